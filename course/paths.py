@@ -1,0 +1,11 @@
+"""Where the course's notebooks and data are."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+# A wheel keeps the two folders under one name, so as not to claim "data" in site-packages.
+_FILES = ROOT if (ROOT / "run.py").exists() else ROOT / "pixels_to_decisions_files"
+
+DATA = _FILES / "data"
+NOTEBOOKS = _FILES / "notebooks"
+PRACTICE = ROOT / "course" / "practice"

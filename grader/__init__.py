@@ -1,0 +1,1 @@
+"""Exercises, checks, notebook building and class grading. Knows no chapter."""
