@@ -1,0 +1,110 @@
+"""Calls a student's function in this process, and reports what came of it as plain data."""
+
+import copy
+import io
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from grader.checks import values
+from grader.checks.deadline import TooSlow, deadline
+from grader.checks.forbidden import watching
+from grader.checks.suite import Arguments, Outcome, Spec
+
+SECONDS_PER_CALL = 5.0
+MAX_TEXT = 2000
+
+Call = Callable[[Arguments], Outcome]
+
+
+class ClippedText(io.TextIOBase):
+    """A text stream that keeps its first MAX_TEXT characters."""
+
+    text = ""
+
+    def write(self, text: str) -> int:
+        self.text += text[: MAX_TEXT - len(self.text)]
+        return len(text)
+
+
+def caller(spec: Spec, namespace: dict[str, Any], seconds: float | None = SECONDS_PER_CALL) -> Call:
+    """The callable that a check takes, for the function that `namespace` has under the exercise's name."""
+    harness = spec.hook("harness")
+    stand_in = spec.hooks.get("library")
+    rules = spec.forbid + ((stand_in.replace(":", "."),) if stand_in else ())
+
+    def call(arguments: Arguments) -> Outcome:
+        function = namespace.get(spec.name)
+        if not callable(function):
+            return Outcome(failure="unwritten", cause=spec.name, detail="undefined")
+        given = copy.deepcopy(arguments)
+        printed = ClippedText()
+        forbidden: list[str] = []
+        try:
+            with quiet(printed), deadline(seconds), watching(rules, namespace, sys._getframe()) as forbidden:
+                outcome = Outcome(values.plain(harness(function, *given) if harness else function(*given)))
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            outcome = describe_failure(error, namespace)
+        if forbidden:
+            outcome = Outcome(failure="forbidden", cause=forbidden[0])
+        changed = tuple(
+            index
+            for index, (before, after) in enumerate(zip(arguments, given, strict=True))
+            if values.dumps(before) != values.dumps(values.plain(after))
+        )
+        return replace(outcome, changed=changed, printed=printed.text)
+
+    return call
+
+
+def with_replaced(call: Call, namespace: dict[str, Any], functions: dict[str, Any]) -> Call:
+    """`call`, with some of the student's other functions replaced while it runs."""
+
+    def replaced(arguments: Arguments) -> Outcome:
+        own = {name: namespace[name] for name in functions if name in namespace}
+        namespace.update({name: functions[name] for name in own})
+        try:
+            return call(arguments)
+        finally:
+            namespace.update(own)
+
+    return replaced
+
+
+def describe_failure(error: BaseException, namespace: dict[str, Any]) -> Outcome:
+    """An exception as an outcome, placed at the innermost line of the student's own code."""
+    own = [step for step in traceback.walk_tb(error.__traceback__) if step[0].f_globals is namespace]
+    place = traceback.StackSummary.extract(iter(own[-1:]))
+    line = (place[0].line or "")[:MAX_TEXT] if place else ""
+    if isinstance(error, TooSlow):
+        return Outcome(failure="timeout", line=line)
+    if isinstance(error, NotImplementedError) and place and own[-1][0] is _innermost(error):
+        return Outcome(failure="unwritten", cause=place[0].name)
+    return Outcome(failure="error", cause=type(error).__name__, detail=str(error)[:MAX_TEXT], line=line)
+
+
+def _innermost(error: BaseException) -> object:
+    return list(traceback.walk_tb(error.__traceback__))[-1][0]
+
+
+@contextmanager
+def quiet(printed: Any) -> Iterator[None]:
+    """Keep prints, warnings and stray figures out of the cell: nbgrader gives 0 for any text on stderr."""
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    figures = set(pyplot.get_fignums()) if pyplot else set()
+    try:
+        with redirect_stdout(printed), redirect_stderr(printed), warnings.catch_warnings(action="ignore"):  # noqa: SIM117
+            with np.errstate(all="ignore"):
+                yield
+    finally:
+        if pyplot:
+            for number in set(pyplot.get_fignums()) - figures:
+                pyplot.close(number)

@@ -1,0 +1,106 @@
+"""A verdict as a card of HTML, for light and dark themes, and as plain text."""
+
+import base64
+import re
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from grader.checks.pictures import picture
+from grader.checks.values import Opaque
+from grader.checks.verdict import Verdict
+
+GREY, GREEN, ORANGE = "136,136,136", "0,158,115", "213,94,0"
+HEADINGS = {"not_started": ("○", "not started", GREY), "solved": ("✓", "solved", GREEN)}
+NOT_YET = ("✗", "not right yet", ORANGE)
+MAX_PRINTED_ENTRIES = 48
+
+
+def card_text(verdict: Verdict) -> str:
+    _, words, _ = HEADINGS.get(verdict.status, NOT_YET)
+    return f"{verdict.spec.name}: {words}. {verdict.message}"
+
+
+def card_html(verdict: Verdict) -> str:
+    sign, words, colour = HEADINGS.get(verdict.status, NOT_YET)
+    lead = "<b>Likely cause:</b> " if verdict.mistake else ""
+    parts = [
+        f"<div><b>{sign} {escape(verdict.spec.name)}: {words}</b></div>",
+        f"<div>{lead}{sentence_html(verdict.message)}</div>",
+        *_evidence(verdict),
+    ]
+    if verdict.groups and verdict.status != "solved":
+        groups = (f"{'✓' if passed else '✗'}&nbsp;{escape(name)}" for name, passed in verdict.groups.items())
+        parts.append(f'<div style="margin-top:6px">Cases: {" &emsp; ".join(groups)}</div>')
+    style = (
+        f"border-left:5px solid rgb({colour});background-color:rgba({colour},0.1);"
+        "padding:8px 12px;margin:4px 0;line-height:1.5;max-width:820px"
+    )
+    # The two ignore classes keep MathJax off a student's dollar signs.
+    classes = f"check-card check-{verdict.status} tex2jax_ignore mathjax_ignore"
+    return f'<div class="{classes}" style="{style}">{"".join(parts)}</div>'
+
+
+def sentence_html(sentence: str) -> str:
+    """Escaped text, with `code` set as code."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(sentence))
+
+
+def _evidence(verdict: Verdict) -> list[str]:
+    spec, case, outcome = verdict.spec, verdict.case, verdict.outcome
+    if case is None or outcome is None:
+        return []
+    parts = []
+    if outcome.line:
+        parts.append(_block("At this line", outcome.line))
+    if outcome.failure == "error":
+        parts.append(_block("Python says", f"{outcome.cause}: {outcome.detail}"))
+    if case.arguments:
+        named = zip(spec.parameters, case.arguments, strict=False)
+        inputs = "\n".join(_hanging(f"{name} = ", _format(value)) for name, value in named)
+        parts.append(_block(f"Input ({case.group})", inputs))
+    if not outcome.failure:
+        parts.append(_block("Yours", _format(outcome.value)))
+        if spec.reveal:
+            parts.append(_block("Expected", _format(case.expected)))
+    if outcome.printed:
+        parts.append(_block("It printed", outcome.printed))
+    parts = [f'<div style="display:flex;flex-wrap:wrap">{"".join(parts)}</div>']
+    if png := picture(verdict):
+        source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+        alt = f"Your result of {escape(spec.name)} beside the expected one, on the input above."
+        parts.append(f'<img src="{source}" alt="{alt}" style="max-width:100%;margin-top:6px">')
+    return parts
+
+
+def _block(title: str, text: str) -> str:
+    style = "margin:0;padding:0;background-color:transparent;white-space:pre-wrap;font-size:12px"
+    body = f'<pre style="{style}">{escape(text)}</pre>'
+    return f'<div style="margin:6px 28px 0 0;max-width:100%"><i>{escape(title)}</i>{body}</div>'
+
+
+def _hanging(prefix: str, text: str) -> str:
+    return prefix + text.replace("\n", "\n" + " " * len(prefix))
+
+
+def _format(value: Any) -> str:
+    match value:
+        case Opaque():
+            return value.description
+        case np.ndarray() if value.size > MAX_PRINTED_ENTRIES:
+            return f"{value.dtype} array of shape {value.shape}"
+        case np.ndarray():
+            text = np.array2string(value, precision=5, suppress_small=True, separator=", ", max_line_width=90)
+            return f"{text}  (uint8)" if value.dtype == np.uint8 else text
+        case list() | tuple():
+            parts = [_format(part) for part in value[:MAX_PRINTED_ENTRIES]]
+            parts += ["…"] * (len(value) > MAX_PRINTED_ENTRIES)
+            joined = (",\n" if any("\n" in part for part in parts) else ", ").join(parts)
+            opening, closing = "[]" if isinstance(value, list) else "()"
+            return _hanging(opening, joined[:2000]) + closing
+        case dict():
+            return "\n".join(_hanging(f"{key}: ", _format(part)) for key, part in value.items())[:2000]
+        case float() | complex():
+            return f"{value:.7g}"
+    return repr(value)[:200]

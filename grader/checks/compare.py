@@ -1,0 +1,116 @@
+"""Says how a plain value differs from the expected one, if it does."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from grader.checks.values import NUMERIC_KINDS, Opaque
+
+KIND_NAMES = {
+    "b": "booleans",
+    "i": "integers",
+    "u": "integers",
+    "f": "floating-point numbers",
+    "c": "complex numbers",
+}
+ACCEPTED_KINDS = {"b": "b", "i": "biuf", "u": "biuf", "f": "biuf", "c": "biufc"}
+# Relative to the largest expected value: what rounding leaves of an entry that should be zero.
+ZERO_SHARE = 0.1
+SMALLEST_SCALE = 1e-6
+
+
+@dataclass(frozen=True)
+class Difference:
+    rung: Literal["no_result", "wrong_form", "not_finite", "wrong"]
+    message: str
+
+
+def difference(got: Any, expected: Any, tolerance: float, kinds: str | None = None) -> Difference | None:
+    if got is None and expected is not None:
+        return Difference("no_result", "The function returned nothing. Does it end with `return`?")
+    return _difference(got, expected, tolerance, kinds, "the result")
+
+
+def as_numbers(value: Any) -> np.ndarray | None:
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        return None
+    return array if array.dtype.kind in NUMERIC_KINDS else None
+
+
+def wrong_entries(got: np.ndarray, expected: np.ndarray, tolerance: float) -> np.ndarray:
+    if expected.dtype.kind in "biu":
+        return np.abs(got.astype(complex) - expected) > 1e-6
+    scale = np.abs(expected[np.isfinite(expected)]).max(initial=0) or SMALLEST_SCALE
+    with np.errstate(all="ignore"):
+        return ~np.isclose(got, expected, rtol=tolerance, atol=tolerance * ZERO_SHARE * scale, equal_nan=True)
+
+
+def _difference(got: Any, expected: Any, tolerance: float, kinds: str | None, what: str) -> Difference | None:
+    if isinstance(expected, list | tuple):
+        is_sequence = isinstance(got, list | tuple) or (isinstance(got, np.ndarray) and got.ndim > 0)
+        if not is_sequence or len(got) != len(expected):
+            return _wrong_form(what, got, f"a {type(expected).__name__} of {len(expected)}")
+        parts = [(f"item {index} of {what}", got[index], part) for index, part in enumerate(expected)]
+    elif isinstance(expected, dict):
+        if not isinstance(got, dict) or got.keys() != expected.keys():
+            return _wrong_form(what, got, f"a dict with the keys {', '.join(expected)}")
+        parts = [(f"`{key}`", got[key], part) for key, part in expected.items()]
+    elif (numbers := as_numbers(expected)) is not None:
+        return _numeric_difference(got, numbers, tolerance, kinds, what)
+    elif type(got) is type(expected) and got == expected:
+        return None
+    else:
+        return Difference("wrong", f"{_capital(what)} is not the expected one.")
+    found = (_difference(yours, part, tolerance, kinds, name) for name, yours, part in parts)
+    return next(filter(None, found), None)
+
+
+def _numeric_difference(
+    value: Any, expected: np.ndarray, tolerance: float, kinds: str | None, what: str
+) -> Difference | None:
+    got = as_numbers(value)
+    if got is not None and expected.ndim == 0 and got.size == 1:
+        got = got.reshape(())
+    if got is None or got.shape != expected.shape:
+        return _wrong_form(what, value if got is None else got, _describe(expected))
+    if got.dtype.kind not in (kinds or ACCEPTED_KINDS[expected.dtype.kind]):
+        yours, wanted = KIND_NAMES[got.dtype.kind], KIND_NAMES[expected.dtype.kind]
+        return Difference("wrong_form", f"{_capital(what)} holds {yours}; it should hold {wanted}.")
+    if (~np.isfinite(got) & np.isfinite(expected)).any():
+        causes = "a division by zero, an overflow, or the logarithm or root of something not positive"
+        return Difference("not_finite", f"{_capital(what)} holds nan or inf. Look for {causes}.")
+    wrong = wrong_entries(got, expected, tolerance)
+    if not wrong.any():
+        return None
+    if expected.ndim == 0:
+        return Difference("wrong", f"{_capital(what)} is not the expected number.")
+    first = ", ".join(map(str, np.argwhere(wrong)[0]))
+    return Difference(
+        "wrong", f"{_capital(what)} is wrong in {wrong.sum()} of {wrong.size} entries, first at [{first}]."
+    )
+
+
+def _wrong_form(what: str, got: Any, wanted: str) -> Difference:
+    return Difference("wrong_form", f"{_capital(what)} is {_describe(got)}; it should be {wanted}.")
+
+
+def _describe(value: Any) -> str:
+    match value:
+        case Opaque():
+            return value.description
+        case np.ndarray() if value.ndim:
+            return f"an array of shape {value.shape}"
+        case list() | tuple() | dict():
+            return f"a {type(value).__name__} of {len(value)}"
+        case str():
+            return "text"
+        case None:
+            return "None"
+    return "one number"
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]

@@ -1,0 +1,33 @@
+"""A time limit inside one process, without signals. It cannot cut a single long C call short."""
+
+import ctypes
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class TooSlow(BaseException):
+    """Not an Exception, so that a student's `except Exception` lets it through."""
+
+
+@contextmanager
+def deadline(seconds: float | None) -> Iterator[None]:
+    if seconds is None:
+        yield
+        return
+    thread = ctypes.c_ulong(threading.get_ident())
+    finished = threading.Event()
+
+    def watch() -> None:
+        wait = seconds
+        while not finished.wait(wait):
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(TooSlow))
+            wait = 0.25  # again, in case a bare `except` swallowed it
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        watcher.join()

@@ -1,0 +1,103 @@
+"""What a check needs, as data: the exercise's public rules, its cases, and what its mistakes do on them."""
+
+import lzma
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from grader.checks import values
+
+Arguments = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Spec:
+    """The public side of an exercise. `grader.exercise.exercise` explains the fields."""
+
+    name: str
+    parameters: tuple[str, ...]
+    hints: tuple[str, ...]
+    forbid: tuple[str, ...]
+    kinds: str | None
+    tolerance: float
+    reveal: bool
+    # Functions go by import path, so that a spec can be stored and sent.
+    hooks: dict[str, str]
+
+    def hook(self, role: str) -> Callable[..., Any] | None:
+        return pkgutil.resolve_name(self.hooks[role]) if role in self.hooks else None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of one call."""
+
+    value: Any = None
+    failure: Literal["unwritten", "error", "forbidden", "timeout", "died"] | None = None
+    # The unwritten function, the exception's class, the forbidden call, or why the process stopped.
+    cause: str = ""
+    detail: str = ""
+    line: str = ""
+    changed: tuple[int, ...] = ()
+    printed: str = ""
+
+    @classmethod
+    def from_plain(cls, fields: Any) -> Self:
+        """Rebuild from `vars(outcome)`, which may come from untrusted code."""
+        match fields:
+            case {
+                "value": value,
+                "failure": None | "unwritten" | "error" | "forbidden" | "timeout" | "died" as failure,
+                "cause": str(cause),
+                "detail": str(detail),
+                "line": str(line),
+                "changed": tuple(changed),
+                "printed": str(printed),
+            } if all(isinstance(index, int) for index in changed):
+                return cls(value, failure, cause, detail, line, changed, printed)
+        raise ValueError("not an outcome")
+
+
+@dataclass(frozen=True)
+class Case:
+    group: str
+    arguments: Arguments
+    expected: Any
+
+
+@dataclass(frozen=True)
+class KnownMistake:
+    name: str
+    message: str
+    outcomes: list[Outcome]
+
+
+@dataclass(frozen=True)
+class Suite:
+    spec: Spec
+    cases: list[Case]
+    mistakes: list[KnownMistake]
+
+    def as_plain(self) -> dict[str, Any]:
+        return {
+            "spec": vars(self.spec),
+            "cases": [vars(case) for case in self.cases],
+            "mistakes": [
+                {**vars(mistake), "outcomes": [vars(outcome) for outcome in mistake.outcomes]}
+                for mistake in self.mistakes
+            ],
+        }
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(lzma.compress(values.dumps(self.as_plain())))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        stored = values.loads(lzma.decompress(path.read_bytes()))
+        mistakes = [
+            KnownMistake(each["name"], each["message"], [Outcome(**fields) for fields in each["outcomes"]])
+            for each in stored["mistakes"]
+        ]
+        return cls(Spec(**stored["spec"]), [Case(**case) for case in stored["cases"]], mistakes)

@@ -1,0 +1,1 @@
+"""Grading a class into a stock nbgrader course folder."""

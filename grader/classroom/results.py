@@ -1,0 +1,30 @@
+"""The entries of results.json: one a student and notebook."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Status = Literal["graded", "needs_review", "unreadable", "missing", "error"]
+
+
+@dataclass
+class ExerciseResult:
+    """An exercise or a written question. The score is None while it is not graded."""
+
+    score: float | None
+    max_score: float
+    message: str = ""
+    # A verdict's status, or "written" for a written question.
+    status: str = ""
+    mistake: str | None = None
+
+
+@dataclass
+class Result:
+    student: str
+    notebook: str
+    status: Status
+    # None for work that was not graded. Otherwise the sum of the marks so far.
+    score: float | None
+    max_score: float
+    notes: list[str] = field(default_factory=list)
+    exercises: dict[str, ExerciseResult] = field(default_factory=dict)
