@@ -1,0 +1,55 @@
+// Shows an explorer's picture and read-out, and reports where the pointer is pressed or dragged.
+function render({ model, el }) {
+  const picture = document.createElement("img");
+  const [width, height] = model.get("size");
+  picture.alt = model.get("alt");
+  picture.draggable = false;
+  picture.style.cssText = `display:block;width:${width}px;max-width:100%;aspect-ratio:${width}/${height}`;
+  const readout = document.createElement("div");
+  readout.setAttribute("role", "status");
+  // A fixed height keeps the page still when the text changes.
+  readout.style.cssText = `height:4.5em;line-height:1.5;overflow:auto;max-width:${width}px;margin-top:4px;
+    white-space:pre-wrap;color:var(--jp-content-font-color1, inherit)`;
+  el.classList.add("explorer-screen");
+  el.append(picture, readout);
+
+  function showPicture() {
+    const previous = picture.src;
+    picture.src = URL.createObjectURL(new Blob([model.get("picture")], { type: "image/jpeg" }));
+    URL.revokeObjectURL(previous);
+  }
+  function showReadout() {
+    readout.textContent = model.get("readout");
+    el.dataset.failed = model.get("failed");
+    readout.style.fontWeight = model.get("failed") ? "bold" : "";
+  }
+  model.on("change:picture", showPicture);
+  model.on("change:readout", showReadout);
+  showPicture();
+  showReadout();
+
+  if (model.get("clickable")) {
+    picture.style.cursor = "crosshair";
+    picture.style.touchAction = "none";
+    let press = null;
+    // While the kernel is busy, ipywidgets keeps only the newest state. So each state repeats the press.
+    function report(event) {
+      const box = picture.getBoundingClientRect();
+      const at = [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];
+      press ??= [event.timeStamp, ...at];
+      model.set("pointer", { press, at });
+      model.save_changes();
+    }
+    picture.onpointerdown = (event) => {
+      if (event.button !== 0) return;
+      press = null;
+      picture.setPointerCapture(event.pointerId);
+      report(event);
+    };
+    picture.onpointermove = (event) => press && report(event);
+    picture.onpointerup = picture.onpointercancel = () => (press = null);
+  }
+  return () => URL.revokeObjectURL(picture.src);
+}
+
+export default { render };

@@ -1,0 +1,31 @@
+"""One look for every figure. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
+
+import matplotlib as mpl
+from cycler import cycler
+
+BLUE, RED, GREEN = "#0072B2", "#D55E00", "#009E73"
+ORANGE, PURPLE, SKY, GREY = "#E69F00", "#CC79A7", "#56B4E9", "#666666"
+# Classes differ by shape as well as by colour.
+CLASS_COLOURS = (RED, BLUE, GREEN, PURPLE)
+CLASS_MARKERS = ("x", "o", "^", "s")
+# Inches. At 100 dots an inch this fits beside JupyterLab's file browser on a 1280 px screen.
+WIDTH = 8.4
+
+
+def use_style() -> None:
+    mpl.rcParams.update(
+        {
+            "figure.figsize": (WIDTH, 3.4),
+            "figure.dpi": 100,
+            "figure.facecolor": "white",
+            "figure.constrained_layout.use": True,
+            "font.size": 9.5,
+            "axes.titlesize": 10,
+            "axes.prop_cycle": cycler(color=[BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY]),
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "legend.frameon": False,
+            "legend.fontsize": 9,
+            "image.cmap": "gray",
+        }
+    )

@@ -1,0 +1,82 @@
+"""`yours.heq` is the student's `heq` once it is written, and a library stand-in until then."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FunctionType
+from typing import Any
+
+from IPython import get_ipython
+from IPython.display import display
+
+from course.session import student_namespace
+from course.suites import chapters, practice_suite
+from grader.checks.calling import caller
+from grader.checks.card import sentence_html
+from grader.checks.verdict import Status, judge
+
+
+class Unusable(Exception):
+    """The student's function cannot be used, and nothing can stand in for it."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+class Yours:
+    """Looks a function up afresh at each use, and says whose code it is."""
+
+    def __init__(self) -> None:
+        self._functions_judged: list[FunctionType] = []
+        self._statuses: dict[str, Status] = {}
+        self._announced: set[tuple[int, str]] = set()
+        self._listener: dict[str, str] | None = None
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name not in chapters():
+            raise AttributeError(f"There is no exercise called {name}.")
+        status = self._status(name)
+        if status == "too_slow":
+            raise Unusable(f'Your {name} does not finish even on a small input. Run check("{name}").')
+        if status != "not_started":
+            self._say(name, f"your `{name}`" + ("" if status == "solved" else " (it fails its check)"))
+            return student_namespace()[name]
+        stand_in = practice_suite(name).spec.hook("library")
+        if stand_in is None:
+            raise Unusable(f"This needs your {name}. Write it and run its cell first.")
+        self._say(name, f"a library stand-in for `{name}`")
+        return stand_in
+
+    def written(self, name: str) -> bool:
+        return self._status(name) != "not_started"
+
+    @contextmanager
+    def listening(self) -> Iterator[dict[str, str]]:
+        """Collect whose code runs, by exercise, instead of displaying it."""
+        outer, self._listener = self._listener, {}
+        try:
+            yield self._listener
+        finally:
+            self._listener = outer
+
+    def _status(self, name: str) -> Status:
+        namespace = student_namespace()
+        functions = [value for value in namespace.values() if isinstance(value, FunctionType)]
+        if functions != self._functions_judged:
+            self._functions_judged, self._statuses = functions, {}
+        if name not in self._statuses:
+            suite = practice_suite(name)
+            self._statuses[name] = judge(suite, caller(suite.spec, namespace)).status
+        return self._statuses[name]
+
+    def _say(self, name: str, whose: str) -> None:
+        shell = get_ipython()
+        if self._listener is not None:
+            self._listener[name] = whose
+        elif shell and (shell.execution_count, name) not in self._announced:
+            self._announced.add((shell.execution_count, name))
+            text = f"Running {whose}."
+            html = f'<small class="whose-code">{sentence_html(text)}</small>'
+            display({"text/html": html, "text/plain": text}, raw=True)
+
+
+yours = Yours()
