@@ -1,0 +1,60 @@
+"""The introduction's one exercise."""
+
+import numpy as np
+
+from course.start_here import stand_ins
+from grader.exercise import exercise
+
+
+def _image(rng: np.random.Generator, low: int = 0, high: int = 255) -> np.ndarray:
+    return rng.integers(low, high, (rng.integers(2, 5), rng.integers(5, 8)), dtype=np.uint8, endpoint=True)
+
+
+@exercise(
+    points=1,
+    example=(np.array([[0, 100], [200, 250]], dtype=np.uint8), 60),
+    cases={
+        "stays in range": lambda rng: (_image(rng, 20, 150), int(rng.integers(1, 100))),
+        "reaches white": lambda rng: (_image(rng), int(rng.integers(90, 200))),
+        "darkens to black": lambda rng: (_image(rng), -int(rng.integers(90, 200))),
+    },
+    hints=(
+        "A `uint8` holds only 0 to 255, so do the addition in a wider type.",
+        r"Each pixel becomes $\min(\max(x + \text{amount}, 0), 255)$.",
+        "`image.astype(int)` widens, `np.clip(values, 0, 255)` limits, and `.astype(np.uint8)` narrows.",
+    ),
+    forbid=("skimage.exposure",),
+    kinds="iu",
+    library=stand_ins.brighten,
+)
+def brighten(image: np.ndarray, amount: int) -> np.ndarray:
+    """Return a uint8 image: `image` (uint8) with `amount` added to every pixel.
+
+    `amount` is a whole number and may be negative. Results below 0 become 0, and above 255 become 255.
+    """
+    total = image.astype(int) + amount
+    return np.clip(total, 0, 255).astype(np.uint8)
+
+
+@brighten.alternative
+def pixel_by_pixel(image: np.ndarray, amount: int) -> np.ndarray:
+    return np.array([[max(0, min(255, int(level) + amount)) for level in row] for row in image])
+
+
+@brighten.mistake(
+    "The sum is made in `uint8`, where 200 + 60 wraps round to 4. Widen the image before you add."
+)
+def adds_in_uint8(image: np.ndarray, amount: int) -> np.ndarray:
+    return np.clip(image + amount, 0, 255)
+
+
+@brighten.mistake(
+    "Nothing limits the sum, so going back to `uint8` turns 260 into 4. Clip before you convert."
+)
+def converts_unclipped(image: np.ndarray, amount: int) -> np.ndarray:
+    return (image.astype(int) + amount).astype(np.uint8)
+
+
+@brighten.mistake("The top is limited but the bottom is not: a negative `amount` must stop at 0.")
+def no_lower_limit(image: np.ndarray, amount: int) -> np.ndarray:
+    return np.minimum(image.astype(int) + amount, 255).astype(np.uint8)

@@ -1,0 +1,63 @@
+"""Runs a notebook's cells in this process, so that a test can look at its variables and explorers."""
+
+import ast
+import sys
+import tempfile
+import types
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from unittest import mock
+
+import nbformat
+
+import solutions
+from course.explore import Explorer
+from course.paths import NOTEBOOKS
+
+
+@dataclass
+class Run:
+    names: dict
+    explorers: dict = field(default_factory=dict)  # by the name of the function that made each
+
+    def __getattr__(self, name):
+        return self.names[name]
+
+    def cell(self, source):
+        tree = ast.parse(source)
+        last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+        exec(compile(tree, "<cell>", "exec"), self.names)
+        value = last and eval(compile(ast.Expression(last.value), "<cell>", "eval"), self.names)
+        if isinstance(value, Explorer):
+            assert not value.screen.failed, value.screen.readout
+            self.explorers[ast.unparse(last.value).split("(")[0].split(".")[-1]] = value
+        return value
+
+
+@contextmanager
+def empty_notebook():
+    main = types.ModuleType("__main__")
+    real_main, sys.modules["__main__"] = sys.modules["__main__"], main
+    try:
+        with tempfile.TemporaryDirectory() as folder, mock.patch("course.notebook._FOLDER", Path(folder)):
+            yield Run(vars(main))
+    finally:
+        sys.modules["__main__"] = real_main
+
+
+@contextmanager
+def running(chapter, worked=True):
+    """The notebook after Run All. Checks are left out: the exercise proofs cover them."""
+    notebook = nbformat.read((solutions.FOLDER if worked else NOTEBOOKS) / f"{chapter}.ipynb", as_version=4)
+    with empty_notebook() as run:
+        for cell in notebook.cells:
+            if cell.cell_type == "code" and not cell.id.endswith("-check"):
+                run.cell(cell.source)
+        yield run
+
+
+def prose(chapter):
+    """All the text of the worked notebook, for asserting that a measured number is the one it states."""
+    cells = solutions.assignment(chapter).source.cells
+    return " ".join(" ".join(cell.source.split()) for cell in cells if cell.cell_type == "markdown")
