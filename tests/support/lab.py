@@ -17,7 +17,12 @@ from playwright.sync_api import sync_playwright
 
 from course.lab import QUIET_LAB
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 SETTINGS = {
     # Every cell stays in the page, so that it can be found without scrolling.
     "notebook-extension/tracker": {"windowingMode": "none"},
@@ -133,6 +138,14 @@ class Notebook:
         self.page.wait_for_timeout(200)
         self.settle()
         return self.page.locator(".jp-Notebook .jp-Cell").nth(index)
+
+    def restart_kernel(self):
+        self.page.evaluate(f"async () => {{ await {self.PANEL}.sessionContext.restartKernel() }}")
+        self.settle()
+
+    def count_explorer_outputs(self):
+        saved = self.page.evaluate(f"JSON.stringify({self.PANEL}.model.toJSON().cells)")
+        return saved.count("application/vnd.jupyter.widget-view+json")
 
     def problems(self):
         """Tracebacks, warnings, and explorers that show a failure."""

@@ -1,0 +1,99 @@
+"""check, hint, solution, progress and yours, as a notebook uses them."""
+
+import pytest
+from typer.testing import CliRunner
+
+import solutions
+from course import notebook, progress
+from course.cli import app
+from course.paths import NOTEBOOKS
+from course.start_here import explorers, stand_ins
+from course.yours import yours
+from tests.support.notebooks import empty_notebook
+
+BRIGHTEN = solutions.assignment("00_start_here").exercises["brighten"]
+STUB = "def brighten(image, amount):\n    raise NotImplementedError()"
+WRONG = BRIGHTEN.source(BRIGHTEN.mistakes[1].function)
+
+
+@pytest.fixture
+def run(monkeypatch):
+    with empty_notebook() as run:
+        run.shown = []
+        monkeypatch.setattr(notebook, "display", lambda output, **_: run.shown.append(output))
+        run.cell("import numpy as np")
+        yield run
+
+
+def test_an_exercise_goes_from_untouched_through_attempted_to_solved(run):
+    for source, words, state in [
+        ("", "no function `brighten` yet", "untouched"),
+        (STUB, "not started", "untouched"),
+        (WRONG, BRIGHTEN.mistakes[1].message, "attempted"),
+        (BRIGHTEN.source(), "solved", "solved"),
+    ]:
+        run.cell(source)
+        notebook.check("brighten")
+        assert words in run.shown[-1]["text/plain"]
+        assert progress.read(notebook._FOLDER)["brighten"] == state
+
+
+def test_a_misspelt_name_gets_a_suggestion(run):
+    with pytest.raises(LookupError, match='Did you mean "brighten"'):
+        notebook.check("brihgten")
+
+
+def test_hints_come_one_at_a_time(run):
+    notebook._hints_shown.clear()
+    for _ in range(4):
+        notebook.hint("brighten")
+    assert [shown.data.count("**Hint") for shown in run.shown] == [1, 2, 3, 3]
+
+
+def test_solution_shows_references_and_model_answers(run):
+    notebook.solution("brighten")
+    notebook.solution("undo_brighten")
+    assert BRIGHTEN.source() in run.shown[0].data
+    assert "155" in run.shown[1].data
+
+
+def test_damage_to_the_progress_file_costs_only_the_damaged_lines(tmp_path):
+    log = tmp_path / progress.FILE_NAME
+    log.write_bytes(b"\x00\xff\xfe{junk\nbrighten solved\r\nno_such solved\nbrighten att")
+    assert progress.read(tmp_path)["brighten"] == "solved"
+    progress.record(tmp_path, "brighten", "attempted")
+    printed = CliRunner().invoke(app, ["progress", str(tmp_path)]).output
+    assert "attempted: brighten" in printed
+    assert "Next: finish brighten" in printed
+
+
+def test_start_never_copies_over_work(tmp_path):
+    (tmp_path / "00_start_here.ipynb").write_text("my work")
+    assert CliRunner().invoke(app, ["start", str(tmp_path), "--no-lab"]).exit_code == 0
+    assert (tmp_path / "00_start_here.ipynb").read_text() == "my work"
+    assert {path.name for path in tmp_path.iterdir()} == {path.name for path in NOTEBOOKS.glob("*.ipynb")}
+
+
+def test_yours_is_the_stand_in_until_the_function_is_written(run):
+    run.cell(STUB)
+    assert yours.brighten is stand_ins.brighten
+    run.cell(WRONG)
+    assert yours.brighten is run.brighten
+
+
+def test_an_explorer_says_whose_code_runs_and_outlives_a_crash_and_a_slow_function(run, monkeypatch):
+    monkeypatch.setattr("course.explore.explorer.SECONDS_PER_MOVE", 1)
+    explorer = explorers.brightness()
+    assert "library stand-in" in explorer.screen.readout
+    slow = "def brighten(image, amount):\n    while image.size > 100: pass"
+    for amount, source, failed, words in [
+        (10, "def brighten(image, amount):\n    return 1 / 0", True, "ZeroDivisionError"),
+        (20, slow, True, "Stopped after 1 s"),
+        (30, WRONG, False, "your brighten (it fails its check)"),
+        (40, BRIGHTEN.source(), False, "Running your brighten."),
+    ]:
+        run.cell(source)
+        before = explorer.screen.picture
+        explorer.controls["amount"].value = amount
+        assert words in explorer.screen.readout
+        assert explorer.screen.failed == failed == (explorer.screen.picture == before)

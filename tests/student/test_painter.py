@@ -1,0 +1,33 @@
+import numpy as np
+
+from course.explore import Explorer, new_figure
+from course.explore.painter import Painter
+
+
+def scene(height, limit):
+    figure = new_figure()
+    figure.set_layout_engine("none")
+    axes = figure.add_subplot(xlim=(0, limit), ylim=(0, 5), title=f"height {height}")
+    axes.plot([0.5, 1], [1, height])
+    return figure, axes
+
+
+def test_a_quick_redraw_equals_a_fresh_one_also_when_the_limits_move():
+    figure, axes = scene(1, 2)
+    painter = Painter(figure)
+    painter.paint()
+    for height, limit in [(3, 2), (4, 9)]:
+        axes.lines[0].set_ydata([1, height])
+        axes.set(xlim=(0, limit), title=f"height {height}")
+        np.testing.assert_array_equal(painter.paint(), Painter(scene(height, limit)[0]).paint())
+
+
+def test_a_drag_whose_press_was_merged_into_it_still_starts_at_the_press():
+    figure, axes = scene(1, 2)
+    seen = []
+    explorer = Explorer(figure, lambda: "", {}, "alt", on_pointer=seen.append)
+    press, at = (
+        (axes.transData - figure.transFigure).transform(point).tolist() for point in [(1, 1), (1.5, 9)]
+    )
+    explorer.screen.pointer = {"press": [123, *press], "at": at}
+    np.testing.assert_allclose([(each.x, each.y, each.first) for each in seen], [(1, 1, 1), (1.5, 5, 0)])

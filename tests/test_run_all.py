@@ -1,0 +1,40 @@
+"""Run All on each untouched student notebook, in a real kernel."""
+
+import re
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from course.paths import NOTEBOOKS
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+FIGURES = {
+    "00": [],
+    "01": [f"10.{number}" for number in range(1, 10)],
+    "02": [f"11.{number}" for number in range(1, 27)],
+    "03": [f"B.{number}" for number in range(1, 10)],
+}
+HEAVY_IMPORTS = "import sys; assert not {'nbgrader', 'sqlalchemy', 'solutions'} & set(sys.modules)"
+
+
+@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
+def test_run_all_is_clean_and_shows_every_figure(path, tmp_path):
+    notebook = nbformat.read(path, as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell(HEAVY_IMPORTS))
+    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+
+    bundles = [output.data for output in outputs if "data" in output]
+    pictures = [bundle for bundle in bundles if "image/png" in bundle]
+    assert all(re.search(r'alt="[^"]{30,}"', picture.get("text/html", "")) for picture in pictures)
+    captions = " ".join(re.findall(r"<b>Figure (.*?)</b>", "".join(each["text/html"] for each in pictures)))
+    assert set(FIGURES[path.name[:2]]) <= set(re.findall(r"\w+\.\d+", captions))
+
+    explorers = [picture for picture in pictures if WIDGET in picture]
+    assert explorers
+    states = notebook.metadata.widgets["application/vnd.jupyter.widget-state+json"]["state"].values()
+    screens = [each["state"] for each in states if "failed" in each["state"]]
+    assert len(screens) == len(explorers)
+    assert [screen["readout"] for screen in screens if screen["failed"] or not screen["readout"]] == []
