@@ -1,6 +1,7 @@
 """Reads a chapter's jupytext Markdown into its worked notebook, which is a valid nbgrader source."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -34,7 +35,8 @@ def worked_notebook(text: Path, exercises: Mapping[str, Exercise]) -> NotebookNo
         elif directive.get("setup"):
             built.append(cells.setup_cell(cell.source))
         elif cell.source.strip():
-            built.append(_plain_cell(cell, built))
+            for part in _split_at_sections(cell):
+                built.append(_plain_cell(part, built))
     if unplaced:
         built.append(new_markdown_cell("## More exercises", id="more-exercises"))
     for exercise in unplaced.values():
@@ -51,6 +53,13 @@ def worked_notebook(text: Path, exercises: Mapping[str, Exercise]) -> NotebookNo
 
 def _exercise_cells(exercise: Exercise) -> list[NotebookNode]:
     return [cells.answer_cell(exercise), cells.check_cell(exercise.name, exercise.points)]
+
+
+def _split_at_sections(cell: NotebookNode) -> list[NotebookNode]:
+    """Each `##` heading starts a cell, so that a notebook can be cut by section."""
+    if cell.cell_type != "markdown":
+        return [cell]
+    return [new_markdown_cell(part) for part in re.split(r"(?m)^(?=## )", cell.source) if part.strip()]
 
 
 def _plain_cell(cell: NotebookNode, earlier: list[NotebookNode]) -> NotebookNode:
