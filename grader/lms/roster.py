@@ -1,0 +1,126 @@
+"""The people in a roster or a grade sheet, and which of them each submission belongs to."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from grader.lms import tables
+from grader.lms.tables import Row, Table, TableError, plain
+
+# Moodle's "Participant 123", in any language.
+PARTICIPANT = re.compile(r"[^\W\d][^\d@]{3,}?\s?(\d+)")
+NOT_PEOPLE = {"pointspossible", "total", "totals", "average", "mean", "sum"}
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    row: Row
+    name: str
+
+
+@dataclass(frozen=True)
+class Matching:
+    people: dict[str, Person]
+    # Those to whom no student can belong.
+    absent: list[Person]
+    strangers: list[str]
+    notes: list[str]
+    id_of: Callable[[Person], str]
+
+
+class Roster:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        rows = [row for row in table.body if plain(next(filter(None, row.cells))) not in NOT_PEOPLE]
+        numbered = sum(bool(PARTICIPANT.fullmatch(row[0])) for row in rows)
+        # Moodle's worksheet is known by its shape, since its headers are translated.
+        is_worksheet = table.columns(("identifier",)) == [0] or (
+            len(table.titles) >= 7 and all(" " in row[0] or "/" in row[0] for row in rows)
+        )
+        self.is_moodle = is_worksheet and 2 * numbered > len(rows)
+        self._id_columns = [0] if self.is_moodle else table.columns(tables.ID_HEADERS)
+        halves = table.columns(tables.FIRST_NAME_HEADERS)[:1] + table.columns(tables.LAST_NAME_HEADERS)[:1]
+        whole = [1] if self.is_moodle else table.columns(tables.NAME_HEADERS)[:1]
+        self._name_columns = halves if len(halves) == 2 else halves + whole
+        telling = self._id_columns + self._name_columns
+        self.people = [
+            Person(row, " ".join(filter(None, (row[column] for column in self._name_columns))))
+            for row in rows
+            if not telling or any(row[column] for column in telling)
+        ]
+        if not self.people:
+            raise TableError(f"{table.path.name} lists no students.")
+
+    def match(self, students: Mapping[str, str]) -> Matching:
+        """`students` holds names by id. Names decide only where ids are of no use, as with Brightspace."""
+        width = max(len(person.row.cells) for person in self.people)
+        by_column = {column: self._by_id(students, column) for column in range(width)}
+        most = max(map(len, by_column.values()))
+        # A column of marks or of row numbers may look like ids by chance.
+        named = [column for column in self._id_columns if 2 * len(by_column.get(column, ())) > most]
+        column = max(named or by_column, key=lambda each: len(by_column[each]))
+        candidates, by_name = by_column[column], self._by_name(students)
+        notes = []
+        if 2 * len(candidates) <= len(by_name):
+            candidates, column = by_name, next(iter(self._id_columns), 0)
+            notes += [f"No column of {self.table.path.name} holds the students' ids, so names were matched."]
+        if not candidates:
+            example = next(iter(students), "")
+            raise TableError(
+                f"None of the students, such as {example!r}, is in {self.table.path.name} by id or by name. "
+                "Is it the list of this class? Moodle's ids differ from one assignment to the next."
+            )
+        claims = Counter(person for people in candidates.values() for person in people)
+        people = {}
+        for student, (person, *others) in candidates.items():
+            if others or claims[person] > 1:
+                lines = " and ".join(str(each.row.line) for each in (person, *others))
+                doubt = f"fits lines {lines}" if others else f"shares line {lines} with another student"
+                notes.append(f"{student} {doubt} of {self.table.path.name}, and was matched to none.")
+            else:
+                people[student] = person
+        return Matching(
+            people,
+            [person for person in self.people if person not in claims],
+            [student for student in students if student not in candidates],
+            notes,
+            lambda person: self._id(person, column) or person.name or f"line {person.row.line}",
+        )
+
+    def _id(self, person: Person, column: int) -> str:
+        cell = person.row[column].lstrip("#'")  # Brightspace's prefix, and a spreadsheet's
+        if self.is_moodle and column == 0 and (participant := PARTICIPANT.fullmatch(cell)):
+            return participant[1]
+        return re.sub(r'^="(.*)"$|^(\d+)[.,]0$', r"\1\2", cell)
+
+    def _by_id(self, students: Mapping[str, str], column: int) -> dict[str, list[Person]]:
+        exact, loose = defaultdict(list), defaultdict(list)
+        for person in self.people:
+            if given := self._id(person, column):
+                exact[given].append(person)
+                if given not in students:
+                    loose[_loosely(given)].append(person)
+                    if "@" in given:
+                        loose[_loosely(given.partition("@")[0])].append(person)
+        return {
+            student: people for student in students if (people := exact[student] or loose[_loosely(student)])
+        }
+
+    def _by_name(self, students: Mapping[str, str]) -> dict[str, list[Person]]:
+        spelled = defaultdict(list)
+        for person in self.people:
+            words = list(filter(None, map(plain, re.split(r"[\s,]+", person.name))))
+            for order in {"".join(words[cut:] + words[:cut]) for cut in range(len(words))}:
+                spelled[order].append(person)
+        return {
+            student: people
+            for student, name in students.items()
+            if (people := spelled[plain(name or student)])
+        }
+
+
+def _loosely(student: str) -> str:
+    """A spreadsheet drops leading zeros, and people type in any case."""
+    return unicodedata.normalize("NFKC", student).casefold().lstrip("0")

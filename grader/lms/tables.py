@@ -1,0 +1,143 @@
+"""A CSV file as people save it, which can be written back with only some cells changed."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from bs4 import UnicodeDammit
+
+MAX_BYTES = 20_000_000
+SEPARATORS = ",;\t|"
+# The header is looked for among this many rows.
+HEAD_ROWS = 30
+
+# In order of preference, and spelled as `plain` leaves them.
+ID_HEADERS = (
+    *("id", "identifier", "studentid", "username", "orgdefinedid", "userid", "studentnumber", "studentno"),
+    *("idnumber", "sisuserid", "sisloginid", "login", "loginid", "netid", "email", "emailaddress"),
+)
+NAME_HEADERS = ("name", "fullname", "studentname", "student")
+FIRST_NAME_HEADERS = ("firstname", "givenname", "first")
+LAST_NAME_HEADERS = ("lastname", "surname", "familyname", "last")
+KNOWN_HEADERS = {*ID_HEADERS, *NAME_HEADERS, *FIRST_NAME_HEADERS, *LAST_NAME_HEADERS}
+
+
+class TableError(ValueError):
+    """Says what is wrong with a roster or a grade sheet."""
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    line: int
+    cells: list[str]
+    raw: str
+
+    def __getitem__(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    rows: list[Row]
+    # None for a bare list.
+    header: Row | None
+    separator: str
+    encoding: str
+    byte_order_mark: bytes
+
+    @property
+    def body(self) -> list[Row]:
+        start = self.header.line if self.header else 0
+        return [row for row in self.rows if row.line > start and row.filled and not row[0].startswith("# ")]
+
+    @property
+    def titles(self) -> list[str]:
+        return self.header.cells if self.header else []
+
+    def columns(self, headers: tuple[str, ...]) -> list[int]:
+        titles = [plain(title) for title in self.titles]
+        return [titles.index(header) for header in headers if header in titles]
+
+    def with_cells(self, column: int, texts: Mapping[Row, str], insert: bool = False) -> bytes:
+        """The file with these cells replaced, or inserted before `column`. Every other byte stays."""
+        edited = (
+            self._edited(row, column, texts[row], insert) if row in texts else row.raw for row in self.rows
+        )
+        return self.byte_order_mark + "".join(edited).encode(self.encoding, errors="replace")
+
+    def _edited(self, row: Row, column: int, text: str, insert: bool) -> str:
+        line, separator = row.raw.rstrip("\r\n"), re.escape(self.separator)
+        # With their quotes and spaces, which the csv module would drop.
+        fields = re.findall(rf'((?: *"(?:[^"]|"")*")?[^{separator}]*){separator}', line + self.separator)
+        fields += [""] * (column + (not insert) - len(fields))
+        if re.search(rf'["\r\n{separator}]', text) or (not insert and fields[column].startswith('"')):
+            text = '"' + text.replace('"', '""') + '"'
+        fields[column : column + (not insert)] = [text]
+        return self.separator.join(fields) + row.raw[len(line) :]
+
+
+def plain(text: str) -> str:
+    """Letters and digits only, without case or accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def read_table(path: Path) -> Table:
+    if path.stat().st_size > MAX_BYTES:
+        raise TableError(f"{path.name} is over {MAX_BYTES // 10**6} MB, which is too large for a class list.")
+    content = path.read_bytes()
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if "\0" in text:
+        raise TableError(f"{path.name} is not a CSV file. In your spreadsheet, save it as CSV UTF-8.")
+    try:
+        readings = {separator: _rows(text, separator) for separator in SEPARATORS}
+    except csv.Error as error:
+        raise TableError(f"{path.name} cannot be read as CSV: {error}.") from error
+    separator = max(readings, key=lambda each: _plausibility(readings[each]))
+    rows = readings[separator]
+    if not any(row.filled for row in rows):
+        raise TableError(f"{path.name} is empty.")
+    mark = content[: len(content) - len(decoded.markup)]
+    return Table(path, rows, _header(rows), separator, decoded.original_encoding or "utf-8", mark)
+
+
+def _rows(text: str, separator: str) -> list[Row]:
+    lines = io.StringIO(text, newline="").readlines()
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows, start = [], 0
+    for cells in reader:
+        cells = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in cells]
+        rows.append(Row(start + 1, cells, "".join(lines[start : reader.line_num])))
+        start = reader.line_num
+    return rows
+
+
+def _plausibility(rows: list[Row]) -> tuple[int, int]:
+    """The right separator uncovers the most known headers, and cuts the most rows alike."""
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    return max(map(_known, rows[:HEAD_ROWS]), default=0), max((n * w for w, n in widths.items()), default=0)
+
+
+def _known(row: Row) -> int:
+    return sum(plain(cell) in KNOWN_HEADERS for cell in row.cells)
+
+
+def _header(rows: list[Row]) -> Row | None:
+    head = [row for row in rows if row.filled][:HEAD_ROWS]
+    if _known(best := max(head, key=lambda row: (_known(row), row.filled * bool(_known(row))))):
+        return best
+    # In another language: the first full row, if it lacks the digits of the ids below it.
+    widest = max(head, key=lambda row: row.filled)
+    first = next(row for row in head if 2 * row.filled > widest.filled)
+    numbered = [column for column, cell in enumerate(head[-1].cells) if re.search(r"[\d@]", cell)]
+    return first if numbered and not re.search(r"[\d@]", first[numbered[0]]) else None

@@ -1,0 +1,1 @@
+"""Self-contained pages: a student's feedback and the class report."""
