@@ -1,0 +1,110 @@
+"""Library equivalents of the exercises. Each imports what it needs, so that opening the notebook is quick."""
+
+import numpy as np
+from PIL import Image
+
+
+def convolve2d(x: np.ndarray, h: np.ndarray) -> np.ndarray:
+    from scipy import signal
+
+    return signal.convolve(x.astype(float), h.astype(float))
+
+
+def dft_matrix(n: int) -> np.ndarray:
+    from scipy import linalg
+
+    return linalg.dft(n)
+
+
+def dft2(x: np.ndarray) -> np.ndarray:
+    return np.fft.fft2(x)
+
+
+def idft2(X: np.ndarray) -> np.ndarray:
+    return np.fft.ifft2(X)
+
+
+def two_frequency_image(n: int, f_rows: float, f_cols: float) -> np.ndarray:
+    from scipy.signal import chirp
+
+    steps = np.arange(n)
+    return np.kron(chirp(steps, f_rows, 1, f_rows)[:, None], chirp(steps, f_cols, 1, f_cols, phi=-90))
+
+
+def spectrum_db(x: np.ndarray, floor: float = 1e-6) -> np.ndarray:
+    from scipy import fft
+
+    rising = np.ix_(*(np.argsort(fft.fftfreq(side)) for side in x.shape))
+    power = np.abs(fft.fftn(x))[rising] ** 2
+    return np.log(power.clip(floor**2)) / np.log(10**0.1)
+
+
+def motion_psf(shape: tuple[int, int], length: int, axis: int) -> np.ndarray:
+    from scipy import signal
+
+    return signal.lfilter(signal.windows.boxcar(length), length, signal.unit_impulse(shape), axis=axis)
+
+
+def inverse_filter(y: np.ndarray, h: np.ndarray, eps: float) -> np.ndarray:
+    from scipy.signal import unit_impulse
+
+    return _deconvolve(y, h + eps * unit_impulse(h.shape), penalty=0.0)
+
+
+def pseudoinverse_filter(y: np.ndarray, h: np.ndarray, cutoff: float) -> np.ndarray:
+    from scipy import fft
+
+    return _deconvolve(y, h, penalty=1e200 * (np.abs(fft.rfft2(h)) <= cutoff))
+
+
+def wiener_filter(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
+    return _deconvolve(y, h, penalty=k)
+
+
+def _deconvolve(y: np.ndarray, h: np.ndarray, penalty: float | np.ndarray) -> np.ndarray:
+    """scikit-image wants a centred PSF, and the penalty as a complex half spectrum."""
+    from skimage.restoration import wiener
+
+    weights = np.sqrt(penalty) * np.ones((y.shape[0], y.shape[1] // 2 + 1), dtype=complex)
+    return wiener(y.astype(float), np.fft.fftshift(h), 1.0, weights, clip=False)
+
+
+def richardson_lucy_step(x: np.ndarray, y: np.ndarray, h: np.ndarray) -> np.ndarray:
+    from scipy import signal
+
+    rows, columns = (int(indices.max()) for indices in np.nonzero(h))
+    taps = h[: rows + 1, : columns + 1]
+    predicted = signal.fftconvolve(np.pad(x, ((rows, 0), (columns, 0)), "wrap"), taps, "valid")
+    wrapped = np.pad(y / predicted, ((0, rows), (0, columns)), "wrap")
+    return signal.correlate(wrapped, taps, "valid", method="fft") * x
+
+
+def gamma_correct(image: np.ndarray, gamma: float) -> np.ndarray:
+    from skimage.exposure import adjust_gamma
+
+    return adjust_gamma(image, 1 / gamma)
+
+
+def bt709_encode(x: np.ndarray) -> np.ndarray:
+    from skimage.exposure import adjust_gamma, rescale_intensity
+
+    curved = np.interp(adjust_gamma(x, 0.45), (0, 1), (-0.099, 1))
+    return np.choose(x > 0.018, [rescale_intensity(x, (0, 0.018), (0.0, 0.081)), curved])
+
+
+def bt709_decode(u: np.ndarray) -> np.ndarray:
+    from skimage.exposure import adjust_gamma, rescale_intensity
+
+    curved = adjust_gamma(np.interp(u, (-0.099, 1), (0, 1)), 1 / 0.45)
+    return np.choose(u > 0.081, [rescale_intensity(u, (0, 0.081), (0.0, 0.018)), curved])
+
+
+def histogram(image: np.ndarray) -> np.ndarray:
+    return np.array(Image.fromarray(image).histogram())
+
+
+def heq(image: np.ndarray) -> np.ndarray:
+    from skimage.exposure import equalize_hist
+
+    # The nudge sends halves up.
+    return np.rint(255 * equalize_hist(image) + 1e-9).astype(np.uint8)
