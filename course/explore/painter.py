@@ -1,11 +1,14 @@
-"""Redraws a figure quickly: ticks and labels are drawn once, and only the data each time."""
+"""Redraws a figure quickly, in three layers: ticks and labels, data that stood still, and data that moved."""
 
+from itertools import takewhile
 from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
+from matplotlib.text import Annotation
 from PIL import Image
 
 
@@ -15,16 +18,32 @@ class Painter:
         self._canvas = FigureCanvasAgg(figure)
         self._background: Any = None
         self._frames_drawn: list[Any] = []
+        self._still_layer: Any = None
+        self._still: list[Artist] | None = None
 
     def paint(self) -> Image.Image:
-        moving = [artist for axes in self._panels() for artist in _data_artists(axes) if artist.get_visible()]
+        stacks = [stack for axes in self._panels() for stack in (_data_artists(axes), [axes.title])]
+        stacks = [[artist for artist in stack if artist.get_visible()] for stack in stacks]
         if self._frames() != self._frames_drawn:
-            self._draw_background(moving)
-        self._canvas.restore_region(self._background)
-        for artist in moving:
-            self.figure.draw_artist(artist)
+            self._draw_background([artist for stack in stacks for artist in stack])
+        # Whatever lies above a changed artist must be drawn again too.
+        bottoms = [list(takewhile(_is_unchanged, stack)) for stack in stacks]
+        still = [artist for bottom in bottoms for artist in bottom]
+        if still == self._still:
+            self._canvas.restore_region(self._still_layer)
+        else:
+            self._canvas.restore_region(self._background)
+            self._draw(still)
+            self._still, self._still_layer = still, self._canvas.copy_from_bbox(self.figure.bbox)
+        for stack, bottom in zip(stacks, bottoms, strict=True):
+            self._draw(stack[len(bottom) :])
         pixels = self._canvas.buffer_rgba()
         return Image.frombuffer("RGBA", (pixels.shape[1], pixels.shape[0]), pixels).convert("RGB")
+
+    def _draw(self, artists: list[Artist]) -> None:
+        for artist in artists:
+            self.figure.draw_artist(artist)
+            artist.stale = False
 
     def _panels(self) -> list[Axes]:
         return [axes for axes in self.figure.axes if axes.get_visible() and axes.get_label() != "<colorbar>"]
@@ -48,12 +67,17 @@ class Painter:
             for artist in moving:
                 artist.set_visible(True)
         self._background = self._canvas.copy_from_bbox(self.figure.bbox)
-        self._frames_drawn = self._frames()
+        self._frames_drawn, self._still = self._frames(), None
 
 
 def _data_artists(axes: Axes) -> list[Artist]:
     artists: list[Artist] = [*axes.images, *axes.collections, *axes.patches, *axes.lines, *axes.texts]
-    artists += [*axes.artists, axes.title]
+    artists += axes.artists
     if legend := axes.get_legend():
         artists.append(legend)
     return sorted(artists, key=lambda artist: artist.get_zorder())
+
+
+def _is_unchanged(artist: Artist) -> bool:
+    # These two can change without Matplotlib's marking them stale.
+    return not artist.stale and not isinstance(artist, Annotation | Legend)

@@ -16,8 +16,9 @@ def test_a_quick_redraw_equals_a_fresh_one_also_when_the_limits_move():
     figure, axes = scene(1, 2)
     painter = Painter(figure)
     painter.paint()
-    for height, limit in [(3, 2), (4, 9)]:
-        axes.lines[0].set_ydata([1, height])
+    for height, limit in [(3, 2), (3, 2), (3, 2), (2, 2), (4, 9), (4, 9), (4, 2)]:
+        if axes.lines[0].get_ydata()[1] != height:
+            axes.lines[0].set_ydata([1, height])
         axes.set(xlim=(0, limit), title=f"height {height}")
         np.testing.assert_array_equal(painter.paint(), Painter(scene(height, limit)[0]).paint())
 
