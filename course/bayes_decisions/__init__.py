@@ -1,0 +1,1 @@
+"""The figures, explorers and stand-ins of chapter 3."""

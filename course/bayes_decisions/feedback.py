@@ -1,0 +1,41 @@
+"""What a check says and draws when no known mistake fits."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from grader.checks.compare import wrong_entries
+
+
+def draw_assignments(figure: Figure, arguments: tuple[Any, ...], got: Any, expected: np.ndarray) -> None:
+    """Each point bears the label that it was given, among the prototypes."""
+    X, prototypes, labels = arguments
+    seen = "" if X.shape[1] == 2 else f" (2 of {X.shape[1]} features)"
+    panels = {"Yours, wrong labels boxed": np.asarray(got, dtype=float), "Expected": expected}
+    for axes, (title, given) in zip(figure.subplots(1, 2), panels.items(), strict=True):
+        axes.plot(*prototypes[:, :2].T, "*", color="#E69F00", markersize=22)
+        axes.update_datalim(X[:, :2])
+        for place, label in zip(prototypes[:, :2], labels, strict=True):
+            axes.text(*place, str(label), ha="center", va="center", weight="bold")
+        for place, label, right in zip(X[:, :2], given, expected, strict=True):
+            box = None if label == right else {"edgecolor": "#D55E00", "facecolor": "none", "pad": 2}
+            axes.text(*place, f"{label:g}", ha="center", va="center", color="#0072B2", bbox=box)
+        axes.margins(0.15)
+        axes.set_aspect("equal", adjustable="datalim")
+        axes.set(title=title + seen, xlabel="feature 1; stars are prototypes", ylabel="feature 2")
+        axes.locator_params(nbins=4)
+
+
+def explain_bisector(arguments: tuple[Any, ...], got: Any, expected: tuple[np.ndarray, float]) -> str:
+    if wrong_entries(np.asarray(got[0]), expected[0], 1e-5).any():
+        return "`w` is wrong. It is the arrow from `e2` to `e1`, at its full length."
+    return "`w` is right, but `b` is not: `w @ x + b` must be 0 at the point halfway between `e1` and `e2`."
+
+
+def explain_posterior(arguments: tuple[Any, ...], got: Any, expected: np.ndarray) -> str:
+    sums = np.asarray(got, dtype=float).sum(axis=1)
+    row = int(np.abs(sums - 1).argmax())
+    if abs(sums[row] - 1) > 1e-4:
+        return f"Each row must sum to 1, but row {row} of yours sums to {sums[row]:.5g}."
+    return "The rows sum to 1, but the shares are wrong. Each is in proportion to likelihood times prior."
