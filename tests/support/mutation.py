@@ -47,7 +47,7 @@ def replacements(node, parameters):
             yield ast.Constant(not value)
         case ast.Constant(value=int(value)):
             yield from (ast.Constant(value + 1), ast.Constant(value - 1))
-        case ast.Constant(value=float(value) | complex(value)):
+        case ast.Constant(value=float() | complex() as value):
             yield from (ast.Constant(value * 1.1 or 0.1), ast.Constant(value * 0.9 or -0.1))
         case ast.Attribute(attr=name):
             if name in TWINS:
