@@ -62,7 +62,7 @@ class Allowance:
 def list_folder(folder: Path) -> list[Entry]:
     entries = []
     for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if not _is_litter(name)]
+        folders[:] = [name for name in folders if not _is_litter(name) and not _is_course(Path(parent, name))]
         links = [name for name in folders if Path(parent, name).is_symlink()]
         for path in (Path(parent, name) for name in files + links if not _is_litter(name)):
             # A link could lead to the solutions or to a classmate's work.
@@ -154,3 +154,8 @@ def _composed(name: str) -> str:
 
 def _is_litter(name: str) -> bool:
     return name in LITTER or name.startswith("._")
+
+
+def _is_course(folder: Path) -> bool:
+    """The results may lie among the submissions."""
+    return (folder / "nbgrader_config.py").exists() and (folder / "source").is_dir()

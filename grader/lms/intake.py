@@ -33,7 +33,7 @@ class Intake:
 
 
 def read_class(path: Path, scratch: Path, roster: Path | None = None, zone: tzinfo | None = None) -> Intake:
-    """Zips are unpacked into `scratch`. `zone` is that of the times in file names; None is this computer's."""
+    """Zips are unpacked into `scratch`. Times in file names are read in `zone`, or this computer's."""
     try:
         people = Roster(read_table(roster)) if roster else None
         scratch.mkdir(parents=True, exist_ok=True)

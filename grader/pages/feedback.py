@@ -38,10 +38,10 @@ def _part(title: str, marked: ExerciseResult, card: str, answer: Answer) -> dict
     return {
         "title": title,
         "marked": marked,
-        "state": _state(marked),
+        "state": part_state(marked),
         "is_written": is_written,
         "card": Markup(card),
-        "question": _question(answer.question),
+        "question": question_html(answer.question),
         "text": Markup(markdown_html(answer.text, answer.attachments))
         if is_written
         else answer.text[:MAX_CHARACTERS],
@@ -49,7 +49,7 @@ def _part(title: str, marked: ExerciseResult, card: str, answer: Answer) -> dict
     }
 
 
-def _state(marked: ExerciseResult) -> str:
+def part_state(marked: ExerciseResult) -> str:
     if marked.score is None:
         return "waiting"
     if marked.score >= marked.max_score:
@@ -58,6 +58,6 @@ def _state(marked: ExerciseResult) -> str:
 
 
 @lru_cache(maxsize=256)
-def _question(cell: str) -> Markup:
+def question_html(cell: str) -> Markup:
     """The cell above an answer may open with other prose."""
     return Markup(markdown_html(cell[max(cell.rfind("**Question"), 0) :]) if cell else "")

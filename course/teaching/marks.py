@@ -1,0 +1,132 @@
+"""The class's marks as they stand, and the files that are made of them."""
+
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from urllib.parse import quote
+
+from course.teaching.release import due_date, pick
+from grader.classroom.folder import CourseFolder
+from grader.classroom.publishing import publish
+from grader.classroom.results import Result
+from grader.lms import export, late, sheets
+from grader.lms.tables import read_table
+from grader.pages.report import report_page
+
+
+@dataclass(frozen=True)
+class Marks:
+    results: list[Result]
+    names: dict[str, str]
+
+    @property
+    def assignments(self) -> list[str]:
+        return sorted({result.notebook for result in self.results})
+
+    def with_unmarked_as_zero(self) -> "Marks":
+        results = []
+        for result in self.results:
+            zeroed = {name: replace(result.exercises[name], score=0.0) for name in sheets.awaiting(result)}
+            results.append(replace(result, exercises=result.exercises | zeroed))
+        return Marks(results, self.names)
+
+
+def existing_folder(root: Path) -> CourseFolder:
+    if not (root / "gradebook.db").exists():
+        raise ValueError(f"{root} is not a course folder. `course release` or `course grade` makes one.")
+    return CourseFolder(root)
+
+
+def current_marks(folder: CourseFolder, assignment: str | None = None) -> Marks:
+    """Brings manual marks and late penalties into the results and the feedback pages on the way."""
+    with folder.locked():
+        results = publish(folder)
+        with folder.gradebook() as gradebook:
+            names = {
+                student.id: " ".join(filter(None, (student.first_name, student.last_name)))
+                for student in gradebook.students
+            }
+    marks = Marks(results, names)
+    if not results:
+        raise ValueError(f"Nothing has been graded in {folder.root}. Run `course grade` first.")
+    if assignment is None:
+        return marks
+    name = pick(marks.assignments, assignment)
+    return Marks([result for result in results if result.notebook == name], names)
+
+
+def write_report(folder: CourseFolder, marks: Marks) -> Path:
+    pages = {
+        (each.student, each.notebook): folder.feedback_path(each.student, each.notebook)
+        for each in marks.results
+    }
+    links = {
+        key: quote(path.relative_to(folder.root).as_posix()) for key, path in pages.items() if path.exists()
+    }
+    path = folder.root / "report.html"
+    path.write_text(report_page(marks.results, marks.names, links), encoding="utf-8")
+    return path
+
+
+def write_plain_sheet(marks: Marks, root: Path) -> list[str]:
+    """Returns what to tell the instructor."""
+    name = marks.assignments[0] if len(marks.assignments) == 1 else "all"
+    text = sheets.csv_text(sheets.marks_table(marks.results, marks.names))
+    path = _write_beside(root / f"{name}-marks.csv", text.encode("utf-8-sig"))
+    final = sum(sheets.final_score(result) is not None for result in marks.results)
+    return [f"Wrote {path}: {final} of {len(marks.results)} scores are final.", *_cautions(marks)]
+
+
+def write_filled_sheet(marks: Marks, sheet: Path, column: str | None, is_new: bool, scale: bool) -> list[str]:
+    """Returns what to tell the instructor."""
+    if len(marks.assignments) > 1:
+        raise ValueError(f"Say which assignment, with --assignment: {', '.join(marks.assignments)}.")
+    filled = export.fill(read_table(sheet), marks.results, marks.names, column, is_new, scale)
+    if not filled.count:
+        raise ValueError("\n".join(["There is no final mark to export.", *filled.notes, *_cautions(marks)]))
+    path = _write_beside(sheet.with_stem(f"{sheet.stem}-filled"), filled.content)
+    return [f"Wrote {path}. Marks in {filled.column!r}: {filled.count}.", *filled.notes, *_cautions(marks)]
+
+
+def _cautions(marks: Marks) -> list[str]:
+    lines = []
+    if unmarked := sum(len(sheets.awaiting(result)) for result in marks.results):
+        lines.append(f"Answers still to mark: {unmarked}. Run `course review`, or pass --unmarked-as-zero.")
+    if doubtful := [each.student for each in marks.results if each.status == "needs_review"]:
+        lines.append(f"The grader asked you to look at: {export.listed(doubtful)}. `course report` says why.")
+    return lines
+
+
+def _write_beside(path: Path, content: bytes) -> Path:
+    """Under `path`, or a numbered name if a different file has it: the instructor may have edited that."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
+    free = next(each for each in numbered if not each.exists() or each.read_bytes() == content)
+    free.write_bytes(content)
+    return free
+
+
+def extend(folder: CourseFolder, assignment: str, student: str, until: str) -> str:
+    """Gives a student a due date of their own, and says what was done."""
+    with folder.locked():
+        with folder.gradebook() as gradebook:
+            name = pick([each.name for each in gradebook.assignments], assignment)
+            known = {each.id: each.last_name or "" for each in gradebook.students}
+        policy = late.Policy.load(folder.root)
+        due, extended = due_date(folder, name), late.parse_due(until, policy.zone)
+        if due is None:
+            raise ValueError(f"{name} has no due date. Set one with `course release --due`.")
+        if extended < due:
+            raise ValueError(f"{name} is due later than that anyway, at {late.spelled(due, policy.zone)}.")
+        fits = [
+            each
+            for each, person in known.items()
+            if student.casefold() in (each.casefold(), person.casefold())
+        ]
+        if student not in known and len(fits) > 1:
+            raise ValueError(f"{student} fits several students. Give one of these ids: {', '.join(fits)}.")
+        student = fits[0] if len(fits) == 1 else student
+        policy.extensions.setdefault(name, {})[student] = extended.isoformat()
+        policy.save(folder.root)
+        publish(folder)
+    done = f"{name} is due {late.spelled(extended, policy.zone)} for {student}."
+    return done if student in known else f"{done} Nobody has that id yet; it applies once someone does."

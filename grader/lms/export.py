@@ -1,0 +1,169 @@
+"""Fills marks into the grade sheet that an instructor downloaded, and changes nothing else in it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from grader.classroom.results import Result
+from grader.lms.roster import Roster
+from grader.lms.sheets import as_text, awaiting, final_score, number
+from grader.lms.tables import Row, Table, TableError, plain
+
+# What Canvas, Blackboard and Brightspace add to an assignment's name in its column's title.
+DECORATION = re.compile(r"\s*(?:\(\d+\)|\[Total Pts.*|\|\d+|Points Grade.*)$", re.IGNORECASE)
+STATED_MAXIMUM = re.compile(r"(?:Total Pts|MaxPoints):\s*(\d+(?:[.,]\d+)?)", re.IGNORECASE)
+NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+MARK_HEADERS = ("grade", "mark", "marks", "score", "points")
+EXCUSED = ("ex", "excused", "exempt")
+
+
+@dataclass(frozen=True)
+class Filled:
+    content: bytes
+    column: str
+    count: int
+    notes: list[str]
+
+
+def fill(
+    table: Table,
+    results: list[Result],
+    names: Mapping[str, str],
+    column: str | None = None,
+    is_new: bool = False,
+    scale: bool = True,
+) -> Filled:
+    """`results` are of one assignment. A student with no final mark keeps the cell that they had."""
+    if table.header is None:
+        raise TableError(f"{table.path.name} has no header row, so its columns cannot be told apart.")
+    roster, assignment, max_score = Roster(table), results[0].notebook, results[0].max_score
+    handed_in = {result.student: result for result in results if result.status != "missing"}
+    matching = roster.match({student: names.get(student, "") for student in handed_in})
+    notes = list(matching.notes)
+    index = None if is_new else _find_column(table, roster, column, assignment)
+    out_of = max_score if index is None or not scale else _maximum(table, roster, index) or max_score
+    if out_of != max_score:
+        notes.append(
+            f"The column is out of {number(out_of)}, so marks out of {number(max_score)} were scaled."
+        )
+
+    marks: dict[Row, float] = {}
+    left: dict[str, list[str]] = defaultdict(list)
+    for student, person in matching.people.items():
+        result, who = handed_in[student], person.name or student
+        if index is not None and plain(person.row[index]) in EXCUSED:
+            left["Excused in the sheet"].append(who)
+        elif (score := final_score(result)) is None:
+            left["Awaiting marking" if awaiting(result) else "Not graded"].append(who)
+        else:
+            marks[person.row] = score * out_of / max_score
+    left["Nothing handed in"] = [person.name or matching.id_of(person) for person in matching.absent]
+    notes += [f"{why}, so left as it was: {listed(people)}." for why, people in left.items() if people]
+    if matching.strangers:
+        notes.append(f"Not in the sheet, so not exported: {listed(matching.strangers)}.")
+
+    point = _decimal_point(table)
+    texts = {row: number(mark).replace(".", point) for row, mark in marks.items()}
+    if index is None:
+        title = column or assignment
+        notes.append(f"Added the column {title!r}.")
+        content = _with_new_column(table, title, number(max_score).replace(".", point), texts)
+        return Filled(content, title, len(texts), notes)
+    changed = [
+        person.name or student
+        for student, person in matching.people.items()
+        if person.row in marks and _value(person.row[index]) not in (None, _value(texts[person.row]))
+    ]
+    if changed:
+        notes.append(f"The sheet had another mark, now replaced: {listed(changed)}.")
+    return Filled(table.with_cells(index, texts), table.titles[index], len(texts), notes)
+
+
+def listed(people: list[str], most: int = 12) -> str:
+    return "; ".join(people[:most]) + (f" and {len(people) - most} more" if len(people) > most else "")
+
+
+def _find_column(table: Table, roster: Roster, wanted: str | None, assignment: str) -> int | None:
+    """None where the sheet is a bare class list."""
+    titles = dict(enumerate(table.titles))
+    if roster.is_moodle and not wanted:
+        return _moodle_column(table, roster)
+    key = plain(wanted or assignment)
+    # Canvas's totals, such as "Final Score", are never decorated.
+    items = [index for index, title in titles.items() if DECORATION.search(title)]
+    items = items or table.columns(MARK_HEADERS)
+    fits = [
+        index for index, title in titles.items() if key in (plain(title), plain(DECORATION.sub("", title)))
+    ]
+    if not fits and not wanted:
+        if not items:
+            return None
+        if len(items) == 1 and all(_value(person.row[items[0]]) is None for person in roster.people):
+            fits = items
+    if len(fits) == 1:
+        return fits[0]
+    choices = "".join(f"\n  {titles[index]}" for index in fits or items or titles)
+    fault = "several columns" if fits else "no column"
+    raise TableError(
+        f"{table.path.name} has {fault} called {wanted or assignment!r}. "
+        f"Add one with --new-column, or name one of these with --column:{choices}"
+    )
+
+
+def _moodle_column(table: Table, roster: Roster) -> int:
+    """In every language, the grade is followed by the maximum, which is the same in each row."""
+    if named := table.columns(("grade",)):
+        return named[0]
+    for index in range(len(table.titles) - 1, 2, -1):
+        maxima = {_value(person.row[index]) for person in roster.people}
+        if len(maxima) == 1 and None not in maxima:
+            return index - 1
+    raise TableError(f"Cannot tell which column of {table.path.name} holds the grade. Name it with --column.")
+
+
+def _maximum(table: Table, roster: Roster, index: int) -> float | None:
+    if stated := STATED_MAXIMUM.search(table.titles[index]):
+        return _value(stated[1])
+    if row := _points_possible(table):
+        text = row[index]
+    elif roster.is_moodle:
+        text = roster.people[0].row[next(iter(table.columns(("maximumgrade",))), index + 1)]
+    else:
+        return None
+    if _value(text) is None or re.fullmatch(r"\d+[.,]\d{3}", text):
+        raise TableError(
+            f"{table.path.name} gives {text!r} as the maximum of {table.titles[index]!r}, which is no clear "
+            "number. Correct it, or pass --no-scale to write the marks as they are."
+        )
+    return _value(text)
+
+
+def _points_possible(table: Table) -> Row | None:
+    return next((row for row in table.body if "pointspossible" in map(plain, row.cells)), None)
+
+
+def _with_new_column(table: Table, title: str, maximum: str, texts: dict[Row, str]) -> bytes:
+    assert table.header
+    brightspace_end = table.columns(("endoflineindicator",))
+    cells = dict.fromkeys(table.body, "") | texts
+    cells[table.header] = as_text(f"{title} Points Grade" if brightspace_end else title)
+    if row := _points_possible(table):
+        cells[row] = maximum
+    width = max(len(row.cells) for row in cells)
+    return table.with_cells(brightspace_end[0] if brightspace_end else width, cells, insert=True)
+
+
+def _decimal_point(table: Table) -> str:
+    """As the sheet's own numbers have it. Without any, semicolons mean a decimal comma."""
+    points = [
+        found[1]
+        for row in table.body
+        for cell in row.cells
+        if (found := re.fullmatch(r"\d+([.,])\d\d?", cell))
+    ]
+    return max(".,", key=points.count) if points else "," if table.separator == ";" else "."
+
+
+def _value(text: str) -> float | None:
+    return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
