@@ -41,18 +41,19 @@ def _formula(latex: str, is_display: bool) -> str:
     return f"<code>{escape(latex)}</code>"
 
 
-# With html off, "x<y" and a script alike stay on the page as the text that was typed.
-_markdown = (
-    MarkdownIt("commonmark", {"html": False})
-    .enable(["table", "strikethrough"])
-    .use(
+def markdown_parser(html: bool) -> MarkdownIt:
+    """Jupyter's Markdown, with MathML. With `html` off, a tag stays the text that was typed."""
+    parser = MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"])
+    parser.use(
         dollarmath_plugin,
         double_inline=True,
         allow_labels=False,
         renderer=lambda latex, options: _formula(latex, options["display_mode"]),
     )
-    .use(amsmath_plugin, renderer=lambda latex: _formula(latex, True))
-)
+    return parser.use(amsmath_plugin, renderer=lambda latex: _formula(latex, True))
+
+
+_markdown = markdown_parser(html=False)
 
 
 def markdown_html(text: str, attachments: Attachments | None = None) -> str:
