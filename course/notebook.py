@@ -4,12 +4,12 @@ import importlib
 import importlib.util
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from IPython.display import Markdown, display
 
 from course import progress as progress_log
+from course import session
 from course.display import show
 from course.session import nbgrader_step, student_namespace
 from course.style import use_style
@@ -23,8 +23,6 @@ __all__ = ["check", "hint", "progress", "show", "solution", "use_style", "yours"
 
 Named = str | Callable[..., Any]
 
-# Taken now, so that a later %cd does not scatter the progress log.
-_FOLDER = Path.cwd()
 _hints_shown: Counter[str] = Counter()
 
 
@@ -36,7 +34,9 @@ def check(exercise: Named) -> None:
     if nbgrader_step() == "validate" and verdict.status != "solved":
         raise AssertionError(card_text(verdict))
     if not nbgrader_step() and verdict.status != "not_started":
-        progress_log.record(_FOLDER, suite.spec.name, "solved" if verdict.status == "solved" else "attempted")
+        progress_log.record(
+            session.FOLDER, suite.spec.name, "solved" if verdict.status == "solved" else "attempted"
+        )
 
 
 def hint(exercise: Named) -> None:
@@ -60,7 +60,7 @@ def solution(exercise: Named) -> None:
 
 def progress() -> None:
     """Show what you have solved, and what to do next."""
-    display(Markdown(progress_log.summary(_FOLDER)))
+    display(Markdown(progress_log.summary(session.FOLDER)))
 
 
 def _name(exercise: Named) -> str:

@@ -2,7 +2,11 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Any
+
+# Taken when the set-up cell runs, so that a later %cd does not lose the student's other files.
+FOLDER = Path.cwd()
 
 
 def student_namespace() -> dict[str, Any]:

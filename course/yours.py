@@ -8,6 +8,7 @@ from typing import Any
 from IPython import get_ipython
 from IPython.display import display
 
+from course.saved import solved_in_saved_notebook
 from course.session import student_namespace
 from course.suites import chapters, practice_suite
 from grader.checks.calling import caller
@@ -40,6 +41,9 @@ class Yours:
         if status != "not_started":
             self._say(name, f"your `{name}`" + ("" if status == "solved" else " (it fails its check)"))
             return student_namespace()[name]
+        if saved := solved_in_saved_notebook(name):
+            self._say(name, f"your saved `{name}`")
+            return saved
         stand_in = practice_suite(name).spec.hook("library")
         if stand_in is None:
             raise Unusable(f"This needs your {name}. Write it and run its cell first.")
@@ -47,7 +51,7 @@ class Yours:
         return stand_in
 
     def written(self, name: str) -> bool:
-        return self._status(name) != "not_started"
+        return self._status(name) != "not_started" or solved_in_saved_notebook(name) is not None
 
     @contextmanager
     def listening(self) -> Iterator[dict[str, str]]:

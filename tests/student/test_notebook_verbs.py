@@ -1,10 +1,11 @@
 """check, hint, solution, progress and yours, as a notebook uses them."""
 
+import nbformat
 import pytest
 from typer.testing import CliRunner
 
 import solutions
-from course import notebook, progress
+from course import notebook, progress, session
 from course.cli import app
 from course.paths import NOTEBOOKS
 from course.start_here import explorers, stand_ins
@@ -35,7 +36,7 @@ def test_an_exercise_goes_from_untouched_through_attempted_to_solved(run):
         run.cell(source)
         notebook.check("brighten")
         assert words in run.shown[-1]["text/plain"]
-        assert progress.read(notebook._FOLDER)["brighten"] == state
+        assert progress.read(session.FOLDER)["brighten"] == state
 
 
 def test_a_misspelt_name_gets_a_suggestion(run):
@@ -79,6 +80,17 @@ def test_yours_is_the_stand_in_until_the_function_is_written(run):
     assert yours.brighten is stand_ins.brighten
     run.cell(WRONG)
     assert yours.brighten is run.brighten
+
+
+def test_yours_takes_a_solved_function_from_its_saved_notebook(run):
+    path = session.FOLDER / "00_start_here.ipynb"
+    saved = nbformat.read(NOTEBOOKS / path.name, as_version=4)
+    for source, is_used in [(STUB, False), (WRONG, False), (BRIGHTEN.source(), True)]:
+        next(cell for cell in saved.cells if cell.id == "brighten").source = source
+        nbformat.write(saved, path)
+        assert (yours.brighten is not stand_ins.brighten) == is_used == yours.written("brighten")
+    path.write_text("{damaged")
+    assert yours.brighten is stand_ins.brighten
 
 
 def test_an_explorer_says_whose_code_runs_and_outlives_a_crash_and_a_slow_function(run, monkeypatch):

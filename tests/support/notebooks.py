@@ -40,7 +40,7 @@ def empty_notebook():
     main = types.ModuleType("__main__")
     real_main, sys.modules["__main__"] = sys.modules["__main__"], main
     try:
-        with tempfile.TemporaryDirectory() as folder, mock.patch("course.notebook._FOLDER", Path(folder)):
+        with tempfile.TemporaryDirectory() as folder, mock.patch("course.session.FOLDER", Path(folder)):
             yield Run(vars(main))
     finally:
         sys.modules["__main__"] = real_main
