@@ -2,7 +2,7 @@
 
 import typer
 
-from course.cli import authoring, studying
+from course.cli import authoring, studying, teaching
 
 app = typer.Typer(
     help="Pixels to Decisions: take the course, teach it, or write for it.",
@@ -12,4 +12,6 @@ app = typer.Typer(
 )
 app.command(rich_help_panel="Study")(studying.start)
 app.command(rich_help_panel="Study")(studying.progress)
+for command in teaching.COMMANDS:
+    app.command(rich_help_panel="Teach")(command)
 app.command(rich_help_panel="Write")(authoring.build)

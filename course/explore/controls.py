@@ -23,7 +23,7 @@ def slider(label: str, low: float, high: float, value: float, step: float = 1) -
 
 def log_slider(label: str, low: float, high: float, value: float) -> widgets.Widget:
     return widgets.FloatLogSlider(
-        value, min=math.log10(low), max=math.log10(high), step=0.1, readout_format=".2~g", **labelled(label)
+        value, min=math.log10(low), max=math.log10(high), step=0.1, readout_format=".2g", **labelled(label)
     )
 
 
