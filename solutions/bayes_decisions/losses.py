@@ -101,7 +101,7 @@ def _beliefs(rng: Rng, samples: int, loss: np.ndarray) -> tuple[np.ndarray, ...]
     hints=(
         "The risk of decision `r` is row `r` of `loss`, averaged with the posteriors as weights.",
         r"$\text{risk}[i, r] = \sum_s \text{loss}[r, s] \, \text{posteriors}[i, s]$.",
-        "The sum runs along the rows of both arrays, just as in `linear_discriminants`: one `@` and one `.T`.",
+        "The sum runs along the rows of both arrays, as in `linear_discriminants`: one `@` and one `.T`.",
     ),
     library=stand_ins.conditional_risk,
 )

@@ -1,0 +1,78 @@
+"""The block diagrams."""
+
+import matplotlib.pyplot as plt
+from matplotlib.axes import Axes
+
+from course.bayes_decisions import clinic, drawing
+from course.style import GREY, WIDTH
+
+Place = tuple[float, float]
+KINDS = (
+    ("same x, same answer?", "deterministic", "randomised"),
+    ("how many features?", "fixed number", "varying number"),
+    ("where is the rule from?", "given", "learned"),
+)
+
+
+def machine(decisions: object) -> None:
+    """`decisions` are those of some rule at the points of the default plane."""
+    _, (diagram, plane) = plt.subplots(1, 2, figsize=(WIDTH, 3.3), width_ratios=(1.75, 1))
+    _blank(diagram, "A classifier, and its kinds")
+    _box(diagram, (5, 7.6), "\ndecision rule\n$d(x)$\n")
+    for name, height in (("$x_1$", 8.6), ("$x_2$", 7.8), ("$x_m$", 6.6)):
+        diagram.text(1.4, height, name, ha="center", va="center")
+        _arrow(diagram, (1.8, height), (3.8, height))
+    diagram.text(2.7, 7.2, "⋮", ha="center", va="center")
+    _arrow(diagram, (6.2, 7.6), (7.8, 7.6))
+    diagram.text(8, 7.6, "class $r$", va="center")
+    for row, (question, first, second) in enumerate(KINDS):
+        height = 3.8 - 1.4 * row
+        diagram.text(0, height, question, va="center", color=GREY)
+        diagram.text(3.9, height, first, va="center")
+        diagram.text(6.3, height, f"or   {second}", va="center")
+    drawing.Plane().regions(plane, decisions)
+    drawing.Plane().frame(plane, "The regions of one rule")
+    for r, place in enumerate(((-1.8, 0), (3.3, 3), (3.3, -3))):
+        plane.text(*place, f"$d(x) = {r}$\n{clinic.NAMES[r]}", ha="center", va="center")
+
+
+def maximum() -> None:
+    axes = _fan({8.5: "$g_0(x)$", 5.8: "$g_1(x)$", 1.5: "$g_{R-1}(x)$"}, "pick the\nlargest")
+    axes.text(3.5, 3.65, "⋮", ha="center", va="center")
+    _arrow(axes, (6.6, 5), (8.3, 5))
+    axes.text(8.4, 5, "class $r$", va="center")
+
+
+def sign() -> None:
+    axes = _fan({7.8: "$g_0(x)$", 2.2: "$g_1(x)$"}, "subtract\n$g_0 - g_1$")
+    _arrow(axes, (6.6, 5), (7.2, 5))
+    _box(axes, (7.55, 5), "sign")
+    _arrow(axes, (7.9, 5), (8.5, 5))
+    axes.text(8.6, 5, "+  class 0\n−  class 1", va="center")
+
+
+def _fan(functions: dict[float, str], joiner: str) -> Axes:
+    """x goes into each function, and all of them into one box."""
+    _, axes = plt.subplots(figsize=(WIDTH, 0.7 * len(functions)))
+    _blank(axes)
+    axes.text(1, 5, "$x$", ha="center", va="center", size=12)
+    for height, name in functions.items():
+        _arrow(axes, (1.2, 5), (2.95, height))
+        _box(axes, (3.5, height), name)
+        _arrow(axes, (4.05, height), (5.45, 5 + (height - 5) / 5))
+    _box(axes, (6, 5), joiner)
+    return axes
+
+
+def _blank(axes: Axes, title: str = "") -> None:
+    axes.set(xlim=(0, 10), ylim=(0, 10), title=title)
+    axes.set_axis_off()
+
+
+def _box(axes: Axes, place: Place, text: str) -> None:
+    frame = {"boxstyle": "round,pad=0.5", "facecolor": "#EEF4F8", "edgecolor": GREY}
+    axes.text(*place, text, ha="center", va="center", size=10.5, bbox=frame)
+
+
+def _arrow(axes: Axes, start: Place, end: Place) -> None:
+    axes.annotate("", end, start, arrowprops={"arrowstyle": "->", "color": "black"})
