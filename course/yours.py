@@ -69,6 +69,7 @@ class Yours:
             self._functions_judged, self._statuses = functions, {}
         if name not in self._statuses:
             suite = practice_suite(name)
+            self._statuses[name] = "wrong"  # meanwhile, in case the function itself asks for `yours`
             self._statuses[name] = judge(suite, caller(suite.spec, namespace)).status
         return self._statuses[name]
 

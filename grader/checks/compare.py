@@ -18,6 +18,7 @@ ACCEPTED_KINDS = {"b": "b", "i": "biuf", "u": "biuf", "f": "biuf", "c": "biufc"}
 # Relative to the largest expected value: what rounding leaves of an entry that should be zero.
 ZERO_SHARE = 0.1
 SMALLEST_SCALE = 1e-6
+RUNGS = ("no_result", "wrong_form", "not_finite", "wrong")
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _difference(got: Any, expected: Any, tolerance: float, kinds: str | None, wh
     else:
         return Difference("wrong", f"{_capital(what)} is not the expected one.")
     found = (_difference(yours, part, tolerance, kinds, name) for name, yours, part in parts)
-    return next(filter(None, found), None)
+    return min(filter(None, found), key=lambda each: RUNGS.index(each.rung), default=None)
 
 
 def _numeric_difference(

@@ -16,11 +16,13 @@ def deadline(seconds: float | None) -> Iterator[None]:
         yield
         return
     thread = ctypes.c_ulong(threading.get_ident())
-    finished = threading.Event()
+    # A bare lock is released in one C call, which the exception cannot interrupt half-way.
+    running = threading.Lock()
+    running.acquire()
 
     def watch() -> None:
         wait = seconds
-        while not finished.wait(wait):
+        while not running.acquire(timeout=wait):
             ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(TooSlow))
             wait = 0.25  # again, in case a bare `except` swallowed it
 
@@ -29,5 +31,5 @@ def deadline(seconds: float | None) -> Iterator[None]:
     try:
         yield
     finally:
-        finished.set()
+        running.release()
         watcher.join()

@@ -5,6 +5,7 @@ import pytest
 
 from grader.checks.calling import caller, with_replaced
 from grader.checks.card import card_html
+from grader.checks.compare import difference
 from grader.checks.verdict import judge
 from grader.exercise import exercise
 from grader.marking import mark
@@ -132,6 +133,10 @@ def test_follow_through_credits_an_answer_built_on_a_wrong_earlier_one():
     own = namespace["add"]
     result = mark(double.hidden, double.practice, 3, call, with_replaced(call, namespace, {"add": np.add}))
     assert (result.score, result.followed_through, namespace["add"]) == (3, True, own)
+
+
+def test_a_malformed_part_outranks_an_earlier_wrong_one():
+    assert difference((1.0, None), (2.0, 3.0), 1e-5).rung == "wrong_form"
 
 
 def test_a_hook_must_live_where_students_can_import_it():
