@@ -1,9 +1,12 @@
 """The entries of results.json: one a student and notebook."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Status = Literal["graded", "needs_review", "unreadable", "missing", "error"]
+# Where nothing tells which notebook an unreadable upload was meant to be.
+UNKNOWN_NOTEBOOK = "unknown"
 
 
 @dataclass
@@ -28,3 +31,8 @@ class Result:
     max_score: float
     notes: list[str] = field(default_factory=list)
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
+
+
+def with_remarks(result: Result, notes: Sequence[str], needs_review: bool) -> Result:
+    status = "needs_review" if needs_review and result.status == "graded" else result.status
+    return replace(result, status=status, notes=[*notes, *result.notes])

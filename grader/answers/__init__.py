@@ -1,0 +1,1 @@
+"""Finding a student's own work in a saved notebook, and running it."""

@@ -1,0 +1,92 @@
+"""Where jobs run: in a process for each core, or on a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from grader.sandbox.launching import can_fork
+
+SECONDS_TO_CONNECT = 15
+JOBS_AHEAD = 2
+
+Item = TypeVar("Item")
+
+
+class PoolError(RuntimeError):
+    """Says why no more can be graded. What is finished is kept."""
+
+
+@dataclass(frozen=True)
+class Pool:
+    executor: Executor
+    size: int
+
+    def each(
+        self, function: Callable[[Any], Any], items: Iterable[Item], argument: Callable[[Item], Any]
+    ) -> Iterator[tuple[Item, Future[Any]]]:
+        """As they finish. Only a few arguments exist at a time, so memory does not grow with the class."""
+        waiting = iter(items)
+        running: dict[Future[Any], Item] = {}
+        while True:
+            for item in islice(waiting, self.size * JOBS_AHEAD - len(running)):
+                running[self.executor.submit(function, argument(item))] = item
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def local_pool(size: int) -> Iterator[Pool]:
+    context = multiprocessing.get_context("fork" if can_fork() else "spawn")
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(size, context, _become_worker) as executor:
+        try:
+            yield Pool(executor, size)
+        except BaseException:
+            for process in set(multiprocessing.active_children()) - others:
+                process.kill()
+            raise
+
+
+@contextmanager
+def dask_pool(address: str) -> Iterator[Pool]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise PoolError('--scheduler needs Dask: pip install "pixels-to-decisions[cluster]".') from error
+    try:
+        client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise PoolError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
+        except TimeoutError as error:
+            raise PoolError(f"The Dask scheduler at {address} has no workers.") from error
+        yield Pool(client.get_executor(pure=False), sum(client.nthreads().values()))
+
+
+def _become_worker() -> None:
+    def end_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl+C means
+    threadpool_limits(1)
+    threading.Thread(target=end_with_parent, daemon=True).start()

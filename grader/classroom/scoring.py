@@ -1,0 +1,170 @@
+"""Grades one notebook against its rubric."""
+
+import hashlib
+from collections.abc import Mapping
+from functools import partial
+
+from grader.answers.magics import written_module
+from grader.answers.reading import Notebook, from_json
+from grader.answers.slicing import Program, Slicer
+from grader.answers.work import Line, Work, setup_source
+from grader.answers.written import WrittenAnswer, written_answers
+from grader.checks import values
+from grader.checks.card import card_html
+from grader.checks.suite import Outcome
+from grader.checks.verdict import Verdict
+from grader.classroom.records import Record
+from grader.classroom.results import ExerciseResult, Result
+from grader.classroom.rubric import Rubric
+from grader.marking import Mark, mark
+from grader.notebooks.cells import check_id
+from grader.sandbox.processes import Sandbox
+from grader.sandbox.proxy import Code, Proxy
+
+MAX_RIVALS_TRIED = 3
+MAX_FAILURES_NOTED = 5
+MAX_CARDS_KEPT = 500
+MAX_CODE_SHOWN = 20_000
+
+_cards: dict[bytes, str] = {}
+
+
+class Scoring:
+    def __init__(
+        self, notebook: Notebook, modules: Mapping[str, str], rubric: Rubric, sandbox: Sandbox
+    ) -> None:
+        """`modules` are the sources of the Python files that came with the notebook."""
+        self.notebook, self.rubric, self._sandbox = notebook, rubric, sandbox
+        blank = from_json(rubric.blank)
+        self._work = work = Work(notebook, [*rubric.references, *rubric.tests], setup_source(blank))
+        self._slicer = Slicer(work)
+        self._modules = dict(modules)
+        for cell in notebook.cells:
+            self._modules |= written_module(cell.source)
+        self._answer_cells = {answer.line.cell for answer in work.answers.values() if answer.line}
+        holding_answers = {work.cells[index] for index in self._answer_cells}
+        self.written = written_answers(notebook, blank, rubric.questions, holding_answers)
+        self._failures: dict[str, Outcome] = {}
+        self._record = Record(Result("", rubric.name, "graded", None, rubric.max_score, self._repairs(blank)))
+
+    def record(self, with_cards: bool = True) -> Record:
+        result, limit = self._record.result, self._sandbox.setup.limits.submission_seconds
+        start = self._sandbox.seconds
+        for name, test in self.rubric.tests.items():
+            if self._sandbox.seconds - start <= limit:
+                self._score_exercise(name, with_cards)
+            else:
+                result.exercises[name] = ExerciseResult(None, test.points, "It was not run.", "not_run")
+        if skipped := [name for name, part in result.exercises.items() if part.score is None]:
+            self._doubt(
+                f"The notebook used up its {limit:g} seconds, so these were not run: {', '.join(skipped)}."
+            )
+        for name, answer in self.written.items():
+            self._score_question(name, answer)
+        result.notes += [_failure_note(*each) for each in list(self._failures.items())[:MAX_FAILURES_NOTED]]
+        order = [cell["id"] for cell in self.rubric.blank["cells"] if cell.get("id") in result.exercises]
+        result.exercises = {name: result.exercises[name] for name in [*order, *result.exercises]}
+        result.score = round(sum(part.score or 0.0 for part in result.exercises.values()), 2)
+        return self._record
+
+    def _score_exercise(self, name: str, with_card: bool) -> None:
+        answer, result = self._work.answers[name], self._record.result
+        program = self._slicer.program(name)
+        marked = self._mark(name, program)
+        verdict = marked.verdict
+        result.exercises[name] = ExerciseResult(
+            marked.score, marked.max_score, verdict.message, verdict.status, verdict.mistake
+        )
+        result.notes += answer.notes
+        if marked.followed_through:
+            earlier = ", ".join(each for each in self.rubric.earlier(name) if each in program.reaches)
+            result.notes.append(f"{name} has follow-through credit: it was marked with a correct {earlier}.")
+        if with_card:
+            self._record.cards[name] = _card(verdict)
+        self._record.answers[name] = {"text": self._code_shown(answer.line, program)}
+        for rival in answer.rivals[:MAX_RIVALS_TRIED] if marked.score < marked.max_score else ():
+            if (score := self._mark(name, self._slicer.program(name, rival)).score) > marked.score:
+                self._doubt(f"Another version of {name}, in cell {rival.cell}, would score {score:g}.")
+                break
+        if marked.score < marked.max_score and len(answer.rivals) > MAX_RIVALS_TRIED:
+            self._doubt(f"{name} has {len(answer.rivals) + 1} versions, and only the last few were tried.")
+
+    def _mark(self, name: str, program: Program) -> Mark:
+        test, earlier = self.rubric.tests[name], self.rubric.earlier(name)
+        with Proxy(self._sandbox, Code(test.scored.spec, program.statements, self._modules, earlier)) as call:
+            replaced = tuple(each for each in earlier if each in program.reaches)
+            corrected = partial(call, replaced=replaced) if replaced else None
+            marked = mark(test.scored, test.practice, test.points, call, corrected)
+            self._failures |= call.failures
+        return marked
+
+    def _score_question(self, name: str, answer: WrittenAnswer) -> None:
+        score, message = (None, "") if answer.cells else (0.0, "No response.")
+        self._record.result.exercises[name] = ExerciseResult(
+            score, self.rubric.questions[name], message, "written"
+        )
+        self._record.answers[name] = {
+            "text": answer.text,
+            "question": answer.question,
+            "attachments": answer.attachments,
+        }
+        if answer.is_lost:
+            self._doubt(answer.note)
+        elif answer.note:
+            self._record.result.notes.append(answer.note)
+
+    def _doubt(self, note: str) -> None:
+        self._record.result.status = "needs_review"
+        self._record.result.notes.append(note)
+
+    def _code_shown(self, answer: Line | None, program: Program) -> str:
+        """The answer's cell, under what it uses from added cells."""
+        if answer is None:
+            return ""
+        elsewhere = {0, *self._answer_cells}
+        helpers = [
+            line.statement.source
+            for line in program.lines
+            if line.cell not in elsewhere and self._work.cells[line.cell].source != self._work.cells[0].source
+        ]
+        return "\n\n".join([*helpers, self._work.cells[answer.cell].source])[:MAX_CODE_SHOWN]
+
+    def _repairs(self, blank: Notebook) -> list[str]:
+        notes = []
+        cells = self.notebook.cells
+        if not {cell.id for cell in cells} & {*self.rubric.tests, *self.rubric.questions}:
+            notes.append("The cells have lost their ids, so the answers were found by their content.")
+        else:
+            checks = {check_id(name) for name in self.rubric.tests}
+            altered = [
+                own.id.removesuffix("-check")
+                for own in blank.cells
+                if own.id in checks
+                and [(cell.kind, cell.source.strip()) for cell in cells if cell.id == own.id]
+                != [("code", own.source)]
+            ]
+            if altered:
+                names = ", ".join(altered)
+                notes.append(
+                    f"The course's own check was used where it was changed, copied or deleted: {names}."
+                )
+        if any(line.statement.source.startswith("get_ipython().") for line in self._work.lines):
+            notes.append("Shell commands and magics such as %pip were not run.")
+        return notes
+
+
+def _failure_note(source: str, failure: Outcome) -> str:
+    what = {"timeout": "did not finish", "died": "stopped Python"}.get(failure.failure or "")
+    line = source.strip().partition("\n")[0][:80]
+    return f"`{line}` {what or f'raised {failure.cause[:80]}'}, and was skipped."
+
+
+def _card(verdict: Verdict) -> str:
+    """A picture takes longer than the marking, and a class repeats its mistakes."""
+    parts = [vars(part) if hasattr(part, "__dataclass_fields__") else part for part in vars(verdict).values()]
+    key = hashlib.sha256(values.dumps(parts)).digest()
+    card = _cards.pop(key, None) or card_html(verdict)
+    _cards[key] = card
+    if len(_cards) > MAX_CARDS_KEPT:
+        _cards.pop(next(iter(_cards)), None)
+    return card

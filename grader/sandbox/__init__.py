@@ -1,0 +1,1 @@
+"""Runs students' code in other processes: confined, limited, and reached only through plain values."""

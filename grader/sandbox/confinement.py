@@ -1,0 +1,109 @@
+"""Linux only. Landlock limits the files that a process can open, and seccomp what else it can ask for."""
+
+import ctypes
+import errno
+import os
+import sys
+import sysconfig
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pyseccomp as seccomp
+from landlock import FSAccess, Ruleset, landlock_abi_version
+
+SYSTEM = (
+    "/lib",
+    "/lib64",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/local/lib",
+    "/usr/share/fonts",
+    "/etc/ld.so.cache",
+)
+DEVICES = ("/dev/null", "/dev/zero", "/dev/urandom")
+LIBRARY_FOLDERS = ("site-packages", "dist-packages")
+CLONE_THREAD = 0x10000
+FIRST_ABI_WITH_TRUNCATE = 3
+# Enough to compute, import and use the scratch folder. Not sockets, programs, signals to others,
+# debugging, mounts, or changing a file's owner, mode or times.
+SYSTEM_CALLS = """
+    read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 pipe pipe2 ftruncate fsync fdatasync
+    open openat stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
+    getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 umask
+    brk mmap munmap mremap mprotect madvise mbind futex set_robust_list rseq sched_yield sched_getaffinity
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer pause
+    poll ppoll select pselect6 nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times
+    getpid gettid getuid geteuid getgid getegid getrandom getrusage getrlimit uname sysinfo exit exit_group
+"""
+# F_DUPFD, F_GETFD, F_SETFD, F_GETFL and F_DUPFD_CLOEXEC. F_SETOWN could aim a signal at another process.
+FCNTL_COMMANDS = (0, 1, 2, 3, 1030)
+FIOCLEX = 0x5451
+
+
+class Confinement:
+    """Prepared once, and applied in each forked child."""
+
+    def __init__(self, readable: Sequence[str], hidden: Sequence[str]) -> None:
+        _clear_errno()
+        self._abi = landlock_abi_version()
+        libraries = [Path(entry) for entry in sys.path if Path(entry).name in LIBRARY_FOLDERS]
+        python = [sysconfig.get_path("stdlib"), Path(sys.base_prefix, "lib"), Path(sys.prefix, "lib")]
+        roots = {Path(path).resolve() for path in (*SYSTEM, *DEVICES, *python, *libraries, *readable)}
+        secret = {Path(path).resolve() for path in hidden}
+        self._rules = dict(rule for root in roots for rule in _rules(root, secret))
+
+    def apply(self, scratch: Path) -> None:
+        _clear_errno()
+        files = Ruleset()
+        for path, access in self._rules.items():
+            files.allow(path, rules=access)
+        files.allow(os.devnull, rules=FSAccess.WRITE_FILE)
+        making = FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
+        files.allow(scratch, rules=FSAccess.all_file() | FSAccess.READ_DIR | making)
+        files.apply()
+        self._system_calls().load()
+
+    def _system_calls(self) -> seccomp.SyscallFilter:
+        calls = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+
+        def allow(name: str, *conditions: seccomp.Arg) -> None:
+            calls.add_rule(seccomp.ALLOW, name, *conditions)
+
+        flags = {"open": 1, "openat": 2}
+        for name in SYSTEM_CALLS.split():
+            if name in flags and self._abi < FIRST_ABI_WITH_TRUNCATE:
+                # An older Landlock lets a file that may only be read be emptied as it is opened.
+                for mask, value in ((os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR)):
+                    allow(name, seccomp.Arg(flags[name], seccomp.MASKED_EQ, mask, value))
+            else:
+                allow(name)
+        for command in FCNTL_COMMANDS:
+            allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
+        allow("ioctl", seccomp.Arg(1, seccomp.EQ, FIOCLEX))
+        for name in ("kill", "tgkill"):
+            allow(name, seccomp.Arg(0, seccomp.EQ, os.getpid()))
+        allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))  # to read its own
+        allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
+        # A filter cannot see clone3's flags. This answer makes the C library use clone.
+        calls.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+        return calls
+
+
+def _rules(path: Path, hidden: set[Path]) -> Iterator[tuple[str, FSAccess]]:
+    """Landlock can only allow, so a folder with something hidden in it is allowed entry by entry."""
+    if path in hidden or not os.path.exists(path):  # noqa: PTH110 - false too where access is denied
+        return
+    if not path.is_dir():
+        yield str(path), FSAccess.READ_FILE
+    elif not any(secret.is_relative_to(path) and secret.exists() for secret in hidden):
+        yield str(path), FSAccess.READ_FILE | FSAccess.READ_DIR
+    else:
+        yield str(path), FSAccess.READ_DIR  # importing lists folders
+        for entry in path.iterdir():
+            if not entry.is_symlink():
+                yield from _rules(entry, hidden)
+
+
+def _clear_errno() -> None:
+    """The landlock package takes any errno for a failure, even one left by an earlier call."""
+    ctypes.set_errno(0)

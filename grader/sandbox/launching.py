@@ -1,0 +1,162 @@
+"""Starts workers: forked from a nursery on Linux, and as new interpreters elsewhere."""
+
+import json
+import os
+import pkgutil
+import socket
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import psutil
+
+from grader.sandbox.settings import SandboxError, Setup
+
+# What Python and its libraries need to start. None of it is secret.
+INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+WAYS_OUT = (
+    "Confinement needs Linux 5.13 or later with Landlock enabled, and libseccomp. Grade on such a machine "
+    "(WSL 2, a virtual machine or a container will do), send the work to one with --scheduler, or pass "
+    "--unconfined to run the students' code with all your own rights."
+)
+
+
+@dataclass(frozen=True)
+class Launched:
+    pid: int
+    requests: IO[bytes]
+    replies: IO[bytes]
+    # Ends any wait on the streams. Another thread may call it.
+    interrupt: Callable[[], None]
+    # Ends the process and gives its exit code.
+    stop: Callable[[], int]
+
+
+def can_fork() -> bool:
+    """macOS has fork, but its system libraries do not survive it."""
+    return sys.platform == "linux" and hasattr(os, "fork")
+
+
+class Forker:
+    def __init__(self, setup: Setup, root: Path) -> None:
+        self._setup, self._log = setup, root / "log"
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs, self._log.open("wb") as log:
+            self._nursery = subprocess.Popen(
+                [sys.executable, "-P", "-m", "grader.sandbox.nursery", str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd=root,
+                env=_environment(root),
+                start_new_session=True,  # so that it survives Ctrl+C long enough to end its children
+            )
+        readable, hidden = pkgutil.resolve_name(setup.layout)() if setup.layout else ([], [])
+        options = {
+            "confined": setup.confined,
+            "limits": vars(setup.limits),
+            "preload": setup.preload,
+            "readable": [Path(__file__).parent.parent, *readable],
+            "hidden": [*hidden, *setup.hidden],
+        }
+        self._control.send(json.dumps(options, default=str).encode())
+
+    def launch(self, scratch: Path) -> Launched:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            pid = self._ask(str(scratch), [theirs.fileno()])
+
+        def interrupt() -> None:
+            with suppress(OSError):
+                ours.shutdown(socket.SHUT_RDWR)
+
+        def stop() -> int:
+            ours.close()
+            return self._ask(pid, [])
+
+        return Launched(pid, ours.makefile("wb"), ours.makefile("rb"), interrupt, stop)
+
+    def failure(self) -> SandboxError:
+        cause = self._log.read_text(encoding="utf-8", errors="replace").strip()[-500:] or "it was stopped"
+        if self._setup.confined:
+            return SandboxError(f"Students' code cannot be confined here ({cause}). {WAYS_OUT}")
+        return SandboxError(f"The process that runs students' code failed ({cause}).")
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+        self._control.close()
+        self._nursery.wait()
+
+    def _ask(self, subject: Any, streams: list[int]) -> int:
+        try:
+            socket.send_fds(self._control, [json.dumps(subject).encode()], streams)
+            return json.loads(self._control.recv(100))
+        except (OSError, ValueError) as error:
+            self._nursery.wait()
+            raise self.failure() from error
+
+
+class Spawner:
+    def __init__(self, setup: Setup) -> None:
+        if setup.confined:
+            raise SandboxError(f"Students' code cannot be confined on this system. {WAYS_OUT}")
+
+    def launch(self, scratch: Path) -> Launched:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "grader.sandbox.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd=scratch,
+            env=_environment(scratch),
+        )
+        assert process.stdin and process.stdout
+
+        def interrupt() -> None:
+            with suppress(psutil.Error):
+                for descendant in psutil.Process(process.pid).children(recursive=True):
+                    descendant.kill()
+            process.kill()
+
+        def stop() -> int:
+            if process.poll() is None:
+                interrupt()
+            return process.wait()
+
+        return Launched(process.pid, process.stdin, process.stdout, interrupt, stop)
+
+    def failure(self) -> SandboxError:
+        return SandboxError(f"{sys.executable} could not start a process for students' code.")
+
+    def close(self) -> None:
+        """Nothing outlives a worker."""
+
+
+def _environment(home: Path) -> dict[str, str]:
+    import matplotlib
+
+    return {
+        **{name: os.environ[name] for name in INHERITED if name in os.environ},
+        **dict.fromkeys(ONE_THREAD, "1"),
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(home)),
+        "PATH": os.defpath,
+        "PYTHONPATH": os.pathsep.join(_import_path()),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "MPLBACKEND": "agg",
+        "MPLCONFIGDIR": matplotlib.get_cachedir(),  # for the list of fonts, which takes seconds to make
+    }
+
+
+def _import_path() -> list[str]:
+    """Where the libraries and this package are, without the current folder, which may hold submissions."""
+    here = Path.cwd()
+    entries = [entry for entry in sys.path if Path(entry).is_absolute() and Path(entry) != here]
+    return [*entries, str(Path(__file__).parents[2])]

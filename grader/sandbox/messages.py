@@ -1,0 +1,29 @@
+"""Plain values over a stream, each after its length."""
+
+import struct
+from typing import IO, Any
+
+from grader.checks import values
+
+LENGTH = struct.Struct("!I")
+
+
+def send(stream: IO[bytes], message: Any) -> None:
+    encoded = values.dumps(message)
+    stream.write(LENGTH.pack(len(encoded)) + encoded)
+    stream.flush()
+
+
+def receive(stream: IO[bytes], max_bytes: int = 2**32) -> Any:
+    """Raises EOFError at the end of the stream, and ValueError for what is malformed or too long."""
+    (length,) = LENGTH.unpack(_read(stream, LENGTH.size))
+    if length > max_bytes:
+        raise ValueError("the message is too long")
+    return values.loads(_read(stream, length))
+
+
+def _read(stream: IO[bytes], size: int) -> bytes:
+    content = stream.read(size)
+    if len(content) < size:
+        raise EOFError
+    return content

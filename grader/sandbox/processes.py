@@ -1,0 +1,156 @@
+"""The grader's side of the workers: it starts them, watches what they use, and ends them."""
+
+import os
+import shutil
+import signal
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from grader.sandbox import messages
+from grader.sandbox.launching import Forker, Spawner, can_fork
+from grader.sandbox.settings import MEGABYTE, Limits, Setup
+
+WATCH_SECONDS = 0.05
+# However busy the machine is, a second of a limit lasts no longer than this.
+SLOWEST_SECOND = 10
+TIMEOUT = "timeout"
+
+
+class Stopped(Exception):
+    """The worker is gone. The argument says why: TIMEOUT, or the end of a sentence."""
+
+
+class Sandbox:
+    """Gives one thread its workers. If the grader dies they all end."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        # Charged to all of its workers so far.
+        self.seconds = 0.0
+        self._folder = tempfile.TemporaryDirectory(prefix="course-sandbox-", ignore_cleanup_errors=True)
+        self.root = Path(self._folder.name)
+        self.launcher = Forker(setup, self.root) if can_fork() else Spawner(setup)
+        self.workers: set[Worker] = set()
+        self._closed = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._watcher.start()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._watcher.join()
+        self.launcher.close()
+        self._folder.cleanup()
+
+    def _watch(self) -> None:
+        while not self._closed.wait(WATCH_SECONDS):
+            for worker in list(self.workers):
+                worker.inspect()
+
+
+class Worker:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox, self._limits = sandbox, sandbox.setup.limits
+        self._scratch = Path(tempfile.mkdtemp(dir=sandbox.root))
+        self._launched = sandbox.launcher.launch(self._scratch)
+        self._breach = ""
+        self._exit_code: int | None = None
+        self._is_awaited = False
+        self._seconds = self._step_seconds = 0.0
+        try:
+            messages.receive(self._launched.replies)
+        except (EOFError, OSError) as error:
+            self.stop()
+            raise sandbox.launcher.failure() from error
+        # On Windows a virtual environment's python is a launcher, and its child does the work.
+        started = psutil.Process(self._launched.pid)
+        self._process = started if os.name == "posix" else (started.children() or [started])[0]
+        self._max_memory = self._process.memory_info().rss + self._limits.memory_bytes
+        self._last_seen = time.monotonic(), sum(self._process.cpu_times()[:2])
+        sandbox.workers.add(self)
+
+    def begin_step(self) -> None:
+        """Start the clock of a call, or of a statement."""
+        self._step_seconds = 0.0
+
+    def exchange(self, message: Any = None) -> Any:
+        """Send the message, if there is one, and wait for the next reply."""
+        self._is_awaited = True
+        try:
+            if message is not None:
+                messages.send(self._launched.requests, message)
+            return messages.receive(self._launched.replies, self._limits.message_bytes)
+        except ValueError as error:
+            raise self.garbled() from error
+        except (EOFError, OSError) as error:
+            self.stop()
+            raise Stopped(self._breach or _ending(self._exit_code or 0)) from error
+        finally:
+            self._is_awaited = False
+
+    def garbled(self) -> Stopped:
+        self.stop()
+        return Stopped("it sent the grader something that is not a result.")
+
+    def stop(self) -> None:
+        if self._exit_code is None:
+            self._sandbox.workers.discard(self)
+            self._exit_code = self._launched.stop()
+            for stream in (self._launched.requests, self._launched.replies):
+                with suppress(OSError):
+                    stream.close()
+            with suppress(RecursionError):
+                shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def inspect(self) -> None:
+        """Charge the time since the last look, and interrupt a worker that is past a limit."""
+        with suppress(psutil.Error), self._process.oneshot():
+            now = time.monotonic(), sum(self._process.cpu_times()[:2])
+            elapsed, computed = (new - old for new, old in zip(now, self._last_seen, strict=True))
+            self._last_seen = now
+            is_idle = not computed and self._process.status() != psutil.STATUS_RUNNING
+            # A machine that was suspended or stalled owes nobody that time.
+            waited = min(elapsed, 4 * WATCH_SECONDS) * self._is_awaited
+            self._charge(waited if is_idle else max(computed, waited / SLOWEST_SECOND))
+            self._breach = self._breach or self._past_a_limit()
+        if self._breach:
+            self._launched.interrupt()
+
+    def _charge(self, seconds: float) -> None:
+        self._step_seconds += seconds
+        self._seconds += seconds
+        self._sandbox.seconds += seconds
+
+    def _past_a_limit(self) -> str:
+        limits = self._limits
+        if self._step_seconds > limits.call_seconds or self._seconds > limits.exercise_seconds:
+            return TIMEOUT
+        if self._process.memory_info().rss > self._max_memory:
+            return f"it used more than {limits.memory_bytes // MEGABYTE} MB of memory."
+        return "" if _is_within(self._scratch, limits) else "it wrote too much to disk."
+
+
+def _is_within(scratch: Path, limits: Limits) -> bool:
+    files = size = 0
+    folders = [str(scratch)]
+    try:
+        while folders and files <= limits.scratch_files and size <= limits.scratch_bytes:
+            with suppress(FileNotFoundError), os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    files += 1
+                    size += entry.stat(follow_symlinks=False).st_size
+                    folders += [entry.path] * entry.is_dir(follow_symlinks=False)
+    except OSError:
+        return False  # a folder that cannot be measured could hold anything
+    return files <= limits.scratch_files and size <= limits.scratch_bytes
+
+
+def _ending(exit_code: int) -> str:
+    if exit_code < 0:
+        return f"the process ended on a signal ({signal.strsignal(-exit_code)})."
+    return f"the process ended with exit code {exit_code}."

@@ -1,0 +1,89 @@
+"""The process that holds one answer. It is told the code and the arguments, and never what is expected."""
+
+import builtins
+import os
+import random
+import sys
+import types
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from grader.answers import running
+from grader.checks import values
+from grader.checks.calling import caller, with_replaced
+from grader.checks.suite import Outcome, Spec
+from grader.sandbox.messages import receive, send
+
+
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    """Load the answer that the first message brings, then call it once for each further message."""
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
+    namespace = vars(main)
+    send(replies, ("started",))
+    job = receive(requests)
+    spec = Spec(**job["spec"])
+
+    def reference(name: str) -> Callable[..., Any]:
+        def ask(*arguments: Any, **options: Any) -> Any:
+            send(replies, ("reference", name, values.plain(arguments), values.plain(options)))
+            return _unpacked(Outcome.from_plain(receive(requests)))
+
+        return ask
+
+    _offer_modules(job["modules"])
+    running.prepare(namespace)
+    _seed()
+    failures = running.run(job["statements"], namespace, spec.name, lambda at: send(replies, ("loading", at)))
+    is_defined = callable(namespace.get(spec.name))
+    send(replies, ("loaded", is_defined, [(index, vars(failure)) for index, failure in failures.items()]))
+    call = caller(spec, namespace, seconds=None)
+    while True:
+        arguments, replaced = receive(requests)
+        try:
+            outcome = with_replaced(call, namespace, {name: reference(name) for name in replaced})(arguments)
+        except KeyboardInterrupt:
+            outcome = Outcome(failure="error", cause="KeyboardInterrupt")
+        send(replies, ("outcome", vars(outcome)))
+
+
+def silence() -> None:
+    """What is written below Python's own streams goes nowhere, however much it is."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(nowhere, stream)
+    os.close(nowhere)
+
+
+def _seed() -> None:
+    random.seed(0)
+    np.random.seed(0)  # noqa: NPY002 - the global generator is the one to fix
+    seeds, make = np.random.SeedSequence(0), np.random.default_rng
+    np.random.default_rng = lambda seed=None: make(seeds.spawn(1)[0] if seed is None else seed)  # type: ignore[assignment]
+
+
+def _offer_modules(modules: dict[str, str]) -> None:
+    """Last on the path, so that a numpy.py beside the notebook hides nothing."""
+    for name, source in modules.items():
+        Path(f"{name}.py").write_text(source, encoding="utf-8")
+    if modules:
+        sys.path.append(str(Path.cwd()))
+
+
+def _unpacked(outcome: Outcome) -> Any:
+    if outcome.failure:
+        kind = getattr(builtins, outcome.cause, None)
+        is_plain_error = isinstance(kind, type) and issubclass(kind, Exception)
+        raise (kind if kind and is_plain_error else RuntimeError)("the reference cannot take these arguments")
+    # A reference's numbers are NumPy's, and the caller may use their methods.
+    return np.float64(outcome.value) if type(outcome.value) is float else outcome.value
+
+
+if __name__ == "__main__":
+    # Where there is no fork. The grader's messages come and go on what were stdin and stdout.
+    streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    this_module = sys.modules["__main__"]  # kept alive: the answer's module takes its name
+    silence()
+    serve(*streams)
