@@ -70,10 +70,12 @@ def with_replaced(call: Call, namespace: dict[str, Any], functions: dict[str, An
 
     def replaced(arguments: Arguments) -> Outcome:
         own = {name: namespace[name] for name in functions if name in namespace}
-        namespace.update({name: functions[name] for name in own})
+        namespace.update(functions)
         try:
             return call(arguments)
         finally:
+            for name in functions:
+                namespace.pop(name, None)
             namespace.update(own)
 
     return replaced
