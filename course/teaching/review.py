@@ -56,7 +56,7 @@ class MarkingExporter(HTMLExporter):
 
 
 def for_marking(submitted: NotebookNode, source: NotebookNode) -> list[NotebookNode]:
-    """Each written answer below its question and its section's figures, then the code. The prose is left out."""
+    """Each written answer below its question and its section's figures, then the code; no other prose."""
     models = {_roles(cell).get("grade_id"): cell.source for cell in source.cells}
     written, code = [], []
     figures: list[str] = []

@@ -16,7 +16,7 @@ from course.teaching.packing import TEMPLATES, Files, files_under, package
 from grader.notebooks.assignment import Assignment
 
 INSTRUCTOR_SIDE = (
-    *("course/teaching/", "course/building.py", "course/practice/"),
+    *("course/teaching/", "course/building.py", "course/site", "course/practice/"),
     *("grader/lms/", "grader/pages/", "grader/notebooks/text.py", "grader/notebooks/sections.py"),
 )
 STUDENT_DEPENDENCIES = {
@@ -36,7 +36,7 @@ STUDENT_DEPENDENCIES = {
 
 
 def student_files(assignments: Sequence[Assignment], chapters: Sequence[str]) -> Files:
-    """`chapters` names all of the course's; the helpers of those that the notebooks do not use stay behind."""
+    """`chapters` are all of the course's. The helpers of those that the notebooks do not use stay behind."""
     notebooks = {each.name: each.student_notebook() for each in assignments}
     code = "\n".join(
         cell.source for notebook in notebooks.values() for cell in notebook.cells if cell.cell_type == "code"

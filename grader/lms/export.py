@@ -11,8 +11,8 @@ from grader.lms.sheets import as_text, awaiting, final_score, number
 from grader.lms.tables import Row, Table, TableError, plain
 
 # What Canvas, Blackboard and Brightspace add to an assignment's name in its column's title.
-DECORATION = re.compile(r"\s*(?:\(\d+\)|\[Total Pts.*|\|\d+|Points Grade.*)$", re.IGNORECASE)
-STATED_MAXIMUM = re.compile(r"(?:Total Pts|MaxPoints):\s*(\d+(?:[.,]\d+)?)", re.IGNORECASE)
+DECORATION = re.compile(r"\s*(?:\(\d+\)|\[Total.?Pts.*|\|\d+|Points.?Grade.*)$", re.IGNORECASE)
+STATED_MAXIMUM = re.compile(r"(?:Total.?Pts|Max.?Points):\s*(\d+(?:[.,]\d+)?)", re.IGNORECASE)
 NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 MARK_HEADERS = ("grade", "mark", "marks", "score", "points")
 EXCUSED = ("ex", "excused", "exempt")
@@ -22,6 +22,7 @@ EXCUSED = ("ex", "excused", "exempt")
 class Filled:
     content: bytes
     column: str
+    out_of: float
     count: int
     notes: list[str]
 
@@ -68,8 +69,8 @@ def fill(
     if index is None:
         title = column or assignment
         notes.append(f"Added the column {title!r}.")
-        content = _with_new_column(table, title, number(max_score).replace(".", point), texts)
-        return Filled(content, title, len(texts), notes)
+        content = _with_new_column(roster, title, number(max_score).replace(".", point), texts)
+        return Filled(content, title, out_of, len(texts), notes)
     changed = [
         person.name or student
         for student, person in matching.people.items()
@@ -77,7 +78,7 @@ def fill(
     ]
     if changed:
         notes.append(f"The sheet had another mark, now replaced: {listed(changed)}.")
-    return Filled(table.with_cells(index, texts), table.titles[index], len(texts), notes)
+    return Filled(table.with_cells(index, texts), table.titles[index], out_of, len(texts), notes)
 
 
 def listed(people: list[str], most: int = 12) -> str:
@@ -125,10 +126,10 @@ def _moodle_column(table: Table, roster: Roster) -> int:
 def _maximum(table: Table, roster: Roster, index: int) -> float | None:
     if stated := STATED_MAXIMUM.search(table.titles[index]):
         return _value(stated[1])
-    if row := _points_possible(table):
-        text = row[index]
-    elif roster.is_moodle:
-        text = roster.people[0].row[next(iter(table.columns(("maximumgrade",))), index + 1)]
+    if roster.maxima:
+        text = roster.maxima[index]
+    elif beside := table.columns(("maximumgrade",)) or [index + 1] * roster.is_moodle:
+        text = roster.people[0].row[beside[0]]
     else:
         return None
     if _value(text) is None or re.fullmatch(r"\d+[.,]\d{3}", text):
@@ -139,17 +140,14 @@ def _maximum(table: Table, roster: Roster, index: int) -> float | None:
     return _value(text)
 
 
-def _points_possible(table: Table) -> Row | None:
-    return next((row for row in table.body if "pointspossible" in map(plain, row.cells)), None)
-
-
-def _with_new_column(table: Table, title: str, maximum: str, texts: dict[Row, str]) -> bytes:
+def _with_new_column(roster: Roster, title: str, maximum: str, texts: dict[Row, str]) -> bytes:
+    table = roster.table
     assert table.header
     brightspace_end = table.columns(("endoflineindicator",))
     cells = dict.fromkeys(table.body, "") | texts
     cells[table.header] = as_text(f"{title} Points Grade" if brightspace_end else title)
-    if row := _points_possible(table):
-        cells[row] = maximum
+    if roster.maxima:
+        cells[roster.maxima] = maximum
     width = max(len(row.cells) for row in cells)
     return table.with_cells(brightspace_end[0] if brightspace_end else width, cells, insert=True)
 

@@ -10,10 +10,18 @@ from pathvalidate import sanitize_filename
 
 from grader.classroom.submission import Submission
 from grader.lms import late
-from grader.lms.archives import MEGABYTE, Allowance, Entry, list_folder, unpack, with_zips_opened
+from grader.lms.archives import (
+    MEGABYTE,
+    Allowance,
+    ArchiveError,
+    Entry,
+    list_folder,
+    unpack,
+    with_zips_opened,
+)
 from grader.lms.layouts import Upload, recognise
 from grader.lms.roster import Roster
-from grader.lms.tables import read_table
+from grader.lms.tables import TableError, read_table
 
 CLASS_FILES, CLASS_BYTES = 100_000, 10_000 * MEGABYTE
 STUDENT_FILES, STUDENT_BYTES = 5_000, 500 * MEGABYTE
@@ -35,22 +43,24 @@ class Intake:
 def read_class(path: Path, scratch: Path, roster: Path | None = None, zone: tzinfo | None = None) -> Intake:
     """Zips are unpacked into `scratch`. Times in file names are read in `zone`, or this computer's."""
     try:
-        people = Roster(read_table(roster)) if roster else None
-        scratch.mkdir(parents=True, exist_ok=True)
-        entries = _entries(path, scratch)
+        return _read_class(path, scratch, Roster(read_table(roster)) if roster else None, zone)
     except OSError as error:
         raise IntakeError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
-    except ValueError as error:
+    except (ArchiveError, TableError) as error:
         raise IntakeError(str(error)) from error
-    groups, notes = _by_student(entries)
+
+
+def _read_class(path: Path, scratch: Path, roster: Roster | None, zone: tzinfo | None) -> Intake:
+    scratch.mkdir(parents=True, exist_ok=True)
+    groups, notes = _by_student(_entries(path, scratch))
     if not groups:
         raise IntakeError(
             f"There are no submissions in {path}. Give an LMS's zip, or a folder that holds "
             "<student>.ipynb files or a folder for each student."
         )
     submissions = [_submission(uploads, scratch, zone) for uploads in groups]
-    if people:
-        submissions, roster_notes = _with_roster(submissions, people)
+    if roster:
+        submissions, roster_notes = _with_roster(submissions, roster)
         notes += roster_notes
     return Intake(sorted(_with_safe_ids(submissions), key=lambda each: each.student), notes)
 

@@ -11,7 +11,8 @@ from grader.lms.tables import Row, Table, TableError, plain
 
 # Moodle's "Participant 123", in any language.
 PARTICIPANT = re.compile(r"[^\W\d][^\d@]{3,}?\s?(\d+)")
-NOT_PEOPLE = {"pointspossible", "total", "totals", "average", "mean", "sum"}
+NOT_PEOPLE = {"", "total", "totals", "average", "mean", "sum"}
+MAXIMA_SIGNS = {"pointspossible", "readonly"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,9 @@ class Matching:
 class Roster:
     def __init__(self, table: Table) -> None:
         self.table = table
-        rows = [row for row in table.body if plain(next(filter(None, row.cells))) not in NOT_PEOPLE]
+        # Canvas's row of each column's maximum, below the header.
+        self.maxima = next((row for row in table.body[:3] if MAXIMA_SIGNS & set(map(plain, row.cells))), None)
+        rows = [row for row in table.body if row is not self.maxima and _label(row) not in NOT_PEOPLE]
         numbered = sum(bool(PARTICIPANT.fullmatch(row[0])) for row in rows)
         # Moodle's worksheet is known by its shape, since its headers are translated.
         is_worksheet = table.columns(("identifier",)) == [0] or (
@@ -119,6 +122,10 @@ class Roster:
             for student, name in students.items()
             if (people := spelled[plain(name or student)])
         }
+
+
+def _label(row: Row) -> str:
+    return next(filter(None, map(plain, row.cells)), "")
 
 
 def _loosely(student: str) -> str:

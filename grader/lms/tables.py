@@ -58,7 +58,7 @@ class Table:
     @property
     def body(self) -> list[Row]:
         start = self.header.line if self.header else 0
-        return [row for row in self.rows if row.line > start and row.filled and not row[0].startswith("# ")]
+        return [row for row in self.rows if row.line > start and row.filled]
 
     @property
     def titles(self) -> list[str]:
@@ -116,7 +116,7 @@ def _rows(text: str, separator: str) -> list[Row]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, start = [], 0
     for cells in reader:
-        cells = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in cells]
+        cells = [" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in cells]
         rows.append(Row(start + 1, cells, "".join(lines[start : reader.line_num])))
         start = reader.line_num
     return rows

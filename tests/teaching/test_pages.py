@@ -1,0 +1,101 @@
+"""The feedback page and the class report."""
+
+import pytest
+from bs4 import BeautifulSoup
+
+from grader.classroom.results import ExerciseResult, Result
+from grader.pages.feedback import Answer, feedback_page
+from grader.pages.markup import markdown_html
+from grader.pages.report import difficulties, distribution, report_page
+
+HOSTILE = [
+    "<script>alert(1)</script>",
+    '"><img src=x onerror=alert(1)>',
+    "[here](javascript:alert(1))",
+    "[here](data:image/png;base64,AAAA)",
+    "![tracker](https://example.org/pixel.png)",
+    "![drawing](attachment:drawing.svg)",
+    r"$\text{<script>alert(1)</script>}$ $\href{javascript:alert(1)}{x}$",
+    "</pre></title><style>* {display: none}</style>",
+]
+
+
+def result(student="s", code=4, written=None, mistake=None, status="solved"):
+    parts = {
+        "f": ExerciseResult(code, 4, f"You made {mistake}.", "mistake" if mistake else status, mistake),
+        "q": ExerciseResult(written, 1, status="written"),
+    }
+    return Result(student, "week1", "graded", code + (written or 0), 5, [], parts)
+
+
+def parsed(html):
+    return BeautifulSoup(html, "html.parser")
+
+
+@pytest.mark.parametrize("text", HOSTILE)
+def test_nothing_that_a_student_wrote_runs_or_fetches(text):
+    marked = result(text, mistake=text)
+    marked.notes.append(text)
+    answer = Answer(text, text, text, {"drawing.svg": {"image/svg+xml": "AAAA"}})
+    for html in (feedback_page(marked, {}, {"f": answer, "q": answer}, text), report_page([marked], {}, {})):
+        page = parsed(html)
+        assert not page.select("script, [onerror], [src], body style, [href]:not([href^='#'])")
+        assert "default-src 'none'" in page.select_one("meta[http-equiv]")["content"]
+
+
+def test_an_answer_keeps_its_mathematics_pictures_and_angle_brackets():
+    text = r"If a<b and c>d, $\frac{x_1}{2}$ and $\nosuch{y}$: ![sketch](attachment:my%20sketch.png)"
+    page = parsed(markdown_html(text, {"my sketch.png": {"image/png": "AAAA"}}))
+    assert "a<b and c>d" in page.text
+    assert page.select_one("math mfrac msub").text == "x1"
+    assert page.code.text == r"\nosuch{y}"
+    assert page.img["src"] == "data:image/png;base64,AAAA"
+
+
+@pytest.mark.parametrize(
+    "text", ["x" * 10**7, "$" + "{" * 990 + "}" * 990 + "$", "> " * 9000, "![a](attachment:a)" * 999]
+)
+def test_a_huge_answer_gives_a_small_page(text):
+    assert len(markdown_html(text, {"a": {"image/png": "A" * 10_000}})) < 50_000
+
+
+def test_feedback_tells_a_total_so_far_from_a_final_one_and_from_none():
+    def total(marked):
+        return parsed(feedback_page(marked, {}, {})).select_one(".total").text
+
+    assert total(result(code=2.5)) == "2.5 / 5 so far"
+    assert total(result(code=2.5, written=0)) == "2.5 / 5"
+    assert total(Result("s", "week1", "unreadable", None, 5)) == "Not graded"
+
+
+def test_feedback_shows_the_card_the_question_and_the_comment():
+    answers = {"q": Answer("Mine.", "*Good*.", "Other prose.\n\n**Question.** Why?")}
+    page = parsed(feedback_page(result(), {"f": "<div class='card'>card</div>"}, answers))
+    assert page.select_one("#f .card")
+    assert page.select_one("#q .comment em").text == "Good"
+    assert "Why?" in page.text and "Other prose" not in page.text
+
+
+CLASS = [result("a", 0, mistake="rare"), result("b", 2, mistake="usual"), result("c", 2, 1, "usual")]
+CLASS += [result("d", 4, 0), result("e", 0, status="not_started")]
+
+
+def test_the_report_counts_mistakes_commonest_first_and_lists_who_is_missing():
+    page = parsed(report_page([*CLASS, Result("z", "week1", "missing", None, 5)], {"z": "Zed"}, {}))
+    assert [
+        (row.select_one(".count").text, row.select_one(".who").text) for row in page.select(".mistake")
+    ] == [
+        ("2", "usual"),
+        ("1", "rare"),
+    ]
+    assert page.select_one(".total").text == "5 of 6"
+    assert page.select("table")[-1].select("td")[0].text.strip() == "Zed"
+
+
+def test_unmarked_answers_count_neither_in_difficulty_nor_in_the_distribution():
+    code, written = difficulties(CLASS)
+    assert (code.mean_share, code.states) == (0.4, {"none": 1, "partial": 2, "full": 1, "blank": 1})
+    assert (written.mean_share, written.states["waiting"]) == (0.5, 3)
+    scores = distribution(CLASS)
+    assert (scores.max_score, scores.counts) == (4, [2, 0, 0, 0, 0, 2, 0, 0, 0, 1])
+    assert distribution(CLASS[2:4]).scores == [3, 4]
