@@ -1,0 +1,121 @@
+"""Reads what `plot_classes` drew, whichever Matplotlib calls it used, and explains it."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.colors import rgb_to_hsv, to_rgba
+from matplotlib.figure import Figure
+from matplotlib.markers import MarkerStyle
+from matplotlib.path import Path
+
+from course.style import BLUE, GREEN, GREY, RED
+
+SHAPES = {"circles": "o.", "crosses": "x+XP"}
+INKS = {"red": RED, "green": GREEN, "other": GREY}
+WANTED = ("red circles", "green crosses")
+POINT = re.compile(r"\((\S+), (\S+)\)")
+Mark = tuple[str, np.ndarray]
+
+
+def what_is_drawn(function: Callable[..., Any], _: str, X1: np.ndarray, X2: np.ndarray) -> dict[str, Any]:
+    """Each kind of mark with its places as text, so that a missing point is a wrong value, not a form."""
+    ax = Figure().add_subplot()
+    ax.set_prop_cycle(color=[BLUE])  # the same default colour under every style
+    function(ax, X1, X2)
+    marks = sorted({(kind, *np.round(place, 4) + 0.0) for kind, place in _marks(ax)})
+    drawn: dict[str, Any] = {
+        wanted: " ".join(f"({x:g}, {y:g})" for kind, x, y in marks if kind == wanted) for wanted in WANTED
+    }
+    drawn["anything else"] = "; ".join(f"{kind} ({x:g}, {y:g})" for kind, x, y in marks if kind not in WANTED)
+    drawn["joined by lines"] = "yes" if _joins_samples(ax, np.vstack([X1, X2])) else "no"
+    return drawn
+
+
+def explain(arguments: tuple[Any, ...], got: dict[str, Any], expected: dict[str, Any]) -> str:
+    if got["joined by lines"] == "yes":
+        return "Lines join the points. Ask for markers alone."
+    if not _listed(got):
+        return "Nothing was drawn on `ax`. Call `ax.plot`, not `plt.plot`, and make no new figure."
+    if got["anything else"]:
+        return "Some marks are neither red circles nor green crosses. Give each call a colour and a marker."
+    kind, name = next(
+        pair for pair in zip(WANTED, ("X1", "X2"), strict=True) if got[pair[0]] != expected[pair[0]]
+    )
+    return f"The {kind} should be at the rows of `{name}`, one each: column 0 across and column 1 up."
+
+
+def picture(
+    figure: Figure, arguments: tuple[Any, ...], got: dict[str, Any], expected: dict[str, Any]
+) -> None:
+    panels = figure.subplots(1, 2, sharex=True, sharey=True)
+    for ax, title, drawn in zip(panels, ("Yours", "Expected"), (got, expected), strict=True):
+        for kind, places in _listed(drawn).items():
+            colour, shape = kind.split()
+            line = "-" if drawn["joined by lines"] == "yes" else ""
+            ax.plot(
+                *np.transpose(places), marker=SHAPES.get(shape, "s")[0], color=INKS[colour], linestyle=line
+            )
+        ax.set(title=title, xlabel="$x_1$", ylabel="$x_2$")
+
+
+def _listed(drawn: dict[str, Any]) -> dict[str, list[tuple[float, float]]]:
+    texts = [(kind, drawn[kind]) for kind in WANTED]
+    texts += [(text.partition(" (")[0], text) for text in drawn["anything else"].split("; ")]
+    listed: dict[str, list[tuple[float, float]]] = {}
+    for kind, text in texts:
+        for x, y in POINT.findall(text):
+            listed.setdefault(kind, []).append((float(x), float(y)))
+    return listed
+
+
+def _marks(ax: Axes) -> Iterator[Mark]:
+    for line in ax.lines:
+        outline = _outline(line.get_marker())
+        if line.get_visible() and len(outline.vertices) and line.get_markersize() > 0:
+            face = [line.get_markerfacecolor()] if MarkerStyle(line.get_marker()).is_filled() else []
+            kind = f"{_colour([*face, line.get_markeredgecolor()])} {_shape(outline)}"
+            yield from ((kind, place) for place in np.asarray(line.get_xydata()))
+    for dots in ax.collections:
+        if isinstance(dots, PathCollection) and dots.get_visible():
+            dots.update_scalarmappable()
+            shape = _shape(dots.get_paths()[0])
+            inks = [np.asarray(each) for each in (dots.get_facecolor(), dots.get_edgecolor()) if len(each)]
+            for index, place in enumerate(np.asarray(dots.get_offsets())):
+                yield f"{_colour([each[index % len(each)] for each in inks])} {shape}", place
+
+
+def _joins_samples(ax: Axes, samples: np.ndarray) -> bool:
+    """A line between other places, such as an axis through the origin, is decoration."""
+    for line in ax.lines:
+        places = np.asarray(line.get_xydata())
+        is_stroked = line.get_linestyle() != "None" and line.get_linewidth() > 0 and len(places) > 1
+        if is_stroked and np.isclose(places[:, None], samples).all(axis=2).any(axis=1).all():
+            return True
+    return False
+
+
+def _outline(marker: Any) -> Path:
+    style = MarkerStyle(marker)
+    return style.get_path().transformed(style.get_transform())
+
+
+def _shape(outline: Path) -> str:
+    for shape, markers in SHAPES.items():
+        if any(np.array_equal(outline.vertices, _outline(marker).vertices) for marker in markers):
+            return shape
+    return "marks"
+
+
+def _colour(inks: list[Any]) -> str:
+    """The name of the first ink that shows: a hollow or white marker has the colour of its edge."""
+    for *rgb, alpha in map(to_rgba, inks):
+        if alpha > 0 and min(rgb) < 0.95:
+            hue, saturation, value = rgb_to_hsv(rgb) * (360, 1, 1)
+            if saturation < 0.2 or value < 0.2:
+                break
+            return "red" if hue < 27.5 or hue > 335 else "green" if 70 < hue < 170 else "other"
+    return "other"

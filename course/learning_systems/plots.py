@@ -1,0 +1,121 @@
+"""Two classes in the plane, and a classifier's regions behind them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from contourpy import contour_generator
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+
+from course.style import BLUE, RED
+
+Score = Callable[[np.ndarray], Any]
+CROSS_TINT, CIRCLE_TINT = "#FAE6D7", "#DCECF6"
+PROBABILITY = LinearSegmentedColormap.from_list("probability", ["#A9D1EA", "white", "#F4C3A0"])
+
+
+def classes(ax: Axes, X1: np.ndarray, X2: np.ndarray, equal: bool = True) -> tuple[Line2D, Line2D]:
+    """Crosses for class 1 and circles for class 2, on axes whose limits then stay as they are."""
+    (crosses,) = ax.plot(*X1.T, "x", color=RED, markersize=5, label="class 1", zorder=3)
+    (circles,) = ax.plot(*X2.T, "o", color=BLUE, markersize=4.5, fillstyle="none", label="class 2", zorder=3)
+    both = np.vstack([X1, X2])
+    room = 0.08 * np.ptp(both, axis=0) + 0.2
+    low, high = both.min(axis=0) - room, both.max(axis=0) + room
+    ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xlabel="$x_1$", ylabel="$x_2$")
+    ax.set_aspect("equal" if equal else "auto")
+    return crosses, circles
+
+
+def ringed(ax: Axes, points: np.ndarray, label: str = "", marker: str = "o") -> Line2D:
+    """A black outline round each point."""
+    look: dict[str, Any] = {"fillstyle": "none", "markersize": 9, "markeredgewidth": 0.9, "zorder": 4}
+    return ax.plot(*np.reshape(points, (-1, 2)).T, marker, color="black", label=label, **look)[0]
+
+
+def line(ax: Axes, w: np.ndarray, c: float, style: str = "-", label: str = "", colour: str = "black") -> None:
+    """The points where w·x = c."""
+    foot = np.multiply(w, c / np.dot(w, w))
+    ends = foot + np.outer([-100, 100], [-w[1], w[0]]) / np.linalg.norm(w)
+    ax.plot(*ends.T, style, color=colour, linewidth=1.2, label=label)
+
+
+def arrow(ax: Axes, start: Any, vector: Any, label: str = "w") -> None:
+    tip = np.add(start, vector)
+    ax.annotate(
+        "", tuple(tip), tuple(start), arrowprops={"arrowstyle": "-|>", "linewidth": 1.8, "color": "black"}
+    )
+    ax.annotate(label, tuple(tip), (-11, 2), textcoords="offset points", weight="bold")
+
+
+class Grid:
+    """Points that cover the axes, at which a classifier is asked for its answer."""
+
+    def __init__(self, ax: Axes, steps: int) -> None:
+        self.across = np.linspace(*ax.get_xlim(), steps)
+        self.up = np.linspace(*ax.get_ylim(), steps * 3 // 4)
+        self.points = np.column_stack([each.ravel() for each in np.meshgrid(self.across, self.up)])
+
+    def table(self, values: Any) -> np.ndarray:
+        return np.asarray(values, dtype=float).reshape(len(self.up), len(self.across))
+
+    def above(self, values: Any, level: float) -> Path:
+        """The area where the values exceed the level."""
+        contours = contour_generator(self.across, self.up, self.table(values), fill_type="OuterCode")
+        return _joined(contours.filled(level, np.inf))
+
+    def border(self, values: Any, *levels: float) -> Path:
+        contours = contour_generator(self.across, self.up, self.table(values), line_type="SeparateCode")
+        return Path.make_compound_path(*(_joined(contours.lines(level)) for level in levels))
+
+
+class Regions:
+    """Tints each class's region, and draws the boundary. `show` takes the scores at `grid.points`."""
+
+    def __init__(self, ax: Axes, steps: int) -> None:
+        self.grid = Grid(ax, steps)
+        ax.set_facecolor(CIRCLE_TINT)
+        self._area = PathPatch(Path(np.zeros((0, 2))), facecolor=CROSS_TINT, linewidth=0, zorder=0.5)
+        ax.add_artist(self._area)
+        self._boundary = curve(ax)
+
+    def show(self, scores: Any, level: float = 0) -> None:
+        self._area.set_path(self.grid.above(scores, level))
+        self._boundary.set_path(self.grid.border(scores, level))
+
+
+def regions(ax: Axes, score: Score, level: float = 0, steps: int = 120) -> np.ndarray:
+    """Class 1 is where `score(points)` exceeds `level`. Returns that area as a table of booleans."""
+    painted = Regions(ax, steps)
+    scores = score(painted.grid.points)
+    painted.show(scores, level)
+    return painted.grid.table(scores) > level
+
+
+def curve(ax: Axes, style: str = "-", width: float = 1.1) -> PathPatch:
+    """An empty line of any number of pieces, to be given a path."""
+    patch = PathPatch(Path(np.zeros((0, 2))), fill=False, linestyle=style, linewidth=width, zorder=2)
+    ax.add_artist(patch)
+    return patch
+
+
+def contours(ax: Axes, score: Score, levels: list[float], style: str = "--", width: float = 0.8) -> None:
+    grid = Grid(ax, 120)
+    curve(ax, style, width).set_path(grid.border(score(grid.points), *levels))
+
+
+def probabilities(ax: Axes, probability: Score) -> None:
+    """Shades by the probability of class 1, with labelled lines of equal probability."""
+    grid = Grid(ax, 120)
+    table = grid.table(probability(grid.points))
+    shading = ax.pcolormesh(grid.across, grid.up, table, cmap=PROBABILITY, vmin=0, vmax=1, shading="gouraud")
+    ax.figure.colorbar(shading, label="P(class 1 | x)", shrink=0.85)
+    look: dict[str, Any] = {"colors": "black", "linestyles": [":", "-", ":"], "linewidths": 1.1}
+    ax.contour(grid.across, grid.up, table, [0.1, 0.5, 0.9], **look).clabel(fontsize=8)
+
+
+def _joined(pieces: Any) -> Path:
+    return Path.make_compound_path(*map(Path, *pieces))

@@ -1,0 +1,127 @@
+"""The nearest-neighbour classifier."""
+
+import numpy as np
+
+from course.learning_systems import feedback, stand_ins
+from grader.checks.suite import Arguments
+from grader.exercise import exercise
+
+
+def _case(rng: np.random.Generator, k: int, labels: list[int], features: int = 2) -> Arguments:
+    """Mixed classes, so that the vote matters. In the plane the queries are a grid, to draw regions from."""
+    y_train = rng.permutation(np.resize(labels, rng.integers(13, 18)))
+    X_train = rng.uniform(-3, 4, (len(y_train), features))
+    if features == 2:
+        X = np.array([(x1, x2) for x2 in np.linspace(-3, 4, 7) for x1 in np.linspace(-3, 4, 9)])
+    else:
+        X = rng.uniform(-3, 4, (40, features))
+    return X_train, y_train, X, k
+
+
+@exercise(
+    points=3,
+    example=(
+        np.array([[0.0, 0.0], [1.0, 3.0], [3.0, 1.0], [5.0, 2.0], [4.0, 5.0]]),
+        np.array([0, 0, 1, 1, 1]),
+        np.array([[1.0, 1.0], [2.5, 1.0], [4.0, 1.0], [1.0, 2.0], [2.5, 2.0], [4.0, 2.0]]),
+        3,
+    ),
+    cases={
+        "one neighbour": lambda rng: _case(rng, 1, [0, 1]),
+        "a majority of two classes": lambda rng: _case(rng, int(rng.choice([3, 5, 7])), [0, 1]),
+        "tied votes": lambda rng: _case(rng, int(rng.choice([2, 4, 6])), [0, 1, 2]),
+        "labels other than 0 and 1": lambda rng: _case(rng, 5, list(rng.choice(range(2, 30), 4, False))),
+        "more features": lambda rng: _case(rng, 3, [1, 2], int(rng.integers(3, 6))),
+    },
+    hints=(
+        "Take one row of `X` at a time: measure its distance to every training sample, and let the `k` "
+        "nearest vote with their labels.",
+        r"Squared distances $\sum_j (x_j - z_j)^2$ come in the same order as distances, so you need no root.",
+        "`np.argsort` gives the indices from nearest to farthest. `np.bincount` counts labels, and `argmax` "
+        "returns the first of several equal counts.",
+    ),
+    forbid=("sklearn.neighbors",),
+    library=stand_ins.knn_predict,
+    picture=feedback.neighbour_regions,
+)
+def knn_predict(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> np.ndarray:
+    """Return, for each row of X, the commonest label among its k nearest rows of X_train.
+
+    X_train is (N, d) and X is (M, d); the result has M labels. Distance is Euclidean.
+    y_train holds N labels, which are any whole numbers from 0 up.
+    A tied vote goes to the smallest of the tied labels.
+    """
+    distances = sum((X[:, [j]] - X_train[:, j]) ** 2 for j in range(X.shape[1]))
+    nearest = y_train[np.argsort(distances)[:, :k]]
+    labels = np.unique(y_train)
+    votes = (nearest[:, :, None] == labels).sum(axis=1)
+    return labels[votes.argmax(axis=1)]
+
+
+@knn_predict.alternative
+def with_lists(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[int]:
+    import math
+
+    answers = []
+    for x in X.tolist():
+        ranked = sorted(zip([math.dist(x, z) for z in X_train.tolist()], y_train.tolist(), strict=True))
+        votes = [label for _, label in ranked[:k]]
+        answers.append(max(sorted(votes), key=votes.count))
+    return answers
+
+
+@knn_predict.alternative
+def with_cdist(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> np.ndarray:
+    from scipy.spatial.distance import cdist
+
+    answers = np.zeros(len(X))
+    for row, distances in enumerate(cdist(X, X_train)):
+        answers[row] = np.bincount(y_train[np.argpartition(distances, k)[:k]]).argmax()
+    return answers
+
+
+@knn_predict.mistake(
+    "The farthest samples are voting. `np.argsort` puts the nearest first: take the first `k`."
+)
+def farthest(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
+    return [np.bincount(y_train[np.linalg.norm(X_train - x, axis=1).argsort()[-k:]]).argmax() for x in X]
+
+
+@knn_predict.mistake("This is the mean of the labels. Labels are names, not amounts: count each one's votes.")
+def mean_label(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[float]:
+    return [y_train[np.linalg.norm(X_train - x, axis=1).argsort()[:k]].mean() for x in X]
+
+
+@knn_predict.mistake(
+    "Rounding the mean label works only for two classes: votes for 0 and 2 would elect 1. Count the votes."
+)
+def rounded_mean(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[int]:
+    return [round(y_train[np.linalg.norm(X_train - x, axis=1).argsort()[:k]].mean()) for x in X]
+
+
+@knn_predict.mistake("It can answer only 0 or 1. Count the votes of every label that occurs in `y_train`.")
+def zero_or_one(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[int]:
+    return [int(y_train[np.linalg.norm(X_train - x, axis=1).argsort()[:k]].sum() > k / 2) for x in X]
+
+
+@knn_predict.mistake("Only the nearest sample is asked, whatever `k` is. Let the `k` nearest vote.")
+def ignores_k(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[int]:
+    return [y_train[np.linalg.norm(X_train - x, axis=1).argmin()] for x in X]
+
+
+@knn_predict.mistake(
+    "A tied vote goes to the label met first, as with `Counter.most_common`. It should go to the smallest."
+)
+def tie_to_nearest(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[int]:
+    votes = [list(y_train[np.linalg.norm(X_train - x, axis=1).argsort()[:k]]) for x in X]
+    return [max(each, key=each.count) for each in votes]
+
+
+@knn_predict.mistake("The distance adds absolute differences. Euclidean distance adds their squares.")
+def city_blocks(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
+    return [np.bincount(y_train[np.abs(X_train - x).sum(axis=1).argsort()[:k]]).argmax() for x in X]
+
+
+@knn_predict.mistake("The distance uses the first two features only. Sum over all the columns.")
+def two_features(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
+    return [np.bincount(y_train[np.hypot(*(X_train - x).T[:2]).argsort()[:k]]).argmax() for x in X]

@@ -1,0 +1,248 @@
+"""The size of a network, its outputs, and when to stop training it."""
+
+import numpy as np
+
+from course.learning_systems import stand_ins
+from grader.checks.suite import Arguments
+from grader.exercise import exercise
+from solutions.learning_systems.logistic import sigmoid
+
+TINY_NETWORK = [
+    (np.array([[1.0, -1.0], [0.5, 2.0]]), np.array([-1.0, 1.0])),
+    (np.array([[4.0], [-2.0]]), np.array([-1.0])),
+]
+TINY_INPUT = np.array([[1.0, 0.0]])
+FRAMEWORKS = ("sklearn.neural_network", "torch", "jax", "tensorflow")
+
+
+def network_case(rng: np.random.Generator, sizes: list[int], samples: int) -> Arguments:
+    shapes = zip(sizes, sizes[1:], strict=False)
+    layers = [(rng.normal(0, 1, shape).round(2), rng.normal(0, 1, shape[1]).round(2)) for shape in shapes]
+    return layers, rng.normal(0, 1, (samples, sizes[0])).round(2)
+
+
+@exercise(
+    points=1,
+    example=([2, 3, 1],),
+    cases={
+        "no hidden layer": lambda rng: (rng.choice(range(2, 40), 2, False).tolist(),),
+        "one hidden layer": lambda rng: (rng.choice(range(2, 40), 3, False).tolist(),),
+        "several hidden layers": lambda rng: (rng.choice(range(2, 40), rng.integers(4, 7), False).tolist(),),
+    },
+    hints=(
+        "Go through the layers after the input. Each neuron has a weight for each input, and one bias.",
+        "A layer of $n$ neurons with $m$ inputs has $m n + n$ parameters.",
+        "`zip(layer_sizes, layer_sizes[1:])` gives each size together with the next.",
+    ),
+    forbid=FRAMEWORKS,
+    library=stand_ins.count_parameters,
+)
+def count_parameters(layer_sizes: list) -> int:
+    """Return the number of weights and biases in a fully connected network.
+
+    The first size is the number of inputs; the others are the numbers of neurons in each layer.
+    """
+    return sum((layer_sizes[i - 1] + 1) * layer_sizes[i] for i in range(1, len(layer_sizes)))
+
+
+@count_parameters.alternative
+def with_arrays(layer_sizes: list) -> int:
+    sizes = np.array(layer_sizes)
+    return sizes[:-1] @ sizes[1:] + sizes[1:].sum()
+
+
+@count_parameters.mistake("These are the weights alone. Every neuron has a bias too.")
+def no_biases(layer_sizes: list) -> int:
+    return np.dot(layer_sizes[:-1], layer_sizes[1:])
+
+
+@count_parameters.mistake(
+    "The inputs have been given biases. They are not neurons: they only pass numbers on."
+)
+def biased_inputs(layer_sizes: list) -> int:
+    return np.dot(layer_sizes[:-1], layer_sizes[1:]) + sum(layer_sizes)
+
+
+@count_parameters.mistake("There is one bias for each layer here, but each neuron has its own.")
+def one_bias_a_layer(layer_sizes: list) -> int:
+    return np.dot(layer_sizes[:-1], layer_sizes[1:]) + len(layer_sizes) - 1
+
+
+@count_parameters.mistake("The biases are counted by a layer's inputs. Count them by its neurons.")
+def biases_by_inputs(layer_sizes: list) -> int:
+    return np.dot(layer_sizes[:-1], layer_sizes[1:]) + sum(layer_sizes[:-1])
+
+
+@exercise(
+    points=2,
+    example=(TINY_NETWORK, TINY_INPUT),
+    cases={
+        "no hidden layer": lambda rng: network_case(rng, [3, 2], 4),
+        "one hidden layer": lambda rng: network_case(rng, [2, 5, 1], 3),
+        "layers of equal size": lambda rng: network_case(rng, [3, 3, 3], 3),
+        "a deep network, one sample": lambda rng: network_case(rng, [4, 3, 5, 2, 3], 1),
+    },
+    hints=(
+        "Loop over the layers. What comes out of one goes into the next.",
+        r"One layer turns $A$ into $\sigma(A W + b)$, and the first $A$ is $X$.",
+        "`for W, b in layers:` unpacks each pair, and `b` broadcasts over the rows of `A @ W`.",
+    ),
+    forbid=FRAMEWORKS,
+    library=stand_ins.forward,
+)
+def forward(layers: list, X: np.ndarray) -> np.ndarray:
+    """Return the network's outputs (N, outputs) for the samples X (N, inputs).
+
+    `layers` is a list of pairs (W, b), first layer first. W is (inputs, neurons), b (neurons,).
+    Every layer, the last included, ends in the logistic function with slope 1.
+    """
+    A = X
+    for W, b in layers:
+        A = 1 / (1 + np.exp(-(A @ W + b)))
+    return A
+
+
+@forward.alternative
+def recursively(layers: list, X: np.ndarray) -> list:
+    def through(rest: list, x: np.ndarray) -> np.ndarray:
+        return through(rest[1:], sigmoid(rest[0][0].T @ x + rest[0][1])) if rest else x
+
+    return [through(layers, x) for x in X]
+
+
+@forward.mistake(
+    "The last layer lacks its activation. Here the outputs go through the logistic function too."
+)
+def linear_output(layers: list, X: np.ndarray) -> np.ndarray:
+    for W, b in layers[:-1]:
+        X = sigmoid(X @ W + b)
+    return X @ layers[-1][0] + layers[-1][1]
+
+
+@forward.mistake(
+    "Only the last layer has an activation, so the others collapse into one. Apply it in the loop."
+)
+def linear_inside(layers: list, X: np.ndarray) -> np.ndarray:
+    for W, b in layers:
+        X = X @ W + b
+    return sigmoid(X)
+
+
+@forward.mistake("The biases are never used. Add `b` before the activation.")
+def unbiased(layers: list, X: np.ndarray) -> np.ndarray:
+    for W, _ in layers:
+        X = sigmoid(X @ W)
+    return X
+
+
+@forward.mistake("The bias is added after the activation. It belongs inside: σ(A W + b).")
+def bias_outside(layers: list, X: np.ndarray) -> np.ndarray:
+    for W, b in layers:
+        X = sigmoid(X @ W) + b
+    return X
+
+
+@forward.mistake("It stops after the first layer. Is the `return` inside the loop?")
+def returns_early(layers: list, X: np.ndarray) -> np.ndarray:
+    return sigmoid(X @ layers[0][0] + layers[0][1])
+
+
+def _curve(rng: np.random.Generator, waits: list[int], level: bool = False) -> Arguments:
+    """Records, each followed by `patience + wait` epochs that are no better, unevenly or exactly level."""
+    patience, record = int(rng.integers(3, 6)), 90
+    errors = list(range(99, 99 - int(rng.integers(1, 8)), -1))
+    for wait in waits:
+        record -= int(rng.integers(2, 9))
+        rises = rng.integers(1, 9, patience + wait)
+        rises[-1] = 0 if level else rises[-1]
+        errors += [record, *(record + rises)]
+    return np.array(errors) / 100, patience
+
+
+def _early_record(rng: np.random.Generator) -> Arguments:
+    patience = int(rng.integers(1, 4))
+    start = rng.permutation([0.5, rng.choice([0.5, 0.7, 0.7])])
+    return np.r_[start, rng.uniform(0.6, 1, patience).round(2), 0.1], patience
+
+
+@exercise(
+    points=2,
+    example=(np.array([0.9, 0.6, 0.7, 0.5, 0.6, 0.55, 0.4]), 2),
+    cases={
+        "a better epoch comes too late": lambda rng: _curve(rng, [-2, 0, 1]),
+        "a better epoch comes just in time": lambda rng: _curve(rng, [-1, -1, 2, -1]),
+        "an equal error is no better": lambda rng: _curve(rng, [-1, 0, 0], level=True),
+        "patience never runs out": lambda rng: _curve(rng, [-1, -2, -1]),
+        "the best epoch is the first or second": _early_record,
+    },
+    hints=(
+        "Walk through the epochs in order, and remember which one has been best so far.",
+        "Stop as soon as the present epoch is `patience` epochs later than the best one.",
+        "`enumerate` gives each error with its index, and `break` leaves the loop.",
+    ),
+)
+def early_stopping(errors: np.ndarray, patience: int) -> int:
+    """Return the index of the epoch whose weights are kept. errors[i] is epoch i's validation error.
+
+    Training stops once `patience` epochs in a row have failed to go strictly below the lowest
+    error so far, or when the errors run out. The epoch kept is the one that set that record.
+    """
+    best = 0
+    for epoch, error in enumerate(errors):
+        if error < errors[best]:
+            best = epoch
+        if epoch - best >= patience:
+            break
+    return best
+
+
+@early_stopping.oracle
+def first_unbeaten(errors: np.ndarray, patience: int) -> int:
+    return next(i for i in range(len(errors)) if errors[i] <= errors[: i + patience + 1].min())
+
+
+@early_stopping.alternative
+def with_a_counter(errors: np.ndarray, patience: int) -> np.intp:
+    lowest, waited, seen = np.inf, 0, 0
+    while seen < len(errors) and waited < patience:
+        waited = 0 if errors[seen] < lowest else waited + 1
+        lowest, seen = min(lowest, errors[seen]), seen + 1
+    return np.argmin(errors[:seen])
+
+
+@early_stopping.mistake(
+    "This is the lowest error of all, but training may have stopped before it. Use `patience`."
+)
+def sees_the_future(errors: np.ndarray, patience: int) -> np.intp:
+    return np.argmin(errors)
+
+
+@early_stopping.mistake("This is the epoch at which training stops. Return the best epoch before it.")
+def last_epoch(errors: np.ndarray, patience: int) -> int:
+    best = next(i for i in range(len(errors)) if errors[i] <= errors[: i + patience + 1].min())
+    return min(best + patience, len(errors) - 1)
+
+
+@early_stopping.mistake(
+    "It waits one epoch too long. Stop when `patience` epochs have failed, not after one more."
+)
+def waits_too_long(errors: np.ndarray, patience: int) -> int:
+    return next(i for i in range(len(errors)) if errors[i] <= errors[: i + patience + 2].min())
+
+
+@early_stopping.mistake("It gives up at the first rise. Wait until `patience` epochs in a row have failed.")
+def no_patience(errors: np.ndarray, patience: int) -> int:
+    return next(i for i in range(len(errors)) if errors[i] <= errors[: i + 2].min())
+
+
+@early_stopping.mistake(
+    "An equal error counts as a new record here. Only a strictly lower one does: use `<`."
+)
+def equal_is_better(errors: np.ndarray, patience: int) -> int:
+    best = 0
+    for epoch, error in enumerate(errors):
+        if error <= errors[best]:
+            best = epoch
+        if epoch - best >= patience:
+            break
+    return best
