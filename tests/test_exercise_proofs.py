@@ -1,6 +1,7 @@
 """What must hold for every exercise. Select a chapter with, for example, -k 01_image."""
 
 import tomllib
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import solutions
 from grader.checks import values
 from grader.checks.calling import caller
 from grader.checks.card import card_html
+from grader.checks.pictures import picture
 from grader.checks.suite import Outcome
 from grader.checks.verdict import judge
 from grader.marking import mark
@@ -81,6 +83,9 @@ def test_each_mistake_loses_marks_and_gets_its_own_message(exercise):
         assert (result.verdict.mistake, result.verdict.message) == (mistake.name, mistake.message)
         assert result.verdict.case, f"the practice cases miss {mistake.name}"
     assert "Likely cause" in card_html(result.verdict)
+    with warnings.catch_warnings(action="error"):
+        png = picture(result.verdict)  # the card would hide a fault in drawing
+    assert png is None or png.startswith(b"\x89PNG")
 
 
 @every_exercise

@@ -2,11 +2,13 @@
 
 import base64
 import re
+from contextlib import suppress
 from html import escape
 from typing import Any
 
 import numpy as np
 
+from grader.checks.calling import ClippedText, quiet
 from grader.checks.pictures import picture
 from grader.checks.values import Opaque
 from grader.checks.verdict import Verdict
@@ -67,7 +69,11 @@ def _evidence(verdict: Verdict) -> list[str]:
     if outcome.printed:
         parts.append(_block("It printed", outcome.printed))
     parts = [f'<div style="display:flex;flex-wrap:wrap">{"".join(parts)}</div>']
-    if png := picture(verdict):
+    png = None
+    # Wild values can upset Matplotlib, and to nbgrader a warning or an error here would mean 0 points.
+    with quiet(ClippedText()), suppress(Exception):
+        png = picture(verdict)
+    if png:
         source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
         alt = f"Your result of {escape(spec.name)} beside the expected one, on the input above."
         parts.append(f'<img src="{source}" alt="{alt}" style="max-width:100%;margin-top:6px">')

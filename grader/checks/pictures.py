@@ -22,8 +22,8 @@ def picture(verdict: Verdict) -> bytes | None:
     found = difference(outcome.value, case.expected, spec.tolerance, spec.kinds)
     if found is None:
         return None
-    figure = Figure(figsize=(8.4, 2.9), dpi=90, facecolor="white")
-    figure.set_layout_engine("none")  # automatic layout would double the time of a check
+    # Automatic layout would double the time of a check.
+    figure = Figure(figsize=(8.4, 2.9), dpi=90, facecolor="white", constrained_layout=False)
     if (draw := spec.hook("picture")) and found.rung == "wrong":
         figure.subplots_adjust(left=0.08, right=0.98, bottom=0.17, top=0.88, wspace=0.3)
         draw(figure, case.arguments, outcome.value, case.expected)
