@@ -1,5 +1,6 @@
 """An author's commands."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,6 +13,15 @@ def build(
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing, and fail if anything is stale.")
     ] = False,
+    html: Annotated[
+        bool, typer.Option("--html", help="Also make a static site of the executed course.")
+    ] = False,
+    with_solutions: Annotated[
+        bool, typer.Option("--solutions", help="Put the solutions and model answers on the site.")
+    ] = False,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The site's folder.", file_okay=False)] = Path(
+        "site"
+    ),
 ) -> None:
     """Generate the student notebooks, the worked notebooks and the practice cases from solutions/."""
     from course import building
@@ -30,3 +40,12 @@ def build(
     if check and stale:
         fail("Generated files are stale. Run `course build`.")
     typer.echo("Everything is up to date.")
+    if html:
+        from course.site import write_site
+
+        try:
+            typer.echo(
+                f"Open {write_site([solutions.assignment(name) for name in chosen], out, with_solutions)}"
+            )
+        except FileExistsError as error:
+            fail(str(error))
