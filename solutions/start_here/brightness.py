@@ -30,7 +30,8 @@ def _image(rng: np.random.Generator, low: int = 0, high: int = 255) -> np.ndarra
 def brighten(image: np.ndarray, amount: int) -> np.ndarray:
     """Return a uint8 image: `image` (uint8) with `amount` added to every pixel.
 
-    `amount` is a whole number and may be negative. Results below 0 become 0, and above 255 become 255.
+    `amount` is a whole number and may be negative.
+    Results below 0 become 0, and results above 255 become 255.
     """
     total = image.astype(int) + amount
     return np.clip(total, 0, 255).astype(np.uint8)
