@@ -6,7 +6,7 @@ NAMES = ("healthy", "viral", "bacterial")
 PRIORS = np.array([0.8, 0.12, 0.08])
 # Marker 1 is N(0, 1) in the healthy and N(2, 1) in both infections, as the one-marker sections assume.
 MEANS = np.array([[0.0, 0.0], [2.0, 2.2], [2.0, -2.2]])
-COVARIANCES = np.array([[[1.0, 0.0], [0.0, 0.5]], [[1.0, -0.5], [-0.5, 1.2]], [[1.0, 0.6], [0.6, 1.6]]])
+COVARIANCES = np.array([[[1.0, 0.0], [0.0, 0.5]], [[1.0, -0.2], [-0.2, 1.0]], [[1.0, -0.3], [-0.3, 1.8]]])
 
 
 def patients(n: int, seed: int) -> tuple[np.ndarray, np.ndarray]:

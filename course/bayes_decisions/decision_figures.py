@@ -55,7 +55,9 @@ def pages(pictures: Mapping[str, np.ndarray]) -> None:
         axes.label_outer()
 
 
-def stages(page: np.ndarray, decisions: np.ndarray, truth: np.ndarray, costs: Mapping[str, Any]) -> None:
+def stages(
+    page: np.ndarray, decisions: np.ndarray, truth: np.ndarray, costs: Mapping[str, Any], clerk: float
+) -> None:
     """What was read on the page's first line, above each pipeline's loss from misreadings and rejections."""
     figure, (line, bars) = plt.subplots(2, figsize=(WIDTH, 4.6), height_ratios=(1, 3.4))
     count = 24
@@ -72,7 +74,9 @@ def stages(page: np.ndarray, decisions: np.ndarray, truth: np.ndarray, costs: Ma
     misread, rejected = np.array(list(costs.values())).T
     bars.barh(list(costs), misread, color=BLUE, label="from misreadings")
     ends = bars.barh(list(costs), rejected, left=misread, color=ORANGE, hatch="///", label="from rejections")
-    bars.bar_label(ends, [f"{total:.2f}" for total in misread + rejected], padding=3)
+    totals = [f"{total:.2f}" for total in misread + rejected]
+    bars.bar_label(ends, totals, padding=4, bbox={"facecolor": "white", "edgecolor": "none", "pad": 1})
+    bars.axvline(clerk, color="black", linestyle=":", label="all to the clerk", zorder=1.5)
     bars.set(xlabel="mean loss for one character", xlim=(0, 1.08 * (misread + rejected).max()))
     bars.invert_yaxis()
     bars.legend(loc="lower right")

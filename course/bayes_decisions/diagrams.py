@@ -27,10 +27,10 @@ def machine(decisions: object) -> None:
     diagram.text(8, 7.6, "class $r$", va="center")
     for row, (question, first, second) in enumerate(KINDS):
         height = 3.8 - 1.4 * row
-        diagram.text(0, height, question, va="center", color=GREY)
-        diagram.text(3.9, height, first, va="center")
-        diagram.text(6.3, height, f"or   {second}", va="center")
-    drawing.Plane().regions(plane, decisions)
+        diagram.text(0.2, height, question, va="center", color=GREY)
+        diagram.text(4.1, height, first, va="center")
+        diagram.text(6.5, height, f"or   {second}", va="center")
+    drawing.Regions(plane, drawing.Plane(), decisions)
     drawing.Plane().frame(plane, "The regions of one rule")
     for r, place in enumerate(((-1.8, 0), (3.3, 3), (3.3, -3))):
         plane.text(*place, f"$d(x) = {r}$\n{clinic.NAMES[r]}", ha="center", va="center")

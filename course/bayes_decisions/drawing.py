@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
-from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 
 from course.style import CLASS_COLOURS, CLASS_MARKERS, GREY
@@ -40,18 +39,31 @@ class Plane:
         axes.set_title(title)
         axes.set_box_aspect(1)
 
-    def tinted(self, decisions: Any) -> np.ndarray:
-        """The decisions at `points` as an RGB picture, with dark borders."""
-        grid = np.asarray(decisions, dtype=int).reshape(self.side, self.side)
-        picture = _TINTS[grid]
-        picture[:-1][grid[:-1] != grid[1:]] = picture[:, :-1][grid[:, :-1] != grid[:, 1:]] = 70
-        return picture
 
-    def regions(self, axes: Axes, decisions: Any = None) -> AxesImage:
-        picture = self.tinted(np.zeros(len(self.points)) if decisions is None else decisions)
-        return axes.imshow(
-            picture, extent=self.extent, origin="lower", aspect="auto", interpolation="nearest"
-        )
+class Regions:
+    """A rule's decisions at the points of a plane, as tinted regions with smooth borders."""
+
+    def __init__(self, axes: Axes, plane: Plane, decisions: Any = None) -> None:
+        self._plane = plane
+        self._tints = axes.imshow([[0]], extent=plane.extent, origin="lower", aspect="auto")
+        self._tints.set_interpolation("nearest")
+        (self._borders,) = axes.plot([], [], color="#333333", linewidth=1.2)
+        if decisions is not None:
+            self.show(decisions)
+
+    def show(self, decisions: Any) -> None:
+        from scipy.ndimage import gaussian_filter
+        from skimage.measure import find_contours
+
+        side, extent = self._plane.side, self._plane.extent
+        grid = np.asarray(decisions, dtype=int).reshape(side, side)
+        self._tints.set_data(_TINTS[grid])
+        # Smoothing takes the grid's steps out of the outlines. A row of nan lifts the pen.
+        masks = (gaussian_filter(1.0 * (grid == each), 1.2, mode="nearest") for each in np.unique(grid))
+        lift = np.full((1, 2), np.nan)
+        pieces = [part for mask in masks for outline in find_contours(mask, 0.5) for part in (outline, lift)]
+        y, x = (np.vstack([lift, *pieces]).T + 0.5) / side
+        self._borders.set_data(np.interp(x, (0, 1), extent[:2]), np.interp(y, (0, 1), extent[2:]))
 
 
 def samples(axes: Axes, X: np.ndarray, truth: np.ndarray, names: Sequence[str]) -> list[Line2D]:

@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from course.bayes_decisions import clinic, drawing
-from course.bayes_decisions.drawing import COLOURS, TWO_CLASSES, Plane
+from course.bayes_decisions.drawing import COLOURS, TWO_CLASSES, Plane, Regions
 from course.style import WIDTH
 
 
@@ -30,7 +30,7 @@ def feature_spaces(
     for s, mean in enumerate(clinic.MEANS):
         drawing.prototype(panels["d"], mean, s)
     plane.frame(panels["d"], "Classes given by prototypes")
-    plane.regions(panels["e"], rule)
+    Regions(panels["e"], plane, rule)
     drawing.samples(panels["e"], X, truth, clinic.NAMES)
     plane.frame(panels["e"], "Classes given by borders")
     figure.legend(handles=lines, loc="outside upper center", ncols=3, markerscale=1.5)
@@ -69,7 +69,7 @@ def lifted(x: np.ndarray, mapped: np.ndarray, truth: np.ndarray, height: float) 
 def cones(e1: np.ndarray, e2: np.ndarray, w: Any, b: float) -> None:
     """The curves are drawn above the line w·x + b = 0, so a wrong line leaves the crease."""
     figure = plt.figure(figsize=(WIDTH, 3.9), layout="none")
-    figure.subplots_adjust(left=0.03, right=0.95, bottom=0.08, top=0.95, wspace=0.1)
+    figure.subplots_adjust(left=0.03, right=0.95, bottom=0.11, top=0.92, wspace=0.1)
     w, middle, reach = np.asarray(w, dtype=float), (e1 + e2) / 2, 3.0
     foot = middle - (w @ middle + b) * w / (w @ w)
     line = foot + np.outer(np.linspace(-2.6, 2.6, 60), [-w[1], w[0]]) / np.linalg.norm(w)
@@ -91,7 +91,8 @@ def cones(e1: np.ndarray, e2: np.ndarray, w: Any, b: float) -> None:
             axes.plot(*line[[at, at]].T, [0, crease[at]], color="grey", linewidth=0.6)
         axes.set(xlabel="marker 1", ylabel="marker 2", zlim=(0, reach**power), title=title)
         axes.set_zlabel("distance" if power == 1 else "distance²")
-        axes.locator_params(nbins=4)
+        axes.set(xticks=[0, 4], yticks=[-2, 0, 2, 4])
+        axes.locator_params(axis="z", nbins=4)
         axes.view_init(24, -8)
     figure.legend(*axes.get_legend_handles_labels(), loc="lower center", ncols=2)
 
@@ -100,7 +101,7 @@ def prototype_rules(X: np.ndarray, ill: np.ndarray, rules: Mapping[str, tuple[An
     """Each rule is its prototypes, their labels, and its decisions at the points of the default plane."""
     figure, panels = plt.subplots(1, len(rules), figsize=(WIDTH, 3.8))
     for axes, (title, (prototypes, labels, decisions)) in zip(panels, rules.items(), strict=True):
-        Plane().regions(axes, decisions)
+        Regions(axes, Plane(), decisions)
         lines = drawing.samples(axes, X, ill, TWO_CLASSES)
         for place, label in zip(prototypes, labels, strict=True):
             drawing.prototype(axes, place, label)

@@ -107,7 +107,7 @@ def _prototypes(rng: Rng, features: int, labels: list[int], centre: float = 0.0)
         "sklearn.metrics.pairwise_distances_argmin*",
         "scipy.cluster.vq",
         "scipy.interpolate",
-        "scipy.spatial.*kdtree",
+        "scipy.spatial.query",
     ),
     library=stand_ins.nearest_prototype,
     picture=feedback.draw_assignments,

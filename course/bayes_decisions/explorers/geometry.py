@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from course.bayes_decisions import clinic, drawing
-from course.bayes_decisions.drawing import TWO_CLASSES, Plane
+from course.bayes_decisions.drawing import TWO_CLASSES, Plane, Regions
 from course.explore import Explorer, Pointer, choice, new_figure, slider, toggle
 from course.yours import yours
 
@@ -17,19 +17,21 @@ def phi(features: Mapping[str, Callable[[np.ndarray], np.ndarray]]) -> Explorer:
     plane = Plane((-2.6, 2.6, -2.6, 2.6), ("salt x₁", "salt x₂"))
     figure = new_figure(3.5)
     before, after = figure.subplots(1, 2, width_ratios=(1, 1.2))
-    regions = plane.regions(before)
+    regions = Regions(before, plane)
     figure.legend(handles=drawing.samples(before, X, truth, TWO_CLASSES), loc="outside right center")
     plane.frame(before, "Measured features")
     mapped = drawing.samples(after, X, truth, TWO_CLASSES)
     cut = after.axhline(0, color="black")
-    after.set(title="After Φ: ill above the line", xlabel="salt x₁", ylabel="new feature z", ylim=(-3.2, 6))
+    after.set(
+        title="After Φ: called ill above the line", xlabel="salt x₁", ylabel="new feature z", ylim=(-3.6, 6)
+    )
 
     def update(feature: str, height: float) -> str:
         z = features[feature](X)
         for s, line in enumerate(mapped):
             line.set_ydata(z[truth == s])
         cut.set_ydata([height, height])
-        regions.set_data(plane.tinted(features[feature](plane.points) > height))
+        regions.show(features[feature](plane.points) > height)
         wrong = ((z > height) != truth).sum()
         return f"The rule “ill if {feature} > {height:.1f}” gets {wrong} of {len(X)} patients wrong."
 
@@ -48,9 +50,8 @@ def prototypes() -> Explorer:
     plane = Plane()
     figure = new_figure(3.9)
     axes = figure.subplots()
-    regions = plane.regions(axes)
+    regions = Regions(axes, plane)
     lines = drawing.samples(axes, X, ill, TWO_CLASSES)
-    lines += axes.plot([], [], "s", color="black", fillstyle="none", markersize=8, mew=0.6, label="wrong")
     figure.legend(handles=lines, loc="center left", bbox_to_anchor=(0.74, 0.5))
     marks = [drawing.prototype(axes, place, label) for place, label in zip(places, labels, strict=True)]
     plane.frame(axes, "Drag a large marker")
@@ -74,9 +75,8 @@ def prototypes() -> Explorer:
         marks[2].set_alpha(1 if second else 0.25)
         used = slice(3 if second else 2)
         decide = yours.nearest_prototype
-        regions.set_data(plane.tinted(decide(plane.points, places[used], labels[used])))
+        regions.show(decide(plane.points, places[used], labels[used]))
         wrong = np.asarray(decide(X, places[used], labels[used])) != ill
-        lines[-1].set_data(*X[wrong].T)
         return (
             f"{wrong.sum()} of {len(X)} patients are wrong: {(wrong & (ill == 0)).sum()} healthy and "
             f"{(wrong & (ill == 1)).sum()} ill." + ("" if second else " The faint prototype is switched off.")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from course.bayes_decisions import drawing
-from course.bayes_decisions.drawing import COLOURS, ErrorAreas
+from course.bayes_decisions.drawing import ErrorAreas
 from course.explore import Explorer, log_slider, new_figure, slider
 from course.style import GREY, PURPLE
 from course.yours import yours
@@ -14,7 +14,7 @@ CROWD = 100_000
 
 
 def threshold() -> Explorer:
-    x, step = np.linspace(-8, 12, 4001, retstep=True)
+    x, step = np.linspace(-8, 12, 8001, retstep=True)
     figure = new_figure(3.3)
     left, right = figure.subplots(1, 2, width_ratios=(1.9, 1))
     areas = ErrorAreas(left, x, top=0.6)
@@ -35,12 +35,13 @@ def threshold() -> Explorer:
         ratio = p[:, 0] / p[:, 1]
         ill = ratio <= theta
         areas.show(p, ill)
-        roc.set_data(*(p[ratio.argsort()].cumsum(axis=0)[::5] * step).T)
+        roc.set_data(*(p[ratio.argsort()].cumsum(axis=0)[::10] * step).T)
         alarms, found = (p[ill].sum(axis=0) * step).clip(0, 1)
         point.set_data([alarms], [found])
         alarmed, missed = (1 - prior) * alarms, prior * (1 - found)
         return (
-            f"Threshold θ = {theta:.3g}; {_where(x, ill)}. Sensitivity {found:.1%}, false-alarm rate {alarms:.1%}.\n"
+            f"Threshold θ = {theta:.3g}; {_where(x, ill)}.\n"
+            f"Sensitivity {found:.1%}, false-alarm rate {alarms:.1%}. "
             f"Mean loss {alarmed + miss * missed:.2f}, error {alarmed + missed:.1%}."
         )
 
@@ -72,7 +73,8 @@ def minimax(x: np.ndarray, densities: np.ndarray, rule_for: Callable[[float], np
         errors = mass[decisions == 1, 0].sum(), mass[decisions == 0, 1].sum()
         line.set_data([0, assumed, 1], np.interp([0, assumed, 1], [0, 1], errors))
         return (
-            f"Wrong on {errors[0]:.1%} of the healthy and {errors[1]:.1%} of the ill; {_where(x, decisions)}.\n"
+            f"Wrong on {errors[0]:.1%} of the healthy and {errors[1]:.1%} of the ill; "
+            f"{_where(x, decisions)}.\n"
             f"Whatever the true prior, the error is at most {max(errors):.1%}."
         )
 
@@ -91,8 +93,8 @@ def prevalence() -> Explorer:
     left.set_xticks(np.logspace(-4, 0, 5), ["0.01%", "0.1%", "1%", "10%", "100%"])
     dots = np.array(np.divmod(np.arange(100), 10))[::-1].T + 0.5
     groups = drawing.samples(right, dots, np.zeros(100), ("no tumour", "tumour"))
-    for line, colour in zip(groups, COLOURS, strict=False):
-        line.set(markersize=9, markeredgewidth=1.6, color=colour)
+    for line in groups:
+        line.set(markersize=9, markeredgewidth=1.6)
     right.set(title="100 people with memory loss", xlim=(0, 10), ylim=(10, 0), aspect="equal")
     right.set_axis_off()
     figure.legend(loc="outside upper center", ncols=4)

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from course.bayes_decisions import clinic, drawing
-from course.bayes_decisions.drawing import COLOURS, Plane
+from course.bayes_decisions.drawing import COLOURS, Plane, Regions
 from course.explore import Explorer, choice, log_slider, new_figure, slider
 from course.yours import yours
 
@@ -19,11 +19,11 @@ COVARIANCES = {
 
 
 def reject_option(loss_matrix: Callable[[float, float], np.ndarray]) -> Explorer:
-    plane = Plane((-5, 7, -6, 6))
+    plane = Plane((-4, 6, -5.5, 5.5))
     actions = ("send home", "antiviral", "antibiotic", "refer")
     figure = new_figure(3.5)
     left, right = figure.subplots(1, 2)
-    regions = plane.regions(left)
+    regions = Regions(left, plane)
     outlines = [left.plot([], [], drawing.LINES[s], color=COLOURS[s])[0] for s in range(3)]
     marks = [drawing.prototype(left, mean, s) for s, mean in enumerate(clinic.MEANS)]
     figure.legend(marks, clinic.NAMES, loc="outside left center", markerscale=0.7)
@@ -40,7 +40,7 @@ def reject_option(loss_matrix: Callable[[float, float], np.ndarray]) -> Explorer
         priors = np.r_[1 - share, share * clinic.PRIORS[1:] / clinic.PRIORS[1:].sum()]
         p, loss = likelihoods(yours.gaussian_density, shapes), loss_matrix(miss, referral)
         decisions = np.asarray(yours.bayes_decide(p, priors, loss), dtype=int)
-        regions.set_data(plane.tinted(decisions))
+        regions.show(decisions)
         for outline, mean, cov in zip(outlines, clinic.MEANS, COVARIANCES[shapes], strict=True):
             outline.set_data(mean[:, None] + 2 * np.linalg.cholesky(cov) @ circle)
         mass = p * priors / (p * priors).sum()
@@ -48,8 +48,8 @@ def reject_option(loss_matrix: Callable[[float, float], np.ndarray]) -> Explorer
         show_shares(100 * shares)
         missed = mass[decisions == 0, 1:].sum() / mass[:, 1:].sum()
         return (
-            f"Mean loss {(loss[decisions] * mass).sum():.3f}. {shares[3]:.1%} of all patients are referred, "
-            f"and {missed:.1%} of the ill are sent home."
+            f"Mean loss {(loss[decisions] * mass).sum():.3f}, with {shares[3]:.1%} of all patients referred "
+            f"and {missed:.1%} of the ill sent home."
         )
 
     controls = {
@@ -68,9 +68,9 @@ def missed_cancer(
     plane = Plane((-2.5, 4.5, -2.5, 4.5), ("radius, standardised", "texture, standardised"))
     figure = new_figure(3.5)
     left, right = figure.subplots(1, 2)
-    regions = plane.regions(left)
+    regions = Regions(left, plane)
     lines = drawing.samples(left, X, truth, ("benign", "malignant"))
-    lines += left.plot([], [], "s", color="black", fillstyle="none", markersize=8, label="missed")
+    lines += left.plot([], [], "s", color="black", fillstyle="none", markersize=7, mew=0.5, label="missed")
     figure.legend(handles=lines, loc="outside left center")
     plane.frame(left, "Test patients")
     show_counts = _bars(right, ("false alarms", "missed cancers"), COLOURS, "test patients", 190)
@@ -83,7 +83,7 @@ def missed_cancer(
         loss = np.array([[0, cost], [1, 0]])
         everywhere = yours.bayes_decide(likelihoods(yours.gaussian_density), priors, loss)
         decisions, on_plane = np.split(np.asarray(everywhere, dtype=int), [len(X)])
-        regions.set_data(plane.tinted(on_plane))
+        regions.show(on_plane)
         missed, alarms = decisions < truth, decisions > truth
         lines[-1].set_data(*X[missed].T)
         show_counts([alarms.sum(), missed.sum()])
