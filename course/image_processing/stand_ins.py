@@ -70,13 +70,18 @@ def _deconvolve(y: np.ndarray, h: np.ndarray, penalty: float | np.ndarray) -> np
 
 
 def richardson_lucy_step(x: np.ndarray, y: np.ndarray, h: np.ndarray) -> np.ndarray:
-    from scipy import signal
+    taps = h[: np.flatnonzero(h.any(axis=1))[-1] + 1, : np.flatnonzero(h.any(axis=0))[-1] + 1]
+    echoed = _wrapped_convolution(y / _wrapped_convolution(x, taps), np.flip(taps))
+    return np.roll(echoed, 1 - np.array(taps.shape), (0, 1)) * x
 
-    rows, columns = (int(indices.max()) for indices in np.nonzero(h))
-    taps = h[: rows + 1, : columns + 1]
-    predicted = signal.fftconvolve(np.pad(x, ((rows, 0), (columns, 0)), "wrap"), taps, "valid")
-    wrapped = np.pad(y / predicted, ((0, rows), (0, columns)), "wrap")
-    return signal.correlate(wrapped, taps, "valid", method="fft") * x
+
+def _wrapped_convolution(x: np.ndarray, taps: np.ndarray) -> np.ndarray:
+    from scipy.signal import fftconvolve
+
+    (rows, columns), full = x.shape, fftconvolve(x, taps)
+    full[: len(full) - rows] += full[rows:]
+    full[:, : full.shape[1] - columns] += full[:, columns:]
+    return full[:rows, :columns]
 
 
 def gamma_correct(image: np.ndarray, gamma: float) -> np.ndarray:

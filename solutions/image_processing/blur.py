@@ -76,9 +76,7 @@ def not_normalised(shape: tuple[int, int], length: int, axis: int) -> np.ndarray
     return h
 
 
-@motion_psf.mistake(
-    "The line is in the middle of the array. The DFT's origin is [0, 0]: start the taps there."
-)
+@motion_psf.mistake("The line is in the middle of the array. Start it at [0, 0], the origin of the DFT.")
 def centred(shape: tuple[int, int], length: int, axis: int) -> np.ndarray:
     h = np.zeros(shape)
     start = shape[axis] // 2 - length // 2
@@ -112,7 +110,7 @@ def one_short(shape: tuple[int, int], length: int, axis: int) -> np.ndarray:
     hints=(
         "Blur the estimate, divide the observation by that, send the ratio back through the flipped PSF, "
         "and multiply the estimate by the outcome.",
-        "$h \\circledast x$ is the inverse DFT of $HX$. Correlating $h$ with the ratio $r$ is the inverse DFT "
+        "$h \\circledast x$ is the inverse DFT of $HX$. Correlating with the ratio $r$ is the inverse DFT "
         "of $\\overline{H}R$.",
         "Use `np.fft.fft2`, `np.fft.ifft2(...).real` and `.conj()`. The division and the last product are "
         "between images, pixel by pixel, not between spectra.",

@@ -13,6 +13,10 @@ def _drawn_from(rng: np.random.Generator, levels: list[int], shape: tuple[int, i
     return rng.choice(np.array(levels, dtype=np.uint8), shape)
 
 
+def _low_contrast(rng: np.random.Generator) -> np.ndarray:
+    return rng.binomial(255, rng.uniform(0.3, 0.8), (21, 17)).astype(np.uint8)
+
+
 def _with_a_half(rng: np.random.Generator) -> np.ndarray:
     """The darkest level maps to 42.5, which comes out exact in any order of the arithmetic."""
     levels = np.sort(rng.choice(256, 4, replace=False)).astype(np.uint8)
@@ -88,16 +92,14 @@ def counts_in_uint8(image: np.ndarray) -> np.ndarray:
     cases={
         "dark": lambda rng: (pixels(rng, odd(rng), 2, 14),),
         "black to white": lambda rng: (_drawn_from(rng, [0, 255, *rng.integers(1, 255, 8)], (7, 9)),),
-        "large, low contrast": lambda rng: (
-            rng.binomial(255, rng.uniform(0.3, 0.8), (21, 17)).astype(np.uint8),
-        ),
+        "large, low contrast": lambda rng: (_low_contrast(rng),),
         "halves round up": lambda rng: (_with_a_half(rng),),
     },
     hints=(
         "Work out the new level for each of the 256 old ones. Then look every pixel up in that table.",
-        "Level $n$ becomes $\\lfloor 255\\,C(n)/P + 0.5 \\rfloor$, where $C(n)$ counts the pixels at or below "
+        "Level $n$ becomes $\\lfloor 255\\,C(n)/P + 0.5 \\rfloor$, where $C(n)$ counts pixels at or below "
         "$n$ and $P$ counts all pixels.",
-        "`np.cumsum` of your histogram is $C$, `np.floor` rounds down, and `table[image]` looks up every pixel.",
+        "`np.cumsum` of your histogram is $C$, `np.floor` rounds down, and `table[image]` looks up.",
     ),
     forbid=("skimage.exposure.equalize_*", "skimage.filters.rank.equalize", "PIL.ImageOps.equalize"),
     library=stand_ins.heq,

@@ -27,7 +27,7 @@ def _equal_rows(rng: np.random.Generator) -> np.ndarray:
     },
     hints=(
         "The image is a column, the cosine, times a row, the sine.",
-        "$x[m,k] = \\cos(2\\pi f_\\text{rows}\\,m)\\,\\sin(2\\pi f_\\text{cols}\\,k)$ for $m,k = 0,\\dots,n-1$.",
+        "$x[m,k] = \\cos(2\\pi f_\\text{rows}\\,m)\\,\\sin(2\\pi f_\\text{cols}\\,k)$.",
         "`np.arange(n)` gives the indices, and `np.outer(a, b)[m, k]` is `a[m] * b[k]`.",
     ),
     library=stand_ins.two_frequency_image,

@@ -24,7 +24,7 @@ def _complex(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     hints=(
         "Make the table of products $ab$ first. One call of the exponential then does all the entries.",
         "$F[a,b] = e^{-2\\pi i\\,ab/n}$, with $a$ and $b$ from 0 to $n-1$.",
-        "`np.outer` multiplies every entry of one `np.arange` by every entry of another. Python's $i$ is `1j`.",
+        "`np.outer` multiplies each entry of one `np.arange` by each of another. Python's $i$ is `1j`.",
     ),
     forbid=(*FFT, "scipy.linalg.dft"),
     library=stand_ins.dft_matrix,
@@ -217,7 +217,7 @@ def conjugate_transpose(x: np.ndarray) -> np.ndarray:
     },
     hints=(
         "It is `dft2` with two changes: the sign of the exponents, and a scale factor.",
-        "$x = \\frac{1}{MN}\\,\\overline{F_M}\\,X\\,\\overline{F_N}$, where the bar is the complex conjugate.",
+        "$x = \\frac{1}{MN}\\,\\overline{F_M}\\,X\\,\\overline{F_N}$; a bar marks the conjugate.",
         "`F.conj()` conjugates every entry. Put brackets round a product that you divide by.",
     ),
     forbid=FFT,
