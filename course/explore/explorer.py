@@ -26,6 +26,7 @@ from grader.checks.calling import ClippedText, describe_failure, quiet
 from grader.checks.deadline import TooSlow, deadline
 
 SECONDS_PER_MOVE = 4.0
+SECONDS_TO_OPEN = 20.0
 SECONDS_PER_TRAINING = 180.0
 
 
@@ -84,13 +85,13 @@ class Explorer:
             if progress and control.has_trait("continuous_update"):
                 control.continuous_update = False
         self.buttons = {label: self._button(label, action) for label, action in (buttons or {}).items()}
-        self.refresh()
+        self.refresh(SECONDS_TO_OPEN)
 
-    def refresh(self) -> None:
+    def refresh(self, seconds: float | None = None) -> None:
         if self._held:
             return
         failed, printed = True, ClippedText()
-        seconds = SECONDS_PER_TRAINING if self.progress else SECONDS_PER_MOVE
+        seconds = SECONDS_PER_TRAINING if self.progress else seconds or SECONDS_PER_MOVE
         with self._holding(), yours.listening() as whose, quiet(printed):
             try:
                 with deadline(seconds):

@@ -1,7 +1,9 @@
 """A time limit inside one process, without signals. It cannot cut a single long C call short."""
 
 import ctypes
+import sys
 import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,7 +17,7 @@ def deadline(seconds: float | None) -> Iterator[None]:
     if seconds is None:
         yield
         return
-    thread = ctypes.c_ulong(threading.get_ident())
+    thread = threading.get_ident()
     # A bare lock is released in one C call, which the exception cannot interrupt half-way.
     running = threading.Lock()
     running.acquire()
@@ -23,7 +25,9 @@ def deadline(seconds: float | None) -> Iterator[None]:
     def watch() -> None:
         wait = seconds
         while not running.acquire(timeout=wait):
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(TooSlow))
+            if _is_importing(thread):
+                continue  # a first import is slow through nobody's fault, and breaks if cut short
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(TooSlow))
             wait = 0.25  # again, in case a bare `except` swallowed it
 
     watcher = threading.Thread(target=watch, daemon=True)
@@ -33,3 +37,8 @@ def deadline(seconds: float | None) -> Iterator[None]:
     finally:
         running.release()
         watcher.join()
+
+
+def _is_importing(thread: int) -> bool:
+    stack = traceback.walk_stack(sys._current_frames()[thread])
+    return any(frame.f_code.co_filename == "<frozen importlib._bootstrap>" for frame, _ in stack)
