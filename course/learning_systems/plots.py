@@ -11,10 +11,13 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from course.style import BLUE, RED
+from course.learning_systems.samples import Layers, standardised
+from course.style import BLUE, CLASS_COLOURS, CLASS_MARKERS, RED
+from course.yours import yours
 
 Score = Callable[[np.ndarray], Any]
 CROSS_TINT, CIRCLE_TINT = "#FAE6D7", "#DCECF6"
+SHADE = LinearSegmentedColormap.from_list("shade", ["white", "#AAAAAA"])
 PROBABILITY = LinearSegmentedColormap.from_list("probability", ["#A9D1EA", "white", "#F4C3A0"])
 
 
@@ -41,6 +44,26 @@ def line(ax: Axes, w: np.ndarray, c: float, style: str = "-", label: str = "", c
     foot = np.multiply(w, c / np.dot(w, w))
     ends = foot + np.outer([-100, 100], [-w[1], w[0]]) / np.linalg.norm(w)
     ax.plot(*ends.T, style, color=colour, linewidth=1.2, label=label)
+
+
+def shadows(ax: Axes, points: np.ndarray, feet: np.ndarray, colour: Any) -> None:
+    """Each point's projection, with a faint line to it."""
+    ax.plot([points[:, 0], feet[:, 0]], [points[:, 1], feet[:, 1]], color=colour, linewidth=0.4, alpha=0.3)
+    ax.plot(*feet.T, "k.", markersize=3, zorder=4)
+
+
+def histogram(ax: Axes, projections: np.ndarray, like: Line2D) -> None:
+    """Filled bars for the crosses and hollow ones for the circles."""
+    is_filled = like.get_marker() == "x"
+    ax.hist(
+        projections,
+        14,
+        color=like.get_color(),
+        edgecolor=like.get_color(),
+        fill=is_filled,
+        label=like.get_label(),
+    )
+    ax.set(xlabel="w·x", ylabel="samples", ymargin=0.3)
 
 
 def arrow(ax: Axes, start: Any, vector: Any, label: str = "w") -> None:
@@ -95,6 +118,11 @@ def regions(ax: Axes, score: Score, level: float = 0, steps: int = 120) -> np.nd
     return painted.grid.table(scores) > level
 
 
+def network_regions(ax: Axes, layers: Layers, training: np.ndarray) -> np.ndarray:
+    """For a network with two outputs that was trained on `training`, standardised."""
+    return regions(ax, lambda points: np.diff(yours.forward(layers, standardised(points, training))))
+
+
 def curve(ax: Axes, style: str = "-", width: float = 1.1) -> PathPatch:
     """An empty line of any number of pieces, to be given a path."""
     patch = PathPatch(Path(np.zeros((0, 2))), fill=False, linestyle=style, linewidth=width, zorder=2)
@@ -115,6 +143,20 @@ def probabilities(ax: Axes, probability: Score) -> None:
     ax.figure.colorbar(shading, label="P(class 1 | x)", shrink=0.85)
     look: dict[str, Any] = {"colors": "black", "linestyles": [":", "-", ":"], "linewidths": 1.1}
     ax.contour(grid.across, grid.up, table, [0.1, 0.5, 0.9], **look).clabel(fontsize=8)
+
+
+def class_probabilities(panels: Any, X: np.ndarray, labels: np.ndarray, probability: Score) -> None:
+    """A panel for each class, shaded by that class's column of `probability(points)`."""
+    for label, (ax, shape) in enumerate(zip(panels, ("cross", "circle", "triangle"), strict=True)):
+        for each in range(len(panels)):
+            look = {"color": CLASS_COLOURS[each], "markersize": 4}
+            ax.plot(*X[labels == each].T, CLASS_MARKERS[each], **look)
+        ax.set(xlim=(-5, 5), ylim=(-3.5, 5.5), title=f"P({shape} | x)", xlabel="$x_1$", ylabel="$x_2$")
+        ax.label_outer()
+        grid = Grid(ax, 60)
+        table = grid.table(np.asarray(probability(grid.points))[:, label])
+        shading = ax.pcolormesh(grid.across, grid.up, table, cmap=SHADE, vmin=0, vmax=1, shading="gouraud")
+    ax.figure.colorbar(shading, ax=panels, label="probability")
 
 
 def _joined(pieces: Any) -> Path:

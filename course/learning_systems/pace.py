@@ -1,0 +1,22 @@
+"""Keeps a right but slow answer from holding up a long training run."""
+
+import timeit
+from collections.abc import Callable
+from typing import Any
+
+from course.learning_systems import stand_ins
+from course.yours import yours
+
+SECONDS_PER_JOB = 20.0
+
+
+def affordable(name: str, calls: float, *arguments: Any) -> Callable[..., Any]:
+    """`yours.name`, unless that many calls like this one would take too long: then the stand-in."""
+    if yours.written(name):
+        with yours.listening():
+            function = getattr(yours, name)
+        seconds = calls * min(timeit.repeat(lambda: function(*arguments), number=1, repeat=3))
+        if seconds > SECONDS_PER_JOB:
+            print(f"Your {name} would need about {seconds:.0f} s here, so a library stand-in runs instead.")
+            return getattr(stand_ins, name)
+    return getattr(yours, name)
