@@ -1,7 +1,10 @@
 """`yours.heq` is the student's `heq` once it is written, and a library stand-in until then."""
 
+import math
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache, wraps
 from types import FunctionType
 from typing import Any
 
@@ -13,7 +16,13 @@ from course.session import student_namespace
 from course.suites import chapters, practice_suite
 from grader.checks.calling import caller
 from grader.checks.card import sentence_html
+from grader.checks.deadline import TooSlow, deadline
 from grader.checks.verdict import Status, judge
+
+SECONDS_IN_A_CELL = 8.0
+SECONDS_IN_AN_EXPLORER = 2.0
+
+Function = Callable[..., Any]
 
 
 class Unusable(Exception):
@@ -31,24 +40,26 @@ class Yours:
         self._statuses: dict[str, Status] = {}
         self._announced: set[tuple[int, str]] = set()
         self._listener: dict[str, str] | None = None
+        # The same object until the student's code changes, so that explorers can key their caches on it.
+        self._timed = lru_cache(maxsize=128)(self._with_time_limit)
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
+    def __getattr__(self, name: str) -> Function:
         if name not in chapters():
             raise AttributeError(f"There is no exercise called {name}.")
-        status = self._status(name)
+        status, stand_in = self._status(name), practice_suite(name).spec.hook("library")
         if status == "too_slow":
             raise Unusable(f'Your {name} does not finish even on a small input. Run check("{name}").')
         if status != "not_started":
             self._say(name, f"your `{name}`" + ("" if status == "solved" else " (it fails its check)"))
-            return student_namespace()[name]
-        if saved := solved_in_saved_notebook(name):
+            own = student_namespace()[name]
+        elif own := solved_in_saved_notebook(name):
             self._say(name, f"your saved `{name}`")
-            return saved
-        stand_in = practice_suite(name).spec.hook("library")
-        if stand_in is None:
+        elif stand_in:
+            self._say(name, f"a library stand-in for `{name}`")
+            return stand_in
+        else:
             raise Unusable(f"This needs your {name}. Write it and run its cell first.")
-        self._say(name, f"a library stand-in for `{name}`")
-        return stand_in
+        return self._timed(name, own, stand_in) if stand_in else own
 
     def written(self, name: str) -> bool:
         return self._status(name) != "not_started" or solved_in_saved_notebook(name) is not None
@@ -62,11 +73,35 @@ class Yours:
         finally:
             self._listener = outer
 
+    def _with_time_limit(self, name: str, own: Function, stand_in: Function) -> Function:
+        """Right loops can take hours on a photograph, and must not hold up the rest of the notebook."""
+        too_large = math.inf
+
+        @wraps(own)
+        def call(*arguments: Any, **options: Any) -> Any:
+            nonlocal too_large
+            size = sum(getattr(argument, "size", 0) for argument in arguments)
+            seconds = SECONDS_IN_A_CELL if self._listener is None else SECONDS_IN_AN_EXPLORER
+            started = time.perf_counter()
+            try:
+                if size < too_large:
+                    with deadline(seconds):
+                        return own(*arguments, **options)
+            except TooSlow:
+                if time.perf_counter() - started < 0.9 * seconds:
+                    raise  # an enclosing limit ran out
+                too_large = size
+            self._say(name, f"a library stand-in for `{name}`, because yours is too slow on this much data")
+            return stand_in(*arguments, **options)
+
+        return call
+
     def _status(self, name: str) -> Status:
         namespace = student_namespace()
         functions = [value for value in namespace.values() if isinstance(value, FunctionType)]
         if functions != self._functions_judged:
             self._functions_judged, self._statuses = functions, {}
+            self._timed.cache_clear()
         if name not in self._statuses:
             suite = practice_suite(name)
             self._statuses[name] = "wrong"  # meanwhile, in case the function itself asks for `yours`
@@ -77,8 +112,8 @@ class Yours:
         shell = get_ipython()
         if self._listener is not None:
             self._listener[name] = whose
-        elif shell and (shell.execution_count, name) not in self._announced:
-            self._announced.add((shell.execution_count, name))
+        elif shell and (shell.execution_count, whose) not in self._announced:
+            self._announced.add((shell.execution_count, whose))
             text = f"Running {whose}."
             html = f'<small class="whose-code">{sentence_html(text)}</small>'
             display({"text/html": html, "text/plain": text}, raw=True)

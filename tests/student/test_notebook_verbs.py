@@ -1,6 +1,7 @@
 """check, hint, solution, progress and yours, as a notebook uses them."""
 
 import nbformat
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -79,7 +80,16 @@ def test_yours_is_the_stand_in_until_the_function_is_written(run):
     run.cell(STUB)
     assert yours.brighten is stand_ins.brighten
     run.cell(WRONG)
-    assert yours.brighten is run.brighten
+    assert yours.brighten.__wrapped__ is run.brighten
+
+
+def test_a_function_too_slow_for_a_photograph_hands_over_to_the_stand_in_and_says_so(run, monkeypatch):
+    monkeypatch.setattr("course.yours.SECONDS_IN_AN_EXPLORER", 0.2)
+    run.cell(BRIGHTEN.source().replace("    total =", "    while image.size > 100: pass\n    total ="))
+    for side, words in [(20, "yours is too slow"), (2, "your `brighten`")]:
+        with yours.listening() as whose:
+            assert (yours.brighten(np.zeros((side, side), dtype=np.uint8), 7) == 7).all()
+        assert words in whose["brighten"]
 
 
 def test_yours_takes_a_solved_function_from_its_saved_notebook(run):
