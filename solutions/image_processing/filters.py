@@ -232,6 +232,11 @@ def not_squared(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
     return np.fft.ifft2(np.fft.fft2(y) * H.conj() / (abs(H) + k)).real
 
 
+@wiener_filter.mistake("This is the inverse filter, Y / (H + k). Wiener's fraction is conj(H) / (|H|² + k).")
+def still_the_inverse_filter(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
+    return inverse_filter(y, h, k)
+
+
 @wiener_filter.mistake(TAKES_ABS)
 def wiener_takes_abs(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
     H = np.fft.fft2(h)

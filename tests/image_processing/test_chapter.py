@@ -124,20 +124,19 @@ def test_a_cropped_blur_gets_worse_unless_it_is_mirrored(run):
 
 
 def test_the_real_clock_is_shaken_by_37_pixels_and_comes_out_round(run):
-    def width_over_height(image):
-        """Of the unbroken stretch, through the clock's centre, that is brighter than the wall."""
-        spans = []
-        for profile in (image[145:165, 111:311].mean(axis=0), image[55:255, 201:221].mean(axis=1)):
-            wall = np.linspace(profile[:10].mean(), profile[-10:].mean(), 200)
-            outside = np.flatnonzero(profile < wall + 0.02)
-            spans.append(outside[outside > 100].min() - outside[outside < 100].max())
-        return spans[0] / spans[1]
+    def bright_stretch(profile):
+        wall = np.linspace(profile[:10].mean(), profile[-10:].mean(), len(profile))
+        outside = np.flatnonzero(profile < wall + 0.02)
+        return outside[outside > 100].min() - outside[outside < 100].max()
 
+    height = bright_stretch(run.clock[55:255, 201:221].mean(axis=1))
+    shaken, restored = (
+        bright_stretch(x[145:165, 111:311].mean(axis=0)) for x in (run.clock, run.clock_restored)
+    )
     rows = np.diff(run.clock[100:210]) * np.hanning(399)
     cepstrum = np.fft.irfft(np.log(abs(np.fft.rfft(rows, 1024)).mean(axis=0)))
     assert 20 + cepstrum[20:60].argmin() == pytest.approx(37, abs=1)
-    assert width_over_height(run.clock_restored) == pytest.approx(1, abs=0.06)
-    assert width_over_height(run.clock) > 1.2
+    assert restored == pytest.approx(height, abs=4) and shaken > height + 20
     assert run.clock_divided.std() > 5 * run.clock.std()
 
 
