@@ -16,12 +16,8 @@ if TYPE_CHECKING:
 
 # What answers commonly import. Anything else is imported again for each answer that needs it.
 PRELOAD = (
-    "numpy.fft",
-    "numpy.linalg",
-    "numpy.random",
-    "matplotlib.pyplot",
-    "scipy.special",
-    "course.datasets",
+    *("numpy.fft", "numpy.random", "matplotlib.pyplot", "course.datasets"),
+    *("scipy.fft", "scipy.linalg", "scipy.ndimage", "scipy.spatial", "scipy.special"),
 )
 PRACTICE_NOTE = "Scored on the practice cases. Your instructor's mark uses fresh cases of the same kinds."
 

@@ -1,8 +1,7 @@
 """A notebook file as plain cells. It asks for much less than nbformat does, so that damage costs little."""
 
-import base64
 import json
-from contextlib import suppress
+import string
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,8 @@ MAX_FILE_BYTES = 256 * 2**20
 MAX_CELLS = 5_000
 MAX_SOURCE_CHARACTERS = 5_000_000
 MAX_PICTURE_CHARACTERS = 20 * 2**20
-PICTURE_SIGNATURES = {"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8\xff"}
+BASE64 = f"{string.ascii_letters}{string.digits}+/=".encode()
+PICTURE_SIGNATURES = {"image/png": "iVBORw0KGg", "image/jpeg": "/9j/"}
 OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive", b"<": "a web page"}
 
 
@@ -103,11 +103,9 @@ def _cell(cell: dict[str, Any]) -> Cell:
 def _picture(bundle: Any, kind: str) -> str:
     """Only real base64 passes: formgrader puts it into a page as it is."""
     encoded = _text(bundle.get(kind)).replace("\n", "") if isinstance(bundle, dict) else ""
-    with suppress(ValueError):
-        is_small = len(encoded) <= MAX_PICTURE_CHARACTERS
-        if is_small and base64.b64decode(encoded, validate=True).startswith(PICTURE_SIGNATURES[kind]):
-            return encoded
-    return ""
+    if len(encoded) > MAX_PICTURE_CHARACTERS or not encoded.startswith(PICTURE_SIGNATURES[kind]):
+        return ""
+    return "" if encoded.encode().translate(None, BASE64) else encoded
 
 
 def _field(holder: Any, key: str, kind: type) -> Any:

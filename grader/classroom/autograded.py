@@ -33,7 +33,7 @@ def autograded_notebook(
             cells.append(_written_cell(cell, written[name]) if written[name].cells else cell)
             if outputs := [output for added in written[name].cells for output in figures(added)]:
                 source = "# The figures saved with this answer"
-                code = {"cell_type": "code", "execution_count": None, "metadata": {}, "source": source}
+                code: Json = {"cell_type": "code", "execution_count": None, "metadata": {}, "source": source}
                 cells.append(code | {"id": f"{name}-figures", "outputs": outputs})
         elif name in checks:
             cells.append(cell | {"outputs": _check_outputs(record, checks[name])})

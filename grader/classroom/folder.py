@@ -21,6 +21,7 @@ c = get_config()  # noqa: F821
 c.CourseDirectory.course_id = "default_course"
 # A cell that draws a figure may take longer than nbgrader's 30 seconds on a busy machine.
 c.ExecutePreprocessor.timeout = 120
+c.ExecutePreprocessor.iopub_timeout = 120
 """
 STEPS = ("source", "release", "submitted", "autograded", "feedback")
 # What may lie in a folder that is not a course folder yet.

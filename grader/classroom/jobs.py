@@ -1,8 +1,10 @@
 """One notebook's grading as a job that any process on any machine can do."""
 
-import atexit
+import pickle
 import threading
 from dataclasses import dataclass
+from functools import lru_cache
+from multiprocessing.util import Finalize
 
 from grader.answers.reading import parse_notebook
 from grader.classroom.autograded import autograded_notebook
@@ -20,7 +22,8 @@ _this_thread = threading.local()
 class Job:
     content: bytes
     modules: dict[str, str]
-    rubric: Rubric
+    # Pickled by the grader, so that it is taken apart once a process and not once a job.
+    rubric: bytes
     setup: Setup
 
 
@@ -42,7 +45,7 @@ def do(job: Job) -> Done:
         _close_sandbox()
         raise
     except Exception as error:
-        return failed(job.rubric, error)
+        return failed(_unpickled(job.rubric), error)
 
 
 def failed(rubric: Rubric, error: BaseException) -> Done:
@@ -51,10 +54,16 @@ def failed(rubric: Rubric, error: BaseException) -> Done:
     return Done(Record(Result("", rubric.name, "error", None, rubric.max_score, [note])))
 
 
+@lru_cache(maxsize=8)
+def _unpickled(rubric: bytes) -> Rubric:
+    return pickle.loads(rubric)
+
+
 def _graded(job: Job) -> Done:
-    scoring = Scoring(parse_notebook(job.content), job.modules, job.rubric, _sandbox(job.setup))
+    rubric = _unpickled(job.rubric)
+    scoring = Scoring(parse_notebook(job.content), job.modules, rubric, _sandbox(job.setup))
     record = scoring.record()
-    return Done(record, autograded_notebook(job.rubric.blank, scoring.notebook, scoring.written, record))
+    return Done(record, autograded_notebook(rubric.blank, scoring.notebook, scoring.written, record))
 
 
 def _sandbox(setup: Setup) -> Sandbox:
@@ -63,11 +72,11 @@ def _sandbox(setup: Setup) -> Sandbox:
     if sandbox is None or sandbox.setup != setup:
         _close_sandbox()
         sandbox = _this_thread.sandbox = Sandbox(setup)
-        atexit.register(sandbox.close)
+        # Unlike atexit, this runs at the end of a pool's process too.
+        _this_thread.close = Finalize(None, sandbox.close, exitpriority=0)
     return sandbox
 
 
 def _close_sandbox() -> None:
-    if sandbox := vars(_this_thread).pop("sandbox", None):
-        atexit.unregister(sandbox.close)
-        sandbox.close()
+    if vars(_this_thread).pop("sandbox", None):
+        _this_thread.close()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import pickle
 import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
@@ -79,7 +80,7 @@ class _Run:
     def __init__(self, folder: CourseFolder, assignments: dict[str, Assignment], setup: Setup) -> None:
         self._folder, self._assignments, self._setup = folder, assignments, setup
         self.store = Store(folder)
-        self._rubrics: dict[str, Rubric] = {}
+        self._rubrics: dict[str, bytes] = {}
         self._digests: dict[str, str] = {}
 
     def reuse(self, item: Gradable) -> bool:
@@ -139,8 +140,8 @@ class _Run:
 
     def _key(self, item: Gradable) -> str:
         if (name := item.assignment) not in self._rubrics:
-            self._rubrics[name] = Rubric.with_hidden_tests(self._assignments[name])
-            self._digests[name] = self._rubrics[name].digest(self._setup)
+            rubric = Rubric.with_hidden_tests(self._assignments[name])
+            self._rubrics[name], self._digests[name] = pickle.dumps(rubric), rubric.digest(self._setup)
         parts = [self._digests[name], item.sighting.digest, item.modules]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 

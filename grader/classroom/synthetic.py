@@ -24,10 +24,16 @@ SENTENCES = (
 
 
 def write_class(
-    assignment: Assignment, folder: Path, size: int, seed: int = 0, figure_bytes: int = 0
+    assignment: Assignment,
+    folder: Path,
+    size: int,
+    seed: int = 0,
+    figure_bytes: int = 0,
+    alternatives: bool = True,
 ) -> dict[str, dict[str, str]]:
     """Write <folder>/<student>/<assignment>.ipynb, with a saved picture of `figure_bytes` at each figure.
 
+    Without `alternatives` every right answer is the reference.
     Returns what each student gave for each exercise: RIGHT, BLANK or a mistake's name.
     """
     blank = json.loads(json.dumps(assignment.student_notebook()))
@@ -41,7 +47,7 @@ def write_class(
         for cell in notebook["cells"]:
             if (name := cell["id"]) in assignment.points:
                 is_wrong = rng.random() < weakness * difficulty[name]
-                given[student][name], source = _answer(assignment.declared[name], is_wrong, rng)
+                given[student][name], source = _answer(assignment.declared[name], is_wrong, alternatives, rng)
                 cell["source"] = _in_own_words(source, number) if source else cell["source"]
             elif name in assignment.questions and rng.random() > weakness / 2:
                 cell["source"] = " ".join([f"({student})", SENTENCES[0], *rng.sample(SENTENCES[1:], 2)])
@@ -53,9 +59,9 @@ def write_class(
     return given
 
 
-def _answer(exercise: Exercise, is_wrong: bool, rng: random.Random) -> tuple[str, str]:
+def _answer(exercise: Exercise, is_wrong: bool, alternatives: bool, rng: random.Random) -> tuple[str, str]:
     if not is_wrong:
-        return RIGHT, exercise.source(rng.choice([exercise.reference, *exercise.alternatives]))
+        return RIGHT, exercise.source(rng.choice([exercise.reference, *exercise.alternatives * alternatives]))
     if not exercise.mistakes or rng.random() < 0.25:
         return BLANK, ""
     # The first mistakes are the commoner ones.

@@ -46,11 +46,12 @@ class Confinement:
     def __init__(self, readable: Sequence[str], hidden: Sequence[str]) -> None:
         _clear_errno()
         self._abi = landlock_abi_version()
-        libraries = [Path(entry) for entry in sys.path if Path(entry).name in LIBRARY_FOLDERS]
-        python = [sysconfig.get_path("stdlib"), Path(sys.base_prefix, "lib"), Path(sys.prefix, "lib")]
+        libraries = [entry for entry in sys.path if Path(entry).name in LIBRARY_FOLDERS]
+        python = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", f"{sys.prefix}/lib"]
         roots = {Path(path).resolve() for path in (*SYSTEM, *DEVICES, *python, *libraries, *readable)}
         secret = {Path(path).resolve() for path in hidden}
         self._rules = dict(rule for root in roots for rule in _rules(root, secret))
+        self._calls = self._system_calls()
 
     def apply(self, scratch: Path) -> None:
         _clear_errno()
@@ -61,7 +62,9 @@ class Confinement:
         making = FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
         files.allow(scratch, rules=FSAccess.all_file() | FSAccess.READ_DIR | making)
         files.apply()
-        self._system_calls().load()
+        for name in ("kill", "tgkill"):
+            self._calls.add_rule(seccomp.ALLOW, name, seccomp.Arg(0, seccomp.EQ, os.getpid()))
+        self._calls.load()
 
     def _system_calls(self) -> seccomp.SyscallFilter:
         calls = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
@@ -80,8 +83,6 @@ class Confinement:
         for command in FCNTL_COMMANDS:
             allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
         allow("ioctl", seccomp.Arg(1, seccomp.EQ, FIOCLEX))
-        for name in ("kill", "tgkill"):
-            allow(name, seccomp.Arg(0, seccomp.EQ, os.getpid()))
         allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))  # to read its own
         allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
         # A filter cannot see clone3's flags. This answer makes the C library use clone.

@@ -6,6 +6,7 @@ from typing import IO, Any
 from grader.checks import values
 
 LENGTH = struct.Struct("!I")
+IMPORTING = "importing"
 
 
 def send(stream: IO[bytes], message: Any) -> None:

@@ -84,7 +84,11 @@ class Worker:
         try:
             if message is not None:
                 messages.send(self._launched.requests, message)
-            return messages.receive(self._launched.replies, self._limits.message_bytes)
+            while True:
+                reply = messages.receive(self._launched.replies, self._limits.message_bytes)
+                if not (isinstance(reply, str) and reply == messages.IMPORTING):
+                    return reply
+                self.begin_step()
         except ValueError as error:
             raise self.garbled() from error
         except (EOFError, OSError) as error:

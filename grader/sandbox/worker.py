@@ -15,7 +15,20 @@ from grader.answers import running
 from grader.checks import values
 from grader.checks.calling import caller, with_replaced
 from grader.checks.suite import Outcome, Spec
-from grader.sandbox.messages import receive, send
+from grader.sandbox.messages import IMPORTING, receive, send
+
+
+class ImportReporter:
+    """Tells the grader of each new module, so that loading a library is not taken for an endless loop."""
+
+    def __init__(self, replies: IO[bytes]) -> None:
+        self._replies = replies
+        self._seen: set[str] = set()
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name not in self._seen:
+            self._seen.add(name)
+            send(self._replies, IMPORTING)
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
@@ -36,6 +49,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     _offer_modules(job["modules"])
     running.prepare(namespace)
     _seed()
+    sys.meta_path.insert(0, ImportReporter(replies))
     failures = running.run(job["statements"], namespace, spec.name, lambda at: send(replies, ("loading", at)))
     is_defined = callable(namespace.get(spec.name))
     send(replies, ("loaded", is_defined, [(index, vars(failure)) for index, failure in failures.items()]))
