@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,8 +18,11 @@ from grader.classroom.single import Record, grade_files
 from grader.lms.archives import Allowance, list_folder, with_zips_opened
 from grader.lms.intake import STUDENT_BYTES, STUDENT_FILES
 from grader.notebooks.assignment import Assignment
+from grader.sandbox.settings import MEGABYTE, Limits, SandboxError
 
 WORKED_NOTEBOOK = "assignment.ipynb"
+# Gradescope kills the whole container at 768 MB, and a greedy answer must cost only its own exercise.
+ANSWER_MEMORY = 256 * MEGABYTE
 
 
 def write_autograder(path: Path, assignment: Assignment, confined: bool) -> None:
@@ -44,7 +48,8 @@ def run(root: Path, confined: bool) -> None:
         allowance = Allowance(STUDENT_FILES, STUDENT_BYTES)
         entries = with_zips_opened(list_folder(root / "submission"), Path(scratch), allowance)
         files = tuple(entry.path for entry in entries if not entry.problem)
-        (record,) = grade_files(files, [assignment], sandbox_setup(confined=confined))
+        setup = replace(sandbox_setup(confined), limits=Limits(memory_bytes=ANSWER_MEMORY))
+        (record,) = grade_files(files, [assignment], setup)
     if record.result.status == "error":
         sys.exit(f"The grader failed: {' '.join(record.result.notes)}")
     problems = [entry.problem for entry in entries if entry.problem]
@@ -79,4 +84,7 @@ def _results(record: Record, assignment: Assignment, problems: list[str]) -> dic
 
 
 if __name__ == "__main__":
-    run(Path(sys.argv[1]), confined=sys.argv[2] == "confined")
+    try:
+        run(Path(sys.argv[1]), confined=sys.argv[2] == "confined")
+    except SandboxError as error:
+        sys.exit(f"{error}\nFor Gradescope, --unconfined is an option of `course release`.")

@@ -85,8 +85,8 @@ def write_filled_sheet(marks: Marks, sheet: Path, column: str | None, is_new: bo
     if not filled.count:
         raise ValueError("\n".join(["There is no final mark to export.", *filled.notes, *_cautions(marks)]))
     path = _write_beside(sheet.with_stem(f"{sheet.stem}-filled"), filled.content)
-    done = f"Wrote {path}: {filled.column!r}, out of {sheets.number(filled.out_of)}. Rows filled: {filled.count}."
-    return [done, *filled.notes, *_cautions(marks)]
+    where = f"{filled.column!r}, out of {sheets.number(filled.out_of)}"
+    return [f"Wrote {path}: {where}. Rows filled: {filled.count}.", *filled.notes, *_cautions(marks)]
 
 
 def _cautions(marks: Marks) -> list[str]:

@@ -11,6 +11,7 @@ from nbconvert.exporters import HTMLExporter
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 from nbgrader.server_extensions.formgrader import handlers
+from traitlets.config import Config
 
 from course.teaching.packing import TEMPLATES
 from grader.pages.feedback import question_html
@@ -22,6 +23,8 @@ def serve(root: Path, assignment: str | None, port: int, browser: bool) -> None:
     root, started_in = root.resolve(), Path.cwd()
     page = f"/{assignment}/{assignment}" if assignment else ""
     server = ServerApp(
+        # Formgrader's handlers would tie the login cookie to the first page's path.
+        config=Config(IdentityProvider=Config(cookie_options={"path": "/"})),
         root_dir=str(root),
         default_url=f"/formgrader/gradebook{page}",
         port=port,

@@ -18,6 +18,8 @@ from grader.notebooks.assignment import Assignment
 INSTRUCTOR_SIDE = (
     *("course/teaching/", "course/building.py", "course/site", "course/practice/"),
     *("grader/lms/", "grader/pages/", "grader/notebooks/text.py", "grader/notebooks/sections.py"),
+    *(f"grader/classroom/{name}.py" for name in ("autograded", "folder", "gradebook", "jobs", "pools")),
+    *(f"grader/classroom/{name}.py" for name in ("publishing", "run", "store", "survey", "synthetic")),
 )
 STUDENT_DEPENDENCIES = {
     *(
@@ -43,11 +45,10 @@ def student_files(assignments: Sequence[Assignment], chapters: Sequence[str]) ->
     )
     files = package("course") | package("grader")
     files = {name: content for name, content in files.items() if not name.startswith(INSTRUCTOR_SIDE)}
-    reached = _names_reached(code, files) & set(suites.chapters())
+    packages = {chapter.split("_", 1)[1] for chapter in chapters}
+    reached = _exercises_reached(code, _without_unused(files, packages, code))
     hooks = [hook for name in reached for hook in suites.practice_suite(name).spec.hooks.values()]
-    files = _without_unused(
-        files, {chapter.split("_", 1)[1] for chapter in chapters}, " ".join([code, *hooks])
-    )
+    files = _without_unused(files, packages, " ".join([code, *hooks]))
     files |= _practice(assignments, reached)
     files |= {
         name: content for name, content in files_under(DATA, "data").items() if not name.endswith(".py")
@@ -72,20 +73,17 @@ def _practice(assignments: Sequence[Assignment], reached: set[str]) -> Files:
     return files
 
 
-def _names_reached(code: str, files: Files) -> set[str]:
-    """Every word in the code, and in each of the course's definitions that those words name, and so on."""
-    words_in = defaultdict(set)
+def _exercises_reached(code: str, files: Files) -> set[str]:
+    """Those that the code names, or any of the course's definitions that it names, and so on."""
+    definitions: dict[str, str] = defaultdict(str)
     for name, content in files.items():
         if name.startswith("course/") and name.endswith(".py") and not name.startswith("course/cli/"):
             for statement in ast.parse(content).body:
                 for defined in _defined_by(statement):
-                    words_in[defined] |= set(re.findall(r"\w+", ast.unparse(statement)))
-    reached: set[str] = set()
-    fresh = set(re.findall(r"\w+", code))
-    while fresh:
-        reached |= fresh
-        fresh = {word for name in fresh for word in words_in[name]} - reached
-    return reached
+                    definitions[defined] += ast.unparse(statement) + "\n"
+    while named := definitions.keys() & set(re.findall(r"\w+", code)):
+        code = "\n".join([code, *map(definitions.pop, named)])
+    return {name for name in suites.chapters() if re.search(rf"yours\.{name}\b|[\"']{name}[\"']", code)}
 
 
 def _defined_by(statement: ast.stmt) -> list[str]:

@@ -62,10 +62,15 @@ def cut(chapter: Assignment, name: str, chosen: Sequence[Section] | None) -> Ass
     source.metadata.course = NotebookNode(assignment=name, chapter=chapter.name)
     if chosen is not None:
         kept = copy.deepcopy([cell for section in chosen for cell in section.cells])
-        title = new_markdown_cell(source.cells[0].source.splitlines()[0], id="release-title")
+        # The opening's last paragraph credits the sources.
+        title, *paragraphs = source.cells[0].source.split("\n\n")
+        opening = new_markdown_cell("\n\n".join([title, *paragraphs[-1:]]), id="release-title")
         setup = [cell for cell in source.cells if cell.id == "setup"]
         kept = [cell for cell in kept if cell.id != "setup"]
-        source.cells = [title, *setup, *_earlier_cells(chapter, kept), *kept]
+        source.cells = [opening, *setup, *_earlier_cells(chapter, kept), *kept]
+    for cell in source.cells:
+        if cell.cell_type == "markdown":  # it goes out alone, so links to other notebooks lead nowhere
+            cell.source = re.sub(r"\[([^]]+)\]\([\w-]+\.ipynb[^)]*\)", r"\1", cell.source)
     assignment = Assignment(name, source, chapter.declared)
     if not assignment.max_score:
         raise ValueError("Those sections hold no exercise and no question.")

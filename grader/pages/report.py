@@ -37,7 +37,7 @@ class Difficulty:
     name: str
     max_score: float
     is_written: bool
-    # Of the points, among those who have a mark; None if nobody has.
+    # Of the points. None until all are marked, because blank answers get their 0 first.
     mean_share: float | None
     states: Counter[str]
 
@@ -92,7 +92,7 @@ def difficulties(graded: list[Result]) -> list[Difficulty]:
     found = []
     for name, marked in parts.items():
         shares = [part.score / part.max_score for part in marked if part.score is not None]
-        mean = statistics.fmean(shares) if shares else None
+        mean = statistics.fmean(shares) if len(shares) == len(marked) else None
         is_written = marked[0].status == "written"
         found.append(Difficulty(name, marked[0].max_score, is_written, mean, Counter(map(_state, marked))))
     return sorted(found, key=lambda each: (each.mean_share is None, each.mean_share))

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 import pytest
-from nbgrader.api import Gradebook
 
+from grader.classroom.folder import CourseFolder
 from grader.classroom.results import Result
 from grader.lms import late
 
@@ -11,23 +11,25 @@ pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")  # f
 ZONE = ZoneInfo("Europe/Helsinki")
 
 
-@pytest.fixture
-def hand_in(tmp_path):
+@pytest.fixture(scope="module")
+def hand_in(tmp_path_factory):
     """Due on the evening before the clocks go back; 10% a day."""
+    folder = CourseFolder(tmp_path_factory.mktemp("course"))
 
     def hand_in(time, until=None, score=20.0, percent=10):
         extensions = {"w": {"s": late.parse_due(until, ZONE).isoformat()}} if until else {}
-        late.Policy(ZONE.key, {"w": percent}, extensions).save(tmp_path)
-        with Gradebook("sqlite:///:memory:") as gradebook:
-            gradebook.add_assignment("w", duedate=late.for_gradebook(late.parse_due("2027-10-30", ZONE)))
-            gradebook.add_notebook("w", "w")
-            gradebook.add_student("s")
-            stamp = time and late.for_gradebook(datetime.fromisoformat(time).replace(tzinfo=ZONE))
-            notebook = gradebook.add_submission("w", "s", timestamp=stamp).notebooks[0]
-            (result,) = late.apply_deadlines(tmp_path, gradebook, [Result("s", "w", "graded", score, 40)])
-            return result, notebook.late_submission_penalty
+        late.Policy(ZONE.key, {"w": percent}, extensions).save(folder.root)
+        submission.timestamp = time and late.for_gradebook(datetime.fromisoformat(time).replace(tzinfo=ZONE))
+        submission.extension = None
+        (result,) = late.apply_deadlines(folder.root, gradebook, [Result("s", "w", "graded", score, 40)])
+        return result, submission.notebooks[0].late_submission_penalty
 
-    return hand_in
+    with folder.locked(), folder.gradebook() as gradebook:
+        gradebook.add_assignment("w", duedate=late.for_gradebook(late.parse_due("2027-10-30", ZONE)))
+        gradebook.add_notebook("w", "w")
+        gradebook.add_student("s")
+        submission = gradebook.add_submission("w", "s")
+        yield hand_in
 
 
 @pytest.mark.parametrize(
@@ -50,7 +52,8 @@ def test_each_day_begun_costs_its_share(hand_in, time, until, score):
 
 def test_the_note_gives_both_times_with_their_zones(hand_in):
     assert hand_in("2027-10-31 09:30")[0].notes == [
-        "Late by 1 day: handed in 2027-10-31 09:30 EET, due 2027-10-30 23:59 EEST; 10% of 20 points is taken off."
+        "Late by 1 day: handed in 2027-10-31 09:30 EET, due 2027-10-30 23:59 EEST; "
+        "10% of 20 points is taken off."
     ]
 
 

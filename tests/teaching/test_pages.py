@@ -95,7 +95,7 @@ def test_the_report_counts_mistakes_commonest_first_and_lists_who_is_missing():
 def test_unmarked_answers_count_neither_in_difficulty_nor_in_the_distribution():
     code, written = difficulties(CLASS)
     assert (code.mean_share, code.states) == (0.4, {"none": 1, "partial": 2, "full": 1, "blank": 1})
-    assert (written.mean_share, written.states["waiting"]) == (0.5, 3)
+    assert (written.mean_share, written.states["waiting"]) == (None, 3)
     scores = distribution(CLASS)
     assert (scores.max_score, scores.counts) == (4, [2, 0, 0, 0, 0, 2, 0, 0, 0, 1])
     assert distribution(CLASS[2:4]).scores == [3, 4]

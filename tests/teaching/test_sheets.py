@@ -32,7 +32,8 @@ SHEETS = {
     ),
     "Blackboard": (
         '"Last Name"\t"First Name"\t"Username"\t"Week 1 [Total Pts: 10 Score] |55"\r\n'
-        '"Ångström"\t"Zoë"\t"0101"\t"ZOE"\r\n"Dyke"\t"Bo"\t"0102"\t"BO"\r\n"Ng"\t"Al"\t"0103"\t"Needs Grading"\r\n'
+        '"Ångström"\t"Zoë"\t"0101"\t"ZOE"\r\n"Dyke"\t"Bo"\t"0102"\t"BO"\r\n'
+        '"Ng"\t"Al"\t"0103"\t"Needs Grading"\r\n'
     ),
     "Brightspace, by name": (
         "OrgDefinedId,Last Name,First Name,Lab Points Grade <Numeric MaxPoints:10>,End-of-Line Indicator\n"

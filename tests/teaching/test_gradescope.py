@@ -1,0 +1,79 @@
+"""The autograder zip, run in the layout that Gradescope documents."""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from course.teaching import gradescope
+from tests.teaching.students import CHAPTER, activated, answered, handed_out, leaks, right, run
+
+GRADESCOPE_MEMORY = 768 * 10**6
+
+
+def lay_out(root, name):
+    with zipfile.ZipFile(f"grading/gradescope/{name}-autograder.zip") as archive:
+        archive.extractall(root / "source")
+        mode = archive.getinfo("run_autograder").external_attr >> 16
+    Path(shutil.copy(root / "source" / "run_autograder", root)).chmod(mode)
+    for folder in ("submission", "results"):
+        (root / folder).mkdir()
+
+
+def reported(root):
+    return json.loads((root / "results" / "results.json").read_bytes())
+
+
+def test_exercises_become_tests_and_a_pdf_is_told_why_it_fails(course, tmp_path):
+    course("release 1 --sections 7 --name w --points histogram=7 --gradescope")
+    root = tmp_path / "autograder"
+    lay_out(root, "w")
+    (root / "submission" / "w.pdf").write_text("%PDF")
+    gradescope.run(root, confined=True)
+    assert "tests" not in reported(root) and "Upload your w.ipynb again" in reported(root)["output"]
+
+    (root / "submission" / "mine.ipynb").write_text(answered(handed_out("w"), right("histogram")), "utf-8")
+    gradescope.run(root, confined=True)
+    tests = [(each["name"], each["score"], each["status"]) for each in reported(root)["tests"]]
+    assert (reported(root)["score"], tests) == (7, [("histogram", 7, "passed"), ("heq", 0, "failed")])
+
+
+def peak_memory(command, folder):
+    """Of all its processes together, with shared pages counted once."""
+    process, peak = psutil.Popen(command, cwd=folder, stdin=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_full_info().pss for each in [process, *process.children(True)]))
+        time.sleep(0.02)
+    assert process.returncode == 0
+    return peak
+
+
+@pytest.mark.slow
+def test_its_own_scripts_install_it_and_grade_a_chapter_within_gradescopes_memory(course, tmp_path):
+    course("release 1 --gradescope")
+    root = tmp_path / "autograder"
+    lay_out(root, CHAPTER.name)
+    offline = activated(AUTOGRADER=str(root), UV_PYTHON_DOWNLOADS="never")
+    run(["bash", root / "source" / "setup.sh"], tmp_path, offline)
+    answers = {name: each.source(each.mistakes[0].function) for name, each in CHAPTER.exercises.items()}
+    answers |= right("histogram")
+    answers["convolve2d"] = (
+        f"def convolve2d(x, h):\n    return open({str(root / 'source' / 'assignment.ipynb')!r}).read()"
+    )
+    answers["heq"] = "def heq(image):\n    return [np.ones(10**6) for _ in range(10**5)]"
+    (root / "submission" / "mine.ipynb").write_text(answered(handed_out(CHAPTER.name), answers), "utf-8")
+    peak = peak_memory([root / "run_autograder"], root)
+    print(f"peak: {peak / 10**6:.0f} MB", file=sys.stderr)
+    assert peak < GRADESCOPE_MEMORY
+    tests = {each["name"]: each for each in reported(root)["tests"]}
+    assert [name for name, each in tests.items() if each["status"] == "passed"] == ["histogram"]
+    assert "PermissionError" in tests["convolve2d"]["output"]
+    assert leaks(json.dumps(reported(root))) == []

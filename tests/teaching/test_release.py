@@ -1,0 +1,177 @@
+"""What `course release` hands out."""
+
+import json
+import lzma
+import re
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import nbformat
+import pytest
+
+import solutions
+from course.paths import ROOT
+from course.teaching.release import compose
+from course.teaching.student_copy import student_files
+from grader.notebooks.sections import cut, sections
+from tests.teaching.students import CHAPTER, activated, answered, handed_out, leaks, right, run
+
+CHAPTERS = solutions.assignments()
+
+
+def test_sections_are_chosen_by_number_range_and_title():
+    week = compose(CHAPTERS, "1", "7, 5–6 ,gloss", None, [])
+    assert [section.number for section in sections(week.source)] == [5, 6, 7, None]
+    assert week.name == "01_image_processing_5-6-7-glossary"
+    assert "heq" in week.points and "dft2" not in week.points
+    assert [cell.id for cell in week.source.cells].count("setup") == 1
+
+
+def test_points_come_to_the_total_in_the_cells_and_in_the_text():
+    week = compose(CHAPTERS, "image", "6-7", "week3", ["20", "equalize_twice=2,5"])
+    assert (week.max_score, week.questions["equalize_twice"]) == (20, 2.5)
+    text = " ".join(cell.source for cell in week.source.cells)
+    stated = {name: float(points) for name, points in re.findall(r"`(\w+)`, ([\d.]+) points?", text)}
+    assert week.questions.items() <= stated.items() <= (week.points | week.questions).items()
+    assert f'score("heq", points={week.points["heq"]:g})' in text
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("9", "01_image_processing"),
+        ("1 --sections 6-19", "7. Histogram equalization"),
+        ("1 --sections deconvolution", "fits several"),
+        ("1 --sections glossary", "no exercise"),
+        ("1 --name ../up", "cannot name"),
+        ("1 --sections 7 --name 00_start_here", "whole chapter"),
+        ("1 --sections 7 --points dft2=3", "has no dft2"),
+        ("1 --sections 7 --points 5 --points heq=9", "more than 0"),
+        ("1 --points 1,000", "Cannot read --points"),
+        ("1 --due 01/02/2027", "year first"),
+        ("1 --due 2027-01-31 --timezone Helsinki", "no time zone"),
+        ("1 --late-penalty 10", "needs a due date"),
+    ],
+)
+def test_a_bad_request_names_its_cause_and_releases_nothing(course, line, cause):
+    assert cause in course(f"release {line}", status=1)
+    assert not list(Path().rglob("*.ipynb"))
+
+
+def test_a_released_assignment_keeps_its_terms_and_is_not_changed_by_accident(course):
+    course("release 1 --sections 7 --name w --due '2027-01-31 17:00' --timezone europe/helsinki")
+    assert "Due 2027-01-31 17:00 EET. Each day" in course("release 1 --sections 7 --name w --late-penalty 5")
+    assert any("17:00 EET" in cell.source and "5%" in cell.source for cell in handed_out("w").cells)
+    assert "--replace" in course("release 1 --sections 6 --name w", status=1)
+    assert "gamma_correct" in course("release 1 --sections 6 --name w --replace")
+
+
+def test_an_earlier_weeks_function_gets_a_stub_and_earns_nothing():
+    (section,) = [each for each in sections(CHAPTER.source) if each.number == 2]
+    del section.cells[1 : [cell.id for cell in section.cells].index("idft2")]
+    week = cut(CHAPTER, "w", [section])
+    stubs = [cell for cell in week.student_notebook().cells if cell.id.startswith("earlier-")]
+    assert [cell.id for cell in stubs] == ["earlier-dft_matrix", "earlier-dft2"]
+    assert list(week.points) == ["idft2"]
+    assert leaks(nbformat.writes(week.student_notebook())) == []
+
+
+def texts_in(archive):
+    for name in archive.namelist():
+        content = archive.read(name)
+        yield (lzma.decompress(content) if name.endswith(".xz") else content).decode(errors="ignore")
+
+
+def test_the_search_finds_every_secret_in_the_worked_notebooks():
+    for chapter in CHAPTERS:
+        assert set(leaks(nbformat.writes(chapter.source))) >= {
+            *chapter.points,
+            *chapter.questions,
+            "hidden test",
+        }
+
+
+def test_the_zip_of_the_whole_course_holds_no_secret(course):
+    course("release all")
+    with zipfile.ZipFile("grading/handouts/pixels-to-decisions.zip") as archive:
+        assert leaks("\n".join(texts_in(archive))) == []
+        assert sum(name.endswith(".ipynb") for name in archive.namelist()) == len(CHAPTERS)
+        assert not [name for name in archive.namelist() if re.search("solutions|teaching/|__pycache__", name)]
+
+
+def unpacked_week(folder):
+    with zipfile.ZipFile(folder / "grading" / "handouts" / "week3.zip") as archive:
+        archive.extractall(folder)
+    return folder / "week3"
+
+
+def study(course_command, copy, environment):
+    """As the zip's README says."""
+    run([*course_command, "start", "--no-lab"], copy, environment)
+    path = copy / "my-course" / "week3.ipynb"
+    path.write_text(answered(nbformat.read(path, as_version=4), right("heq")), encoding="utf-8")
+    result = json.loads(run([*course_command, "check", path, "--json"], copy, environment))
+    assert (result["notebook"], result["max_score"], result["exercises"]["heq"]["score"]) == ("week3", 20, 5)
+    progress = run([*course_command, "progress"], copy, environment)
+    assert "week3: 0 of 2 solved" in progress and "01_image" not in progress
+    assert "needs the full course" in run([*course_command, "release", "1"], copy, environment, status=1)
+
+
+WEEK = "release 1 --sections 7 --name week3 --points 20 --points heq=5"
+
+
+def test_the_zip_brings_only_what_its_notebook_needs(course, tmp_path):
+    course(WEEK)
+    copy = unpacked_week(tmp_path)
+    needs = " ".join(tomllib.loads((copy / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"])
+    assert "numpy" in needs and "nbgrader" not in needs
+    assert not (copy / "course" / "bayes_decisions").exists()
+    assert not list(copy.rglob("*dft_by_hand*"))
+    assert (copy / "data" / "README.md").exists()
+
+
+RUN_ALL = """
+import sys, nbclient, nbformat
+for path in sys.argv[1:]:
+    notebook = nbformat.read(path, as_version=4)
+    probe = nbformat.v4.new_code_cell("import course.teaching", metadata={"tags": ["raises-exception"]})
+    notebook.cells.append(probe)
+    nbclient.NotebookClient(notebook, timeout=300).execute()
+    assert probe.outputs[0].ename == "ModuleNotFoundError", "this is not the student's copy"
+    (widgets,) = notebook.metadata.get("widgets", {"": {"state": {}}}).values()
+    states = [each["state"] for each in widgets["state"].values()]
+    assert not (failures := [each["readout"] for each in states if each.get("failed")]), failures
+    print(nbformat.writes(notebook))
+"""
+
+
+@pytest.mark.slow
+def test_a_zip_made_by_a_wheel_install_works_in_a_clean_environment(tmp_path):
+    def environment_with(package, name):
+        uv = [sys.executable, "-m", "uv", "--quiet"]
+        run([*uv, "venv", "--python", sys.executable, name], tmp_path)
+        run([*uv, "pip", "install", "--python", name, "-c", ROOT / "constraints.txt", *package], tmp_path)
+        return activated(tmp_path / name / "bin")
+
+    run(["course", *WEEK.split()], tmp_path, environment_with([ROOT], "instructor"))
+    copy = unpacked_week(tmp_path)
+    student = environment_with(["-e", copy], "student")
+    study(["course"], copy, student)
+    assert "nbgrader" in run(["python", "-c", "import nbgrader"], tmp_path, student, status=1)
+    assert "heq: solved" in run(["python", "-c", RUN_ALL, "week3.ipynb"], copy / "my-course", student)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("chapter", CHAPTERS[1:], ids=lambda chapter: chapter.name)
+def test_every_section_runs_alone_with_only_its_own_zip(chapter, tmp_path):
+    for section in sections(chapter.source):
+        if any("nbgrader" in cell.metadata for cell in section.cells):
+            copy = tmp_path / f"section-{section.number}"
+            for name, content in student_files(
+                [cut(chapter, "w", [section])], solutions.chapter_names()
+            ).items():
+                (copy / name).parent.mkdir(parents=True, exist_ok=True)
+                (copy / name).write_bytes(content)
+            run([sys.executable, "-c", RUN_ALL, "notebooks/w.ipynb"], copy, activated(PYTHONPATH=str(copy)))

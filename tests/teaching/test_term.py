@@ -1,0 +1,205 @@
+"""From release to the filled-in grade sheet, as the instructor's guide tells it."""
+
+import base64
+import csv
+import io
+import json
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from PIL import Image
+
+from course.paths import ROOT
+from grader.classroom.folder import CourseFolder
+from tests.support.lab import chromium, free_port, wait_until_up
+from tests.teaching.students import (
+    CHAPTER,
+    activated,
+    answered,
+    fenced,
+    handed_out,
+    leaks,
+    right,
+    run,
+    write_download,
+)
+
+TITLE = "Lab Points Grade <Numeric MaxPoints:100>"
+SHEET = (
+    f"OrgDefinedId,Last Name,First Name,{TITLE},End-of-Line Indicator\r\n"
+    "#071,Example,Zoë,{zoe},#\r\n#072,Sample,Bo,{bo},#\r\n#073,Absent,Al,,#\r\n#074,Scan,Cy,,#\r\n"
+)
+WRITTEN = r"It stays, since $F(F^{-1}(u)) = u$. <script>window.hacked = true</script>"
+
+
+def hand_in(folder):
+    """Zoë is right but two days late; Bo is a day late, with a known mistake; Cy sends a PDF."""
+    notebook, png = handed_out("week3", folder / "grading"), io.BytesIO()
+    Image.linear_gradient("L").save(png, "png")
+    figure = nbformat.v4.new_output("display_data", {"image/png": base64.b64encode(png.getvalue()).decode()})
+    [cell for cell in notebook.cells if "show(" in cell.source][-1].outputs = [figure]
+    solved = right(*(cell.id for cell in notebook.cells if cell.id in CHAPTER.points))
+    heq = CHAPTER.declared["heq"]
+    zoe = answered(notebook, solved | {"equalize_twice": WRITTEN})
+    bo = answered(notebook, solved | {"heq": heq.source(heq.mistakes[0].function)})
+    files = {
+        "11-5 - Zoë Example - Feb 2, 2027 926 AM/week3 (1).ipynb": zoe,
+        "12-5 - Bo Sample - Feb 1, 2027 1205 AM/week3.ipynb": bo,
+        "14-5 - Cy Scan - Jan 30, 2027 100 PM/week3.pdf": "%PDF",
+    }
+    write_download(folder / "submissions.zip", files)
+    (folder / "sheet.csv").write_bytes(SHEET.format(zoe="", bo="").encode())
+
+
+def results(folder):
+    return {each["student"]: each for each in json.loads((folder / "grading" / "results.json").read_bytes())}
+
+
+def filled_sheet(folder, zoe):
+    """What the sheet should become, given Zoë's points out of 20."""
+    bo = 0.9 * sum(part["score"] for part in results(folder)["12"]["exercises"].values())
+    return SHEET.format(zoe=zoe and f"{round(5 * zoe, 2):g}", bo=f"{round(5 * round(bo, 2), 2):g}").encode()
+
+
+def test_marks_lateness_and_extensions_reach_the_sheet_without_a_regrade(course, tmp_path):
+    assert "not a course folder" in course("export", status=1)
+    course(
+        "release 1 --sections 7 --name week3 --points 20 --points equalize_twice=4 "
+        "--due 2027-01-31 --late-penalty 10"
+    )
+    assert "Nothing has been graded" in course("report --no-open", status=1)
+    hand_in(tmp_path)
+    course("grade submissions.zip --roster sheet.csv --jobs 1")
+    graded = results(tmp_path)
+    assert {student: each["status"] for student, each in graded.items()} == {
+        "073": "missing",
+        "11": "graded",
+        "12": "graded",
+        "14": "unreadable",
+    }
+    assert list(graded["11"]["exercises"]) == ["histogram", "heq", "equalize_twice"]
+    assert graded["11"]["score"] == 12.8
+
+    assert "Awaiting marking, so left as it was: Zoë Example" in course("export --sheet sheet.csv")
+    assert Path("sheet-filled.csv").read_bytes() == filled_sheet(tmp_path, "")
+    course("export --sheet sheet.csv --unmarked-as-zero")
+    assert Path("sheet-filled-2.csv").read_bytes() == filled_sheet(tmp_path, 12.8)
+
+    with CourseFolder(Path("grading")).gradebook() as gradebook:
+        gradebook.find_grade("equalize_twice", "week3", "week3", "11").manual_score = 3
+        gradebook.db.commit()
+    course("extend week3 'zoë example' 2027-02-01")
+    course("export --sheet sheet.csv")
+    assert Path("sheet-filled-3.csv").read_bytes() == filled_sheet(tmp_path, 17.1)
+    assert Path("sheet.csv").read_bytes() == SHEET.format(zoe="", bo="").encode()
+
+    course("export")
+    rows = csv.DictReader(Path("grading/week3-marks.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert [row["score"] for row in rows if row["student"] != "12"] == ["", "17.1", ""]
+    course("report --no-open")
+    report = Path("grading/report.html").read_text(encoding="utf-8")
+    assert CHAPTER.declared["heq"].mistakes[0].name.replace("_", " ") in report
+    pages = [
+        Path("grading", link).read_text(encoding="utf-8")
+        for link in set(re.findall(r'href="(feedback.*?)"', report))
+    ]
+    assert len(pages) == 3 and any("Likely cause" in page for page in pages)
+    assert leaks("".join(pages)) == []
+    assert not any("<script" in page for page in pages)
+
+
+def test_the_demo_keeps_out_of_a_folder_in_use(course, tmp_path):
+    (tmp_path / "real.ipynb").touch()
+    assert "must not mix" in course("demo . --no-open", status=1)
+
+
+def test_the_guide_fits_on_two_screens():
+    assert len((ROOT / "docs" / "instructor.md").read_text(encoding="utf-8").splitlines()) <= 70
+
+
+def mark_in_formgrader(command, folder):
+    port = free_port()
+    base, environment = (
+        f"http://127.0.0.1:{port}",
+        activated(JUPYTER_TOKEN="t", JUPYTER_RUNTIME_DIR=str(folder)),
+    )
+    server = subprocess.Popen([*command, "--no-open", f"--port={port}"], cwd=folder, env=environment)
+    try:
+        wait_until_up(f"{base}/api", server)
+        with chromium() as page:
+            requested, errors = [], []
+            page.on("request", lambda request: requested.append(request.url))
+            page.on("pageerror", lambda error: errors.append(error))
+            page.goto(f"{base}/?token=t")
+            page.goto(base + page.locator("a.name-shown", has_text=re.compile("^11$")).get_attribute("href"))
+            cell = page.locator(".marking", has=page.locator("#equalize_twice"))
+            assert cell.locator(".figures img").first.evaluate("image => image.naturalWidth") == 256
+            assert cell.locator(".answer math").is_visible()
+            assert leaks(cell.locator(".model").inner_html()) == ["equalize_twice"]
+            page.wait_for_function("formgrader.grades.loaded && formgrader.comments.loaded")
+            for field, text in (
+                ("#equalize_twice", "1.5"),
+                ("#equalize_twice-comment", "Why is $u$ unchanged?"),
+            ):
+                with page.expect_response(lambda response: response.request.method == "PUT"):
+                    page.fill(field, text)
+                    page.keyboard.press("Tab")
+            assert page.evaluate("window.hacked") is None
+            assert errors == []
+            assert all(address.startswith((base, "data:")) for address in requested)
+    finally:
+        server.send_signal(signal.SIGINT)
+        assert server.wait(60) == 0
+
+
+@pytest.mark.slow
+def test_the_guides_commands_with_a_mark_entered_in_formgrader(tmp_path):
+    for line in "".join(fenced("instructor.md", "sh")).splitlines():
+        command = [sys.executable, "-m", *shlex.split(line)]
+        if line.startswith("course grade"):
+            hand_in(tmp_path)
+        if line.startswith("course review"):
+            mark_in_formgrader(command, tmp_path)
+            page = (tmp_path / "grading" / "feedback" / "11" / "week3" / "week3.html").read_text(
+                encoding="utf-8"
+            )
+            assert re.search(r"Why is <span><math><mi>u</mi>", page)
+        else:
+            run(command, tmp_path, activated(BROWSER="true"))
+    written = [
+        part["max_score"]
+        for part in results(tmp_path)["11"]["exercises"].values()
+        if part["status"] == "written"
+    ]
+    assert (tmp_path / "sheet-filled.csv").read_bytes() == filled_sheet(tmp_path, 20 - sum(written) + 1.5)
+    demo = results(tmp_path / "demo")
+    assert len(demo) == 30 and all(student.startswith("synthetic") for student in demo)
+    assert 'class="mistake"' in (tmp_path / "demo" / "grading" / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_the_documented_route_through_nbgraders_exchange(course, tmp_path):
+    course("release 1 --sections 7 --name week3 --due 2020-01-31")
+    (tmp_path / "exchange").mkdir()
+    (tmp_path / "student").mkdir()
+    for home in ("grading", "student"):
+        with (tmp_path / home / "nbgrader_config.py").open("a", encoding="utf-8") as config:
+            config.write(f"c.Exchange.root = {str(tmp_path / 'exchange')!r}\n")
+            config.write(f"c.Exchange.cache = {str(tmp_path / 'cache')!r}\n")
+            config.write("c.CourseDirectory.course_id = 'pixels'\n")
+    document = (ROOT / "docs" / "lms.md").read_text(encoding="utf-8")
+    for who, line in re.findall(r"(?m)^\| (you|a student).*\| `(.*)` \|$", document):
+        if line.startswith("nbgrader submit"):
+            path = tmp_path / "student" / "week3" / "week3.ipynb"
+            path.write_text(answered(nbformat.read(path, as_version=4), right("histogram")), encoding="utf-8")
+        run(line.split(), tmp_path / ("grading" if who == "you" else "student"))
+    (result,) = results(tmp_path).values()
+    assert (result["score"], result["notes"][-1][:7]) == (CHAPTER.points["histogram"], "Late by")
+    (page,) = (tmp_path / "student" / "week3" / "feedback").rglob("week3.html")
+    assert "histogram: solved" in page.read_text(encoding="utf-8")
