@@ -1,0 +1,42 @@
+# conda env create -f environment.yml && conda activate pixels-to-decisions && course start
+name: pixels-to-decisions
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - anywidget=0.11.0
+  - beautifulsoup4=4.15.0
+  - contourpy=1.4.0
+  - filelock=4.2.0
+  - ipywidgets=8.1.9
+  - jinja2=3.1.6
+  - jupyterlab=4.6.4
+  - jupytext=1.19.1
+  - markdown-it-py=4.2.0
+  - matplotlib-base=3.11.2
+  - mdit-py-plugins=0.6.1
+  - nbclient=0.11.0
+  - nbconvert=7.17.2
+  - nbformat=5.11.1
+  - nbgrader=0.9.5
+  - nh3=0.3.7
+  - numpy=2.5.4
+  - pathvalidate=3.3.1
+  - pillow=12.3.0
+  - pooch=1.9.0
+  - psutil=7.2.2
+  - python-dateutil=2.9.0.post0
+  - rich=15.0.0
+  - scikit-image=0.26.0
+  - scikit-learn=1.9.1
+  - scipy=1.18.1
+  - sqlalchemy=2.1.4
+  - threadpoolctl=3.7.0
+  - typer=0.27.3
+  - pip=26.2.1
+  - pip:
+      - landlock==1.0.0.dev5; sys_platform == 'linux'
+      - math-core==0.9.0
+      - pyseccomp==0.1.2; sys_platform == 'linux'
+      - -e .
