@@ -75,7 +75,7 @@ def _listed(drawn: dict[str, Any]) -> dict[str, list[tuple[float, float]]]:
 def _marks(ax: Axes) -> Iterator[Mark]:
     for line in ax.lines:
         outline = _outline(line.get_marker())
-        if line.get_visible() and len(outline.vertices) and line.get_markersize() > 0:
+        if line.get_visible() and len(outline) and line.get_markersize() > 0:
             face = [line.get_markerfacecolor()] if MarkerStyle(line.get_marker()).is_filled() else []
             kind = f"{_colour([*face, line.get_markeredgecolor()])} {_shape(outline)}"
             yield from ((kind, place) for place in np.asarray(line.get_xydata()))

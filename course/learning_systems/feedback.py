@@ -135,7 +135,8 @@ def _linear_rule(ax: Axes, title: str, w: np.ndarray, c: float, X1: np.ndarray, 
         plots.classes(ax, X1, X2, equal=False)
         plots.regions(ax, lambda points: points @ w - c, steps=20)
     else:
-        plots.classes(ax, *(np.column_stack([X @ w, np.arange(len(X))]) for X in (X1, X2)), equal=False)
+        first, second = (np.column_stack([X @ w, np.arange(len(X))]) for X in (X1, X2))
+        plots.classes(ax, first, second, equal=False)
         plots.regions(ax, lambda points: points[:, 0] - c, steps=20)
         ax.set(xlabel="w·x", ylabel="sample")
     ax.set_title(f"{title}, {_errors(c, w, X1, X2)} wrong")

@@ -1,5 +1,6 @@
 """Keeps a right but slow answer from holding up a long training run."""
 
+import inspect
 import timeit
 from collections.abc import Callable
 from typing import Any
@@ -14,9 +15,14 @@ def affordable(name: str, calls: float, *arguments: Any) -> Callable[..., Any]:
     """`yours.name`, unless that many calls like this one would take too long: then the stand-in."""
     if yours.written(name):
         with yours.listening():
-            function = getattr(yours, name)
+            function = _without_timer(name)
         seconds = calls * min(timeit.repeat(lambda: function(*arguments), number=1, repeat=3))
         if seconds > SECONDS_PER_JOB:
             print(f"Your {name} would need about {seconds:.0f} s here, so a library stand-in runs instead.")
             return getattr(stand_ins, name)
-    return getattr(yours, name)
+    return _without_timer(name)
+
+
+def _without_timer(name: str) -> Callable[..., Any]:
+    """`yours` starts a timer for each call, which costs more than a small gradient does."""
+    return inspect.unwrap(getattr(yours, name))

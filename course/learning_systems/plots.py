@@ -36,6 +36,8 @@ def classes(ax: Axes, X1: np.ndarray, X2: np.ndarray, equal: bool = True) -> tup
 def ringed(ax: Axes, points: np.ndarray, label: str = "", marker: str = "o") -> Line2D:
     """A black outline round each point."""
     look: dict[str, Any] = {"fillstyle": "none", "markersize": 9, "markeredgewidth": 0.9, "zorder": 4}
+    if len(points) > 20:
+        look |= {"markersize": 7, "markeredgewidth": 0.4}
     return ax.plot(*np.reshape(points, (-1, 2)).T, marker, color="black", label=label, **look)[0]
 
 
@@ -61,7 +63,7 @@ def histogram(ax: Axes, projections: np.ndarray, like: Line2D) -> None:
         color=like.get_color(),
         edgecolor=like.get_color(),
         fill=is_filled,
-        label=like.get_label(),
+        label=str(like.get_label()),
     )
     ax.set(xlabel="w·x", ylabel="samples", ymargin=0.3)
 

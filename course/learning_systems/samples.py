@@ -23,10 +23,10 @@ def targets(labels: np.ndarray, classes: int) -> np.ndarray:
     return np.where(labels[:, None] == np.arange(classes), 0.9, 0.1)
 
 
-def random_layers(sizes: Sequence[int], seed: int) -> Layers:
+def random_layers(sizes: Sequence[int], seed: int, spread: float = 1.0) -> Layers:
     """A network to start training from: small random weights, and outputs near the average target."""
     rng = np.random.default_rng(seed)
-    layers = [(rng.normal(0, m**-0.5, (m, n)), np.zeros(n)) for m, n in pairwise(sizes)]
+    layers = [(rng.normal(0, spread / m**0.5, (m, n)), np.zeros(n)) for m, n in pairwise(sizes)]
     average = 0.1 + 0.8 / sizes[-1]
     layers[-1][1][:] = np.log(average / (1 - average))
     return layers

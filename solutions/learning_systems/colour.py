@@ -77,7 +77,7 @@ def six_by_six(image: np.ndarray, x: int, y: int) -> np.ndarray:
 
 
 @window_samples.mistake(
-    "The reshape fails on every input. Print the window's shape: a slice up to `y + 3` has only 6 rows."
+    "The sizes do not fit. Print the window's shape: a slice that ends at `y + 3` has only 6 rows."
 )
 def cannot_reshape(image: np.ndarray, x: int, y: int) -> np.ndarray:
     return image[y - 3 : y + 3, x - 3 : x + 3].reshape(49, 3).astype(float)

@@ -70,7 +70,7 @@ def entry_by_entry(X: np.ndarray, w: np.ndarray) -> np.ndarray:
     points=3,
     example=EXAMPLE,
     cases={
-        "classes of equal size": lambda rng: _classes(rng, 9, 9),
+        "few samples": lambda rng: _classes(rng, 4, 3),
         "class 1 is larger": lambda rng: _classes(rng, 14, 5),
         "class 2 is larger": lambda rng: _classes(rng, 6, 13),
         "more features": lambda rng: _classes(rng, 12, 9, int(rng.integers(3, 5))),
@@ -120,6 +120,13 @@ def covariance_of_rows(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
 
 
 @fisher_direction.mistake(
+    "The shapes do not fit. Each covariance must be d × d, and `np.cov` needs `rowvar=False` for that."
+)
+def solves_with_rows(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
+    return np.linalg.solve(np.cov(X1) + np.cov(X2), X1.mean(0) - X2.mean(0))
+
+
+@fisher_direction.mistake(
     "`1 / C` and `C ** -1` invert each entry on its own. For the matrix inverse use `np.linalg.solve`."
 )
 def inverts_entries(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
@@ -157,13 +164,18 @@ def means_only(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
     return X1.mean(0) - X2.mean(0)
 
 
+def _along_a_direction(rng: np.random.Generator, n1: int, n2: int, features: int = 2) -> Arguments:
+    w = direction(rng, features)
+    return w, (cloud(rng, n1, features) + 2 * w).round(2), cloud(rng, n2, features)
+
+
 @exercise(
     points=1,
     example=(EXAMPLE_W, *EXAMPLE),
     cases={
-        "class 1 is larger": lambda rng: (direction(rng), *_classes(rng, 11, 4)),
-        "class 2 is larger": lambda rng: (direction(rng), *_classes(rng, 3, 10)),
-        "more features": lambda rng: (direction(rng, 3), *_classes(rng, 8, 5, 3)),
+        "class 1 is larger": lambda rng: _along_a_direction(rng, 11, 4),
+        "class 2 is larger": lambda rng: _along_a_direction(rng, 3, 10),
+        "more features": lambda rng: _along_a_direction(rng, 8, 5, 3),
     },
     hints=(
         "Find where each class's mean lands on the line, and go halfway between the two.",

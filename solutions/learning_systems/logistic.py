@@ -8,7 +8,6 @@ from grader.exercise import exercise
 from solutions.learning_systems.cases import cloud, direction
 
 
-
 @exercise(
     points=1,
     example=(np.array([-1.0, 0.0, 1.0]), 2.0),

@@ -21,9 +21,9 @@ def _case(rng: np.random.Generator, k: int, labels: list[int], features: int = 2
 @exercise(
     points=3,
     example=(
-        np.array([[0.0, 0.0], [1.0, 3.0], [3.0, 1.0], [5.0, 2.0], [4.0, 5.0]]),
+        np.array([[0.0, 0.0], [1.0, 3.0], [3.0, 1.0], [5.0, 3.0], [4.0, 5.0]]),
         np.array([0, 0, 1, 1, 1]),
-        np.array([[1.0, 1.0], [2.5, 1.0], [4.0, 1.0], [1.0, 2.0], [2.5, 2.0], [4.0, 2.0]]),
+        np.array([[0.5, 1.0], [2.5, 1.0], [5.5, 1.0], [0.5, 5.0], [2.5, 5.0], [5.5, 5.0]]),
         3,
     ),
     cases={
@@ -31,7 +31,7 @@ def _case(rng: np.random.Generator, k: int, labels: list[int], features: int = 2
         "a majority of two classes": lambda rng: _case(rng, int(rng.choice([3, 5, 7])), [0, 1]),
         "tied votes": lambda rng: _case(rng, int(rng.choice([2, 4, 6])), [0, 1, 2]),
         "labels other than 0 and 1": lambda rng: _case(rng, 5, list(rng.choice(range(2, 30), 4, False))),
-        "more features": lambda rng: _case(rng, 3, [1, 2], int(rng.integers(3, 6))),
+        "more features": lambda rng: _case(rng, 3, [1, 2, 5], int(rng.integers(3, 6))),
     },
     hints=(
         "Take one row of `X` at a time: measure its distance to every training sample, and let the `k` "

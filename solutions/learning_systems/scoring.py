@@ -1,7 +1,7 @@
 """Drawing two classes, scoring a linear rule on them, and finding its best threshold."""
 
+import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.axes import Axes
 
 from course.learning_systems import drawn, feedback, stand_ins
 from grader.checks.suite import Arguments
@@ -31,7 +31,7 @@ AXES = "empty Axes"
     explain=drawn.explain,
     picture=drawn.picture,
 )
-def plot_classes(ax: "Axes", X1: np.ndarray, X2: np.ndarray) -> None:
+def plot_classes(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> None:
     """Draw the rows of X1 as red circles and the rows of X2 as green crosses on the Axes `ax`.
 
     Column 0 is the horizontal coordinate. Do not join the points. Nothing needs to be returned.
@@ -41,14 +41,14 @@ def plot_classes(ax: "Axes", X1: np.ndarray, X2: np.ndarray) -> None:
 
 
 @plot_classes.alternative
-def with_scatter(ax: "Axes", X1: np.ndarray, X2: np.ndarray) -> "Axes":
-    ax.scatter(*X2.T, c="tab:green", marker="+", label="class 2")
+def with_scatter(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> "plt.Axes":
+    ax.scatter(X2[:, 0], X2[:, 1], c="tab:green", marker="+", label="class 2")
     ax.scatter(*X1.T, facecolors="none", edgecolors="crimson", label="class 1")
     return ax
 
 
 @plot_classes.alternative
-def point_by_point(ax: "Axes", X1: np.ndarray, X2: np.ndarray) -> None:
+def point_by_point(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> None:
     for x, y in X1[::-1]:
         ax.plot(x, y, marker="o", color="#ff0000")
     for x, y in X2:
@@ -56,24 +56,24 @@ def point_by_point(ax: "Axes", X1: np.ndarray, X2: np.ndarray) -> None:
 
 
 @plot_classes.mistake("The coordinates are swapped. Column 0 goes across, so it is the first argument.")
-def swapped_axes(ax: "Axes", X1: np.ndarray, X2: np.ndarray) -> None:
+def swapped_axes(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> None:
     ax.plot(X1[:, 1], X1[:, 0], "ro", X2[:, 1], X2[:, 0], "gx")
 
 
 @plot_classes.mistake(
     'Lines join the points, but samples have no order. Leave out the `-`, or pass `linestyle="none"`.'
 )
-def joined(ax: "Axes", X1: np.ndarray, X2: np.ndarray) -> None:
+def joined(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> None:
     ax.plot(*X1.T, "ro-", *X2.T, "gx-")
 
 
 @plot_classes.mistake("The classes have changed places: here `X1` gets the red circles.")
-def swapped_classes(ax: "Axes", X1: np.ndarray, X2: np.ndarray) -> None:
+def swapped_classes(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> None:
     ax.plot(*X2.T, "ro", *X1.T, "gx")
 
 
 @plot_classes.mistake("`X1[0]` is the first sample, not the first column. The column is `X1[:, 0]`.")
-def rows_for_columns(ax: "Axes", X1: np.ndarray, X2: np.ndarray) -> None:
+def rows_for_columns(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> None:
     ax.plot(X1[0], X1[1], "ro", X2[0], X2[1], "gx")
 
 

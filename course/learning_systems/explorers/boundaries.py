@@ -12,7 +12,7 @@ from course.learning_systems.samples import labelled, ring, standardised
 from course.style import BLUE, GREY, RED
 from course.yours import yours
 
-SOLVER_STEPS = 10_000
+SOLVER_STEPS = 30_000
 
 
 def neighbours() -> Explorer:
@@ -24,7 +24,7 @@ def neighbours() -> Explorer:
     figure = new_figure(3.9)
     plane, scores = figure.subplots(1, 2, width_ratios=[3, 1])
     crosses, circles = plots.classes(plane, *np.concatenate([apart, together], axis=1))
-    regions = plots.Regions(plane, 64)
+    regions = plots.Regions(plane, 88)
     bars = scores.bar(["training", "fresh"], [0, 0], color=[GREY, "black"])
     scores.set(ylim=(0, 20), ylabel="wrong (%)", xlabel="samples")
 
@@ -40,7 +40,9 @@ def neighbours() -> Explorer:
         errors = [100 * np.mean(on_training != y), 100 * np.mean(on_fresh != fresh_y)]
         for bar, error in zip(bars, errors, strict=True):
             bar.set_height(error)
-        return f"{k}-NN gets {errors[0]:.1f}% of its training samples wrong, and {errors[1]:.1f}% of 500 fresh ones."
+        return "{}-NN gets {:.1f}% of its training samples wrong, and {:.1f}% of fresh ones.".format(
+            k, *errors
+        )
 
     controls = {
         "k": slider("neighbours k", 1, 45, 1, step=2),
@@ -114,7 +116,7 @@ def support_vectors(kernel_svm: Callable[..., Any]) -> Explorer:
     plane = figure.subplots()
     crosses, circles = plots.classes(plane, *sets["ring"])
     plane.set(xlim=(-4, 4), ylim=(-3, 3), xlabel="$x_1$, standardised", ylabel="$x_2$, standardised")
-    regions, margins = plots.Regions(plane, 52), plots.curve(plane, "--", 0.6)
+    regions, margins = plots.Regions(plane, 72), plots.curve(plane, "--", 0.6)
     boxes = plots.ringed(plane, np.zeros((0, 2)), marker="s")
     boxes.set(markersize=7.5, markeredgewidth=0.5)
 

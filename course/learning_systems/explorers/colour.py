@@ -16,6 +16,15 @@ from course.yours import yours
 RENDERED = "canoe (rendered)"
 HALF_WINDOW = 3
 CLICKS = ("the object ×", "the background ○")
+PLACES = {
+    "photo": (0.005, 0.48, 0.32, 0.46),
+    "grey": (0.34, 0.48, 0.32, 0.46),
+    "mask": (0.675, 0.48, 0.32, 0.46),
+    "one": (0.02, 0.1, 0.135, 0.29),
+    "two": (0.175, 0.1, 0.135, 0.29),
+    "cube": (0.34, 0.0, 0.3, 0.41),
+    "counts": (0.72, 0.11, 0.275, 0.3),
+}
 SLIDERS = {"x1": "object x", "y1": "object y", "x2": "background x", "y2": "background y"}
 
 
@@ -30,7 +39,7 @@ PICTURES: dict[str, tuple[Callable[[], np.ndarray], str, tuple[int, ...]]] = {
         datasets.CREDITS["canoe"],
         (*datasets.CANOE_CLICK, *datasets.WATER_CLICK),
     ),
-    "motorcycle": (partial(_halved, "motorcycle"), datasets.CREDITS["motorcycle"], (200, 100, 60, 220)),
+    "motorcycle": (partial(_halved, "motorcycle"), datasets.CREDITS["motorcycle"], (186, 110, 21, 222)),
     "astronaut": (partial(_halved, "astronaut"), datasets.CREDITS["astronaut"], (50, 150, 160, 50)),
     "real canoe (download)": (downloads.CANOE.load, downloads.CANOE.credit, (49, 265, 184, 158)),
     "real red boat (download)": (downloads.RED_BOAT.load, downloads.RED_BOAT.credit, (141, 140, 270, 200)),
@@ -41,11 +50,9 @@ class Panels:
     """The explorer's pictures. Each method redraws only what depends on its arguments."""
 
     def __init__(self, figure: Figure) -> None:
-        layout = [
-            ["photo"] * 2 + ["grey"] * 2 + ["mask"] * 2,
-            ["one", "two", "cube", "cube", "counts", "counts"],
-        ]
-        self.axes: dict[Any, Any] = figure.subplot_mosaic(layout, height_ratios=[5, 4])
+        # Placed by hand, so that nothing moves when a picture of another shape is chosen.
+        figure.set_layout_engine("none")
+        self.axes = {name: figure.add_axes(place) for name, place in PLACES.items()}
         titles = {"photo": "click here", "grey": "projection w·RGB", "mask": "mask", "one": "object ×"}
         self.images = {}
         for name, title in (titles | {"two": "background ○"}).items():
@@ -59,8 +66,10 @@ class Panels:
         counts = self.axes["counts"]
         self.counts = counts.stairs(np.ones(60), self.edges, fill=True, color=GREY)
         self.cut = counts.axvline(0.5, color="black")
-        counts.set(xlim=(-1, 2), ylim=(0, 5.3), xlabel="projection", ylabel="pixels")
-        counts.set_xticks([0, 0.5, 1], ["0\n○", "0.5", "1\n×"])
+        counts.set(
+            xlim=(-1, 2), ylim=(0, 5.3), xlabel="projection, on the threshold's scale", ylabel="pixels"
+        )
+        counts.set_xticks([0, 0.5, 1], ["0 ○", "0.5", "1 ×"])
         counts.set_yticks([0, 2, 4], ["1", "100", "10⁴"])
 
     def show_photo(self, pixels: np.ndarray) -> None:
@@ -154,6 +163,6 @@ def canoe(colour_detector: Callable[..., Any]) -> Explorer:
 
 
 def _as_picture(levels: np.ndarray) -> np.ndarray:
-    """Levels from 0 to 1 as opaque grey RGBA bytes, which Matplotlib draws several times faster than floats."""
+    """Levels from 0 to 1 as grey RGBA bytes, which spare Matplotlib its colour mapping."""
     grey = (255 * levels.clip(0, 1)).astype(np.uint8)
     return np.dstack([grey, grey, grey, np.full_like(grey, 255)])

@@ -43,7 +43,8 @@ def probability() -> Explorer:
         losses = np.logaddexp(0, np.where(y == 1, -scores, scores))
         crosses.set_data(scores[y == 1], losses[y == 1])
         circles.set_data(scores[y == 0], losses[y == 0])
-        return f"The mean cross-entropy is {losses.mean():.3f}, and {np.sum((scores >= 0) != y)} of 160 are wrong."
+        wrong = np.sum((scores >= 0) != y)
+        return f"The mean cross-entropy is {losses.mean():.3f}, and {wrong} of 160 are wrong."
 
     controls = {
         name: slider(label, -12, 12, start, step=0.1)
@@ -78,8 +79,9 @@ def sparsity(fits: Mapping[float, tuple[np.ndarray, float]], names: Sequence[str
         w, right = fits[min(fits, key=lambda known: abs(np.log(known / penalty)))]
         for stem, ten in zip(stems, w.reshape(3, 10), strict=True):
             stem.set_data(np.outer(ten, [0, 1, np.nan]).ravel(), np.repeat(range(10), 3))
-        largest = f" The largest weight is on the {names[np.abs(w).argmax()]}." if w.any() else ""
-        return f"{np.count_nonzero(w)} of the 30 features are in use, and {right:.1%} of the test set is right.{largest}"
+        largest = f"\nThe largest weight is on the {names[np.abs(w).argmax()]}." if w.any() else ""
+        used = np.count_nonzero(w)
+        return f"{used} of the 30 features are in use, and {right:.1%} of the test set is right.{largest}"
 
     controls = {"penalty": log_slider("penalty λ", min(fits), max(fits), min(fits))}
     return Explorer(figure, update, controls, "A bar for the weight of each of thirty features of a tumour.")

@@ -9,8 +9,8 @@ from course.explore import Explorer, Pointer, choice, new_figure, slider
 from course.learning_systems import plots
 from course.learning_systems.samples import labelled, ring, standardised
 
-REACH = (4.0, 3.0)
-GRIP = 0.25
+REACH = (3.2, 2.4)
+GRIP = 0.18
 FEWEST_IN_A_CLASS, MOST_POINTS = 3, 120
 KINDS = {"cross": 1, "circle": 0}
 
@@ -24,20 +24,20 @@ class Points:
 
     def add(self, place: tuple[float, float], label: int) -> None:
         if len(self.y) == MOST_POINTS:
-            self.refusal = f"There is room for {MOST_POINTS} points."
+            self.refusal = f"\nThere is room for {MOST_POINTS} points."
         else:
             self.X, self.y, self.selected = np.vstack([self.X, place]), np.append(self.y, label), len(self.y)
 
     def remove(self) -> None:
         if np.sum(self.y == self.y[self.selected]) == FEWEST_IN_A_CLASS:
-            self.refusal = f"Each class keeps at least {FEWEST_IN_A_CLASS} points."
+            self.refusal = f"\nEach class keeps at least {FEWEST_IN_A_CLASS} points."
         else:
             self.X, self.y = np.delete(self.X, self.selected, axis=0), np.delete(self.y, self.selected)
             self.selected %= len(self.y)
 
 
 def side_by_side(classifiers: Mapping[str, Callable[[np.ndarray, np.ndarray], plots.Score]]) -> Explorer:
-    """Each of the six classifiers takes X and y (0 or 1), and returns a score that is positive for label 1."""
+    """Each of the six classifiers takes X and y (0 or 1), and returns a score, positive for label 1."""
     starts = {"two clouds": datasets.main_set(), "overlapping": datasets.overlapping_set(), "ring": ring()}
     points = Points()
     figure = new_figure(4.5)
@@ -46,9 +46,9 @@ def side_by_side(classifiers: Mapping[str, Callable[[np.ndarray, np.ndarray], pl
         marks = plots.classes(ax, *starts["ring"])
         ax.set(xlim=(-REACH[0], REACH[0]), ylim=(-REACH[1], REACH[1]), title=name)
         ax.set(xticks=[], yticks=[], xlabel="", ylabel="")
-        panels.append((marks, plots.ringed(ax, np.zeros((1, 2))), plots.Regions(ax, 36)))
-    figure.supxlabel("$x_1$ from −4 to 4", size="medium")
-    figure.supylabel("$x_2$ from −3 to 3", size="medium")
+        panels.append((marks, plots.ringed(ax, np.zeros((1, 2))), plots.Regions(ax, 48)))
+    figure.supxlabel(f"$x_1$ from −{REACH[0]} to {REACH[0]}", size="medium")
+    figure.supylabel(f"$x_2$ from −{REACH[1]} to {REACH[1]}", size="medium")
     start, kind = choice("start from", starts), choice("a new point is a", KINDS)
     across, up = (
         slider(f"ringed point, {name}", -end, end, 0.0, step=0.05)
@@ -78,7 +78,7 @@ def side_by_side(classifiers: Mapping[str, Callable[[np.ndarray, np.ndarray], pl
             ringed.set_data([across.value], [up.value])
             errors.append(f"{name} {np.sum((scores[: len(X)] > 0) != y)}")
         refusal, points.refusal = points.refusal, ""
-        return f"Wrong, of {len(X)} training points: {', '.join(errors)}. {refusal}"
+        return f"Wrong, of {len(X)} training points: {', '.join(errors)}.{refusal}"
 
     def on_pointer(pointer: Pointer) -> None:
         if pointer.first:

@@ -43,12 +43,12 @@ def network(train: Callable[..., Iterator[Layers]]) -> Explorer:
         history.set_xlim(0, epochs)
         regions.show(np.diff(yours.forward(layers, standardised(regions.grid.points, raw))))
         return (
-            f"The {'-'.join(map(str, sizes))} network has {yours.count_parameters(sizes)} parameters. It gets "
-            f"{on_training[-1]:.1f}% of its training samples wrong, and {on_fresh[-1]:.1f}% of fresh ones."
+            f"The {'-'.join(map(str, sizes))} network has {yours.count_parameters(sizes)} parameters.\n"
+            f"Wrong: {on_training[-1]:.1f}% of the training samples and {on_fresh[-1]:.1f}% of fresh ones."
         )
 
     controls = {
-        "neurons": slider("neurons in a layer", 1, 30, 2),
+        "neurons": slider("neurons in a layer", 1, 30, 1),
         "depth": slider("hidden layers", 1, 3, 1),
         "seed": slider("seed", 0, 20, 0),
         "epochs": slider("epochs", 100, 2000, 1000, step=100),
