@@ -133,13 +133,17 @@ def export(
     with _plain_errors():
         from course.teaching import marks
 
-        current = marks.current_marks(marks.existing_folder(folder), assignment)
+        course = marks.existing_folder(folder)
+        current = marks.current_marks(course, assignment)
+        marks.refuse_outdated(course, current, load_solutions().assignments())
         if unmarked_as_zero:
             current = current.with_unmarked_as_zero()
         if sheet:
-            lines = marks.write_filled_sheet(current, sheet, new_column or column, bool(new_column), scale)
+            lines = marks.write_filled_sheet(
+                course, current, sheet, new_column or column, bool(new_column), scale
+            )
         else:
-            lines = marks.write_plain_sheet(current, folder)
+            lines = marks.write_plain_sheet(course, current)
         typer.echo("\n".join(lines))
 
 

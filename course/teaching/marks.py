@@ -1,16 +1,20 @@
 """The class's marks as they stand, and the files that are made of them."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
+from course.teaching.packing import write_zip
 from course.teaching.release import due_date, pick
 from grader.classroom.folder import CourseFolder
 from grader.classroom.publishing import publish
-from grader.classroom.results import Result
+from grader.classroom.results import UNKNOWN_NOTEBOOK, Result
 from grader.lms import export, late, sheets
 from grader.lms.tables import read_table
+from grader.notebooks.assignment import Assignment
 from grader.pages.report import report_page
 
 
@@ -21,7 +25,7 @@ class Marks:
 
     @property
     def assignments(self) -> list[str]:
-        return sorted({result.notebook for result in self.results})
+        return sorted({result.notebook for result in self.results} - {UNKNOWN_NOTEBOOK})
 
     def with_unmarked_as_zero(self) -> "Marks":
         results = []
@@ -47,12 +51,28 @@ def current_marks(folder: CourseFolder, assignment: str | None = None) -> Marks:
                 for student in gradebook.students
             }
     marks = Marks(results, names)
-    if not results:
+    if not marks.assignments:
         raise ValueError(f"Nothing has been graded in {folder.root}. Run `course grade` first.")
     if assignment is None:
         return marks
     name = pick(marks.assignments, assignment)
     return Marks([result for result in results if result.notebook == name], names)
+
+
+def refuse_outdated(folder: CourseFolder, marks: Marks, chapters: Sequence[Assignment]) -> None:
+    """Marks that were given before an assignment's parts or points changed must not reach an LMS."""
+    points = {each.name: each.points | each.questions for each in folder.assignments(chapters)}
+    outdated = [
+        f"{result.student} ({result.notebook})"
+        for result in marks.results
+        if result.score is not None
+        and points.get(result.notebook) != {name: part.max_score for name, part in result.exercises.items()}
+    ]
+    if outdated:
+        raise ValueError(
+            f"The assignment has changed since these were graded: {export.listed(outdated)}. "
+            "Run `course grade` on their submissions again."
+        )
 
 
 def write_report(folder: CourseFolder, marks: Marks) -> Path:
@@ -68,25 +88,36 @@ def write_report(folder: CourseFolder, marks: Marks) -> Path:
     return path
 
 
-def write_plain_sheet(marks: Marks, root: Path) -> list[str]:
+def write_plain_sheet(folder: CourseFolder, marks: Marks) -> list[str]:
     """Returns what to tell the instructor."""
     name = marks.assignments[0] if len(marks.assignments) == 1 else "all"
     text = sheets.csv_text(sheets.marks_table(marks.results, marks.names))
-    path = _write_beside(root / f"{name}-marks.csv", text.encode("utf-8-sig"))
+    path = _write_export(folder, folder.root / f"{name}-marks.csv", text.encode("utf-8-sig"))
     final = sum(sheets.final_score(result) is not None for result in marks.results)
     return [f"Wrote {path}: {final} of {len(marks.results)} scores are final.", *_cautions(marks)]
 
 
-def write_filled_sheet(marks: Marks, sheet: Path, column: str | None, is_new: bool, scale: bool) -> list[str]:
+def write_filled_sheet(
+    folder: CourseFolder, marks: Marks, sheet: Path, column: str | None, is_new: bool, scale: bool
+) -> list[str]:
     """Returns what to tell the instructor."""
-    if len(marks.assignments) > 1:
+    name, *others = marks.assignments
+    if others:
         raise ValueError(f"Say which assignment, with --assignment: {', '.join(marks.assignments)}.")
-    filled = export.fill(read_table(sheet), marks.results, marks.names, column, is_new, scale)
+    results = [result for result in marks.results if result.notebook == name]
+    filled = export.fill(read_table(sheet), results, marks.names, column, is_new, scale)
     if not filled.count:
         raise ValueError("\n".join(["There is no final mark to export.", *filled.notes, *_cautions(marks)]))
-    path = _write_beside(sheet.with_stem(f"{sheet.stem}-filled"), filled.content)
+    path = _write_export(folder, sheet.with_stem(f"{sheet.stem}-filled"), filled.content)
     where = f"{filled.column!r}, out of {sheets.number(filled.out_of)}"
-    return [f"Wrote {path}: {where}. Rows filled: {filled.count}.", *filled.notes, *_cautions(marks)]
+    lines = [f"Wrote {path}: {where}. Rows filled: {filled.count}."]
+    if pages := {
+        f"{inside}/{name}-feedback.html": folder.feedback_path(student, name).read_bytes()
+        for student, inside in filled.feedback_folders.items()
+    }:
+        write_zip(path := folder.root / f"{name}-moodle-feedback.zip", pages)
+        lines.append(f"Wrote {path}, which Moodle takes as multiple feedback files.")
+    return [*lines, *filled.notes, *_cautions(marks)]
 
 
 def _cautions(marks: Marks) -> list[str]:
@@ -98,11 +129,16 @@ def _cautions(marks: Marks) -> list[str]:
     return lines
 
 
-def _write_beside(path: Path, content: bytes) -> Path:
-    """Under `path`, or a numbered name if a different file has it: the instructor may have edited that."""
+def _write_export(folder: CourseFolder, path: Path, content: bytes) -> Path:
+    """Replaces an earlier export, lest stale marks be uploaded, but takes a new name if someone edited it."""
+
+    def receipt(content: bytes) -> Path:
+        return folder.state / "exported" / hashlib.sha256(content).hexdigest()
+
     numbered = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
-    free = next(each for each in numbered if not each.exists() or each.read_bytes() == content)
-    free.write_bytes(content)
+    free = next(each for each in numbered if not each.exists() or receipt(each.read_bytes()).exists())
+    folder.write(receipt(content), b"")
+    folder.write(free, content)
     return free
 
 

@@ -38,6 +38,8 @@ def serve(root: Path, assignment: str | None, port: int, browser: bool) -> None:
     try:
         server.initialize([], find_extensions=False)
         server.web_app.settings["nbgrader_exporter"] = MarkingExporter(root)
+        print(f"Formgrader is at {server.connection_url}?token={server.identity_provider.token}")
+        print("Press Ctrl+C here when you are done.", flush=True)
         server.start()
     finally:
         os.chdir(started_in)
@@ -46,7 +48,9 @@ def serve(root: Path, assignment: str | None, port: int, browser: bool) -> None:
 class MarkingExporter(HTMLExporter):
     def __init__(self, root: Path) -> None:
         super().__init__(
-            template_name="review", extra_template_basedirs=[str(TEMPLATES), handlers.template_path]
+            template_name="review",
+            extra_template_basedirs=[str(TEMPLATES), handlers.template_path],
+            extra_template_paths=[handlers.template_path],
         )
         self.root = root
 
@@ -61,7 +65,8 @@ class MarkingExporter(HTMLExporter):
 def for_marking(submitted: NotebookNode, source: NotebookNode) -> list[NotebookNode]:
     """Each written answer below its question and its section's figures, then the code; no other prose."""
     models = {_roles(cell).get("grade_id"): cell.source for cell in source.cells}
-    written, code = [], []
+    written: list[NotebookNode] = []
+    code = []
     figures: list[str] = []
     heading = prose = ""
     for cell in submitted.cells:
@@ -70,13 +75,13 @@ def for_marking(submitted: NotebookNode, source: NotebookNode) -> list[NotebookN
             text = cell.metadata.get("course", {}).get("markdown", cell.source)
             cell.metadata.review = {
                 "heading": heading,
-                "figures": figures,
+                "figures": list(figures),
                 "question": question_html(prose),
                 "answer": markdown_html(text, cell.get("attachments")),
                 "model": markdown_html(models.get(roles["grade_id"], "")),
             }
             written.append(cell)
-            figures, heading = [], ""
+            heading = ""
         elif roles.get("solution") or roles.get("grade"):
             if roles.get("grade"):
                 cell.source = cell.source.partition("### BEGIN HIDDEN TESTS")[0].strip()
@@ -87,7 +92,9 @@ def for_marking(submitted: NotebookNode, source: NotebookNode) -> list[NotebookN
                 figures, heading = [], title[1]
         else:
             outputs = [output.get("data", {}) for output in cell.get("outputs", [])]
-            figures += [output["image/png"] for output in outputs if "image/png" in output]
+            is_part_of_answer = written and cell.id == f"{written[-1].id}-figures"
+            shown = written[-1].metadata.review.figures if is_part_of_answer else figures
+            shown += [output["image/png"] for output in outputs if "image/png" in output]
     divider = new_markdown_cell(metadata={"review": {"heading": "Exercises, marked automatically"}})
     return [*written, divider, *code] if code else written
 

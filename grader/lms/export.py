@@ -25,6 +25,8 @@ class Filled:
     out_of: float
     count: int
     notes: list[str]
+    # By student with a final mark: where Moodle looks for their feedback in a zip. Empty for other LMSs.
+    feedback_folders: dict[str, str]
 
 
 def fill(
@@ -64,13 +66,19 @@ def fill(
     if matching.strangers:
         notes.append(f"Not in the sheet, so not exported: {listed(matching.strangers)}.")
 
+    folders = {
+        # Moodle splits the name at underscores, and reads only the id and the two words after it.
+        student: f"{plain(person.name) or 'student'}_{roster.participant(person)}_assignsubmission_file_"
+        for student, person in matching.people.items()
+        if roster.participant(person) and person.row in marks
+    }
     point = _decimal_point(table)
     texts = {row: number(mark).replace(".", point) for row, mark in marks.items()}
     if index is None:
         title = column or assignment
         notes.append(f"Added the column {title!r}.")
         content = _with_new_column(roster, title, number(max_score).replace(".", point), texts)
-        return Filled(content, title, out_of, len(texts), notes)
+        return Filled(content, title, out_of, len(texts), notes, folders)
     changed = [
         person.name or student
         for student, person in matching.people.items()
@@ -78,7 +86,7 @@ def fill(
     ]
     if changed:
         notes.append(f"The sheet had another mark, now replaced: {listed(changed)}.")
-    return Filled(table.with_cells(index, texts), table.titles[index], out_of, len(texts), notes)
+    return Filled(table.with_cells(index, texts), table.titles[index], out_of, len(texts), notes, folders)
 
 
 def listed(people: list[str], most: int = 12) -> str:

@@ -11,7 +11,7 @@ from grader.lms.tables import Row, Table, TableError, plain
 
 # Moodle's "Participant 123", in any language.
 PARTICIPANT = re.compile(r"[^\W\d][^\d@]{3,}?\s?(\d+)")
-NOT_PEOPLE = {"", "total", "totals", "average", "mean", "sum"}
+SUMMARIES = {"total", "totals", "average", "mean", "sum"}
 MAXIMA_SIGNS = {"pointspossible", "readonly"}
 
 
@@ -36,7 +36,7 @@ class Roster:
         self.table = table
         # Canvas's row of each column's maximum, below the header.
         self.maxima = next((row for row in table.body[:3] if MAXIMA_SIGNS & set(map(plain, row.cells))), None)
-        rows = [row for row in table.body if row is not self.maxima and _label(row) not in NOT_PEOPLE]
+        rows = [row for row in table.body if row is not self.maxima and not _is_filler(row)]
         numbered = sum(bool(PARTICIPANT.fullmatch(row[0])) for row in rows)
         # Moodle's worksheet is known by its shape, since its headers are translated.
         is_worksheet = table.columns(("identifier",)) == [0] or (
@@ -58,13 +58,8 @@ class Roster:
 
     def match(self, students: Mapping[str, str]) -> Matching:
         """`students` holds names by id. Names decide only where ids are of no use, as with Brightspace."""
-        width = max(len(person.row.cells) for person in self.people)
-        by_column = {column: self._by_id(students, column) for column in range(width)}
-        most = max(map(len, by_column.values()))
-        # A column of marks or of row numbers may look like ids by chance.
-        named = [column for column in self._id_columns if 2 * len(by_column.get(column, ())) > most]
-        column = max(named or by_column, key=lambda each: len(by_column[each]))
-        candidates, by_name = by_column[column], self._by_name(students)
+        column, candidates = self._best_id_column(students)
+        by_name = self._by_name(students)
         notes = []
         if 2 * len(candidates) <= len(by_name):
             candidates, column = by_name, next(iter(self._id_columns), 0)
@@ -92,10 +87,25 @@ class Roster:
             lambda person: self._id(person, column) or person.name or f"line {person.row.line}",
         )
 
+    def participant(self, person: Person) -> str:
+        """The person's id in Moodle's worksheet. Empty in any other table."""
+        found = PARTICIPANT.fullmatch(person.row[0])
+        return found[1] if found and self.is_moodle else ""
+
+    def _best_id_column(self, students: Mapping[str, str]) -> tuple[int, dict[str, list[Person]]]:
+        """Marks and row numbers may look like ids by chance, so a column not titled as ids must fit most."""
+        width = max(len(person.row.cells) for person in self.people)
+        fits = {column: self._by_id(students, column) for column in range(width)}
+        most = max(map(len, fits.values()))
+        titled = [column for column in self._id_columns if 2 * len(fits.get(column, ())) > most]
+        column = max(titled or fits, key=lambda each: len(fits[each]))
+        is_credible = titled or 2 * most > min(len(students), len(self.people))
+        return column, fits[column] if is_credible else {}
+
     def _id(self, person: Person, column: int) -> str:
+        if column == 0 and (participant := self.participant(person)):
+            return participant
         cell = person.row[column].lstrip("#'")  # Brightspace's prefix, and a spreadsheet's
-        if self.is_moodle and column == 0 and (participant := PARTICIPANT.fullmatch(cell)):
-            return participant[1]
         return re.sub(r'^="(.*)"$|^(\d+)[.,]0$', r"\1\2", cell)
 
     def _by_id(self, students: Mapping[str, str], column: int) -> dict[str, list[Person]]:
@@ -124,8 +134,10 @@ class Roster:
         }
 
 
-def _label(row: Row) -> str:
-    return next(filter(None, map(plain, row.cells)), "")
+def _is_filler(row: Row) -> bool:
+    """A rule of dashes, or a row of totals. Wai Sum is a student."""
+    first, *others = [*filter(None, map(plain, row.cells)), ""]
+    return not first or (first in SUMMARIES and not any(map(str.isalpha, "".join(others))))
 
 
 def _loosely(student: str) -> str:

@@ -85,10 +85,7 @@ def with_points(assignment: Assignment, each: Mapping[str, float], total: float 
     points |= each
     free = [name for name in points if name not in each]
     if total is not None and free:
-        factor = (total - sum(each.values())) / sum(points[name] for name in free)
-        points |= {name: round(points[name] * factor, 2) for name in free}
-        largest = max(free, key=points.__getitem__)
-        points[largest] = round(points[largest] + total - sum(points.values()), 2)
+        points |= _shared_out(total - sum(each.values()), {name: points[name] for name in free})
     if min(points.values()) <= 0 or (total is not None and abs(sum(points.values()) - total) > 0.001):
         raise ValueError("Every part needs more than 0 points, and the parts must come to the total.")
     source = copy.deepcopy(assignment.source)
@@ -109,6 +106,17 @@ def with_notice(assignment: Assignment, notice: str) -> Assignment:
     position = next((index for index, cell in enumerate(source.cells) if cell.id == "setup"), 0)
     source.cells.insert(position, new_markdown_cell(notice, id="release-notice"))
     return Assignment(assignment.name, source, assignment.declared)
+
+
+def _shared_out(total: float, weights: Mapping[str, float]) -> dict[str, float]:
+    """In proportion, and in half points where none gets less than one: 3.33 is awkward to mark out of."""
+    exact = {name: total * weight / sum(weights.values()) for name, weight in weights.items()}
+    per_point = 2 if min(exact.values()) >= 1 and total % 0.5 == 0 else 100
+    steps = {name: int(share * per_point) for name, share in exact.items()}
+    most_owed = sorted(steps, key=lambda name: steps[name] - exact[name] * per_point)
+    for name in most_owed[: round(total * per_point) - sum(steps.values())]:
+        steps[name] += 1
+    return {name: count / per_point for name, count in steps.items()}
 
 
 def _restated(text: str, points: Mapping[str, float]) -> str:

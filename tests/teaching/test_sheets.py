@@ -157,6 +157,17 @@ def test_a_stranger_does_not_take_an_absent_namesakes_place(table):
     assert (lines(matching), matching.strangers) == ({"2": 3, "3": 4}, ["9"])
 
 
+def test_a_mark_that_happens_to_equal_an_id_matches_nobody(table):
+    with pytest.raises(TableError, match="None of the students"):
+        Roster(table("Username,Quiz\nal,100\nbo,7\ncy,3\n")).match({"100": "", "101": "", "102": ""})
+
+
+def test_a_student_called_sum_is_no_row_of_totals(table):
+    assert [each.name for each in Roster(table("Last name,First name,Quiz\nSum,Wai,4\nSum,,4\n")).people] == [
+        "Wai Sum"
+    ]
+
+
 def test_row_numbers_are_not_taken_for_ids(table):
     assert lines(Roster(table("No,ID\n1,2\n2,1\n")).match({"1": "", "2": ""})) == {"1": 3, "2": 2}
 

@@ -9,6 +9,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -17,6 +18,7 @@ from PIL import Image
 
 from course.paths import ROOT
 from grader.classroom.folder import CourseFolder
+from grader.notebooks.sections import cut, sections
 from tests.support.lab import chromium, free_port, wait_until_up
 from tests.teaching.students import (
     CHAPTER,
@@ -89,15 +91,24 @@ def test_marks_lateness_and_extensions_reach_the_sheet_without_a_regrade(course,
     assert "Awaiting marking, so left as it was: Zoë Example" in course("export --sheet sheet.csv")
     assert Path("sheet-filled.csv").read_bytes() == filled_sheet(tmp_path, "")
     course("export --sheet sheet.csv --unmarked-as-zero")
-    assert Path("sheet-filled-2.csv").read_bytes() == filled_sheet(tmp_path, 12.8)
+    assert Path("sheet-filled.csv").read_bytes() == filled_sheet(tmp_path, 12.8)
+    Path("sheet-filled.csv").write_text("edited by hand")
 
     with CourseFolder(Path("grading")).gradebook() as gradebook:
         gradebook.find_grade("equalize_twice", "week3", "week3", "11").manual_score = 3
         gradebook.db.commit()
     course("extend week3 'zoë example' 2027-02-01")
     course("export --sheet sheet.csv")
-    assert Path("sheet-filled-3.csv").read_bytes() == filled_sheet(tmp_path, 17.1)
+    assert Path("sheet-filled.csv").read_text() == "edited by hand"
+    assert Path("sheet-filled-2.csv").read_bytes() == filled_sheet(tmp_path, 17.1)
     assert Path("sheet.csv").read_bytes() == SHEET.format(zoe="", bo="").encode()
+
+    worksheet = "Identifier,Full name,Grade,Maximum Grade\nParticipant 11,Zoë Ex_ample,,20\n"
+    Path("moodle.csv").write_text(worksheet, encoding="utf-8")
+    course("export --sheet moodle.csv")
+    with zipfile.ZipFile("grading/week3-moodle-feedback.zip") as archive:
+        assert archive.namelist() == ["zoeexample_11_assignsubmission_file_/week3-feedback.html"]
+        assert b"17.1" in archive.read(archive.namelist()[0])
 
     course("export")
     rows = csv.DictReader(Path("grading/week3-marks.csv").read_text(encoding="utf-8-sig").splitlines())
@@ -112,6 +123,29 @@ def test_marks_lateness_and_extensions_reach_the_sheet_without_a_regrade(course,
     assert len(pages) == 3 and any("Likely cause" in page for page in pages)
     assert leaks("".join(pages)) == []
     assert not any("<script" in page for page in pages)
+
+    course("release 1 --sections 7 --name week3 --points 30 --replace")
+    assert "has changed since these were graded: 11 (week3); 12 (week3)" in course("export", status=1)
+
+
+def test_a_weeks_answer_may_build_on_a_function_that_the_student_never_wrote(course, tmp_path):
+    (section,) = [each for each in sections(CHAPTER.source) if each.number == 7]
+    section.cells[:] = [cell for cell in section.cells if not cell.id.startswith("histogram")]
+    week, folder = cut(CHAPTER, "w", [section]), CourseFolder(tmp_path / "grading")
+    with folder.locked():
+        folder.install(week)
+    pasted = {"own": right("histogram")["histogram"], "wrong": "def histogram(*image):\n    return 0"}
+    files = {f"{student}.ipynb": {"earlier-histogram": source} for student, source in pasted.items()}
+    heq = {"heq": CHAPTER.declared["heq"].source()}
+    assert "histogram(" in heq["heq"]
+    files = {
+        name: answered(week.student_notebook(), own | heq)
+        for name, own in (files | {"none.ipynb": {}}).items()
+    }
+    write_download("class.zip", files)
+    course("grade class.zip --jobs 1")
+    marks = [(each["notebook"], each["status"], each["score"]) for each in results(tmp_path).values()]
+    assert marks == [("w", "graded", week.points["heq"])] * 3
 
 
 def test_the_demo_keeps_out_of_a_folder_in_use(course, tmp_path):
@@ -143,6 +177,7 @@ def mark_in_formgrader(command, folder):
             assert cell.locator(".answer math").is_visible()
             assert leaks(cell.locator(".model").inner_html()) == ["equalize_twice"]
             page.wait_for_function("formgrader.grades.loaded && formgrader.comments.loaded")
+            assert page.locator("input.score").first.evaluate("field => field === document.activeElement")
             for field, text in (
                 ("#equalize_twice", "1.5"),
                 ("#equalize_twice-comment", "Why is $u$ unchanged?"),
