@@ -59,10 +59,17 @@ class Yours:
             return stand_in
         else:
             raise Unusable(f"This needs your {name}. Write it and run its cell first.")
-        return self._timed(name, own, stand_in) if stand_in else own
+        return self._timed(name, own) if stand_in else own
 
     def written(self, name: str) -> bool:
         return self._status(name) != "not_started" or solved_in_saved_notebook(name) is not None
+
+    def too_slow(self, name: str) -> Function:
+        """The stand-in, announced as taking over from a function that is too slow for the job."""
+        stand_in = practice_suite(name).spec.hook("library")
+        assert stand_in, f"{name} has no stand-in"
+        self._say(name, f"a library stand-in for `{name}`, because yours is too slow on this much data")
+        return stand_in
 
     @contextmanager
     def listening(self) -> Iterator[dict[str, str]]:
@@ -73,7 +80,7 @@ class Yours:
         finally:
             self._listener = outer
 
-    def _with_time_limit(self, name: str, own: Function, stand_in: Function) -> Function:
+    def _with_time_limit(self, name: str, own: Function) -> Function:
         """Right loops can take hours on a photograph, and must not hold up the rest of the notebook."""
         too_large = math.inf
 
@@ -91,8 +98,7 @@ class Yours:
                 if time.perf_counter() - started < 0.9 * seconds:
                     raise  # an enclosing limit ran out
                 too_large = size
-            self._say(name, f"a library stand-in for `{name}`, because yours is too slow on this much data")
-            return stand_in(*arguments, **options)
+            return self.too_slow(name)(*arguments, **options)
 
         return call
 

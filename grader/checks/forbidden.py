@@ -50,7 +50,8 @@ def watching(rules: tuple[str, ...], namespace: dict[str, Any], boundary: FrameT
 
     def tripwire(rule: str, ufunc: np.ufunc) -> Callable[..., Any]:
         def call(*arguments: Any, **options: Any) -> Any:
-            seen.append(rule)
+            if not _called_by_bystander(sys._getframe(), boundary):
+                seen.append(rule)
             return ufunc(*arguments, **options)
 
         return call

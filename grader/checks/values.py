@@ -45,6 +45,8 @@ def plain(value: Any) -> Any:
             item = {"f": float, "c": complex}.get(item.dtype.kind, np.generic.item)(item)
         if item is None:
             return None
+        if isinstance(item, Opaque):
+            return Opaque(str(item.description)[:200])
         if isinstance(item, int) and abs(item) >= 2**63:
             return Opaque("a huge integer")
         if kind := next((kind for kind in (bool, int, float, complex, str) if isinstance(item, kind)), None):
