@@ -95,7 +95,7 @@ def main(size: int = 100, stock_sample: int = 3, large: int = 1000) -> None:
         print(f"{size} notebooks of {len(assignment.points)} exercises and {megabytes:.1f} MB; {cores} cores")
         ours = grade(folder)
         print(
-            f"course grade: {ours.seconds:.1f} s, CPU {ours.cpu_seconds:.1f} s, {ours.peak_bytes / 1e6:.0f} MB"
+            f"course grade: {ours.seconds:.1f} s, CPU {ours.cpu_seconds:.0f} s, {ours.peak_bytes // 10**6} MB"
         )
         print(f"unchanged rerun: {grade(folder).seconds:.1f} s", flush=True)
 

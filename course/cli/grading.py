@@ -90,7 +90,7 @@ def sandbox_setup(confined: bool = True) -> Setup:
 def sandbox_layout() -> tuple[list[Path], list[Path]]:
     """What students' code may read of the course, and what it may not, in any copy that is installed."""
     copies = [paths.ROOT, *map(Path, [*site.getsitepackages(), site.getusersitepackages()])]
-    secret = ("solutions", paths.PRACTICE.relative_to(paths.ROOT))
+    secret = ("solutions", "tests", ".git", paths.PRACTICE.relative_to(paths.ROOT))
     return [paths.ROOT / "course", paths.DATA], [copy / part for copy in copies for part in secret]
 
 

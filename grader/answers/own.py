@@ -25,7 +25,7 @@ def own_definitions(saved: Path, blank: Path) -> dict[str, Any]:
         namespace: dict[str, Any] = {}
         running.prepare(namespace)
         with deadline(SECONDS_TO_LOAD):
-            running.run(slicer.program(name).statements, namespace, name)
+            running.run(slicer.program(name).statements, namespace, exercises)
         if callable(namespace.get(name)):
             functions[name] = namespace[name]
     return functions

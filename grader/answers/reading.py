@@ -8,7 +8,8 @@ from typing import Any
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_CELLS = 5_000
-MAX_SOURCE_CHARACTERS = 5_000_000
+MAX_LINES = 50_000
+MAX_SOURCE_CHARACTERS = 2_000_000
 MAX_PICTURE_CHARACTERS = 20 * 2**20
 BASE64 = f"{string.ascii_letters}{string.digits}+/=".encode()
 PICTURE_SIGNATURES = {"image/png": "iVBORw0KGg", "image/jpeg": "/9j/"}
@@ -69,6 +70,8 @@ def from_json(stored: Any) -> Notebook:
     read = [_cell(cell) for cell in cells if isinstance(cell, dict)]
     if sum(len(cell.source) for cell in read if cell.kind == "code") > MAX_SOURCE_CHARACTERS:
         raise Unreadable(f"has more than {MAX_SOURCE_CHARACTERS:,} characters of code.")
+    if sum(cell.source.count("\n") for cell in read) > MAX_LINES:
+        raise Unreadable(f"has more than {MAX_LINES:,} lines.")
     course = _field(_field(stored, "metadata", dict), "course", dict)
     return Notebook(read, _text(course.get("assignment")), _text(course.get("chapter")))
 

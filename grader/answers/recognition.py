@@ -1,14 +1,18 @@
 """Tells which assignment a notebook is, by what it holds."""
 
 import hashlib
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from typing import Self
 
-from grader.answers.reading import Notebook, Unreadable
+from grader.answers.reading import Cell, Notebook, Unreadable, from_json
 from grader.answers.work import Work
 from grader.answers.written import PLACEHOLDER
 from grader.notebooks.assignment import Assignment
+
+MIN_TELLING_TEXT = 80
+MIN_SURE_LIKENESS = 0.5
 
 
 @dataclass(frozen=True)
@@ -16,10 +20,15 @@ class Outline:
     name: str
     exercises: frozenset[str]
     questions: frozenset[str]
+    # Checksums of its longer text cells.
+    prose: frozenset[int]
 
     @classmethod
     def of(cls, assignment: Assignment) -> Self:
-        return cls(assignment.name, frozenset(assignment.points), frozenset(assignment.questions))
+        prose = _prose(
+            cell for cell in from_json(assignment.source).cells if cell.id not in assignment.questions
+        )
+        return cls(assignment.name, frozenset(assignment.points), frozenset(assignment.questions), prose)
 
     @property
     def parts(self) -> frozenset[str]:
@@ -39,33 +48,43 @@ class Recognition:
 
 def recognise(notebook: Notebook, file_stem: str, outlines: Sequence[Outline]) -> Recognition:
     work = Work(notebook, {name for outline in outlines for name in outline.exercises})
-    ids = {cell.id for cell in notebook.cells}
-    present = {name for name, answer in work.answers.items() if answer.line and work.binders[name]}
-    present = {name for name in present if any(line.statement.kind != "other" for line in work.binders[name])}
-    present |= ids & {name for outline in outlines for name in outline.parts}
-
-    def likeness(outline: Outline) -> float:
-        return len(present & outline.parts) / (len(present | outline.parts) or 1)
-
-    by_name = {outline.name: outline for outline in outlines}
-    best = max(outlines, key=lambda outline: (likeness(outline), outline.name == file_stem))
-    claimed = by_name.get(notebook.assignment)
-    doubt = ""
-    # Content tells the chapter. Between a chapter and the weeks cut from it, a deleted cell could mislead.
-    if claimed and (claimed.parts & best.parts or not likeness(best)):
-        best = claimed
-    elif not likeness(best):
-        if file_stem not in by_name:
-            raise Unreadable("is not a notebook of this course: it holds none of the exercises.")
-        best = by_name[file_stem]
-    elif notebook.chapter and not claimed:
-        doubt = f"It says that it is {notebook.assignment[:80]}, unknown here; it is graded as {best.name}."
-    elif best.name != file_stem and (
-        twins := [each for each in outlines if likeness(each) == likeness(best)][1:]
-    ):
-        doubt = f"It fits {twins[0].name} as well as {best.name}, which it is graded as."
-
+    named = {cell.id for cell in notebook.cells} | {name for name in work.answers if work.definitions(name)}
+    parts = named & {name for outline in outlines for name in outline.parts}
+    prose = _prose(notebook.cells) & {text for outline in outlines for text in outline.prose}
+    likeness = {each: _overlap(parts, each.parts) + _overlap(prose, each.prose) for each in outlines}
+    best, doubt = _likeliest(likeness, notebook, file_stem)
     written = {cell.id for cell in notebook.cells if cell.source.strip() not in ("", PLACEHOLDER)}
     answered = sum(work.answers[name].is_written for name in best.exercises) + len(written & best.questions)
     text = hashlib.sha256("\0".join(cell.source for cell in notebook.cells).encode()).hexdigest()
     return Recognition(best.name, answered, text, doubt)
+
+
+def _likeliest(likeness: dict[Outline, float], notebook: Notebook, file_stem: str) -> tuple[Outline, str]:
+    best = max(likeness, key=lambda outline: (likeness[outline], outline.name == file_stem))
+    claimed = next((outline for outline in likeness if outline.name == notebook.assignment), None)
+    # Content tells the chapter. Between a chapter and the weeks cut from it, deleted cells could mislead.
+    if claimed and (claimed.parts & best.parts or not likeness[best]):
+        return claimed, ""
+    if best.name == file_stem and not notebook.chapter:
+        return best, ""
+    if not likeness[best]:
+        raise Unreadable("is not a notebook of this course: it holds none of the exercises.")
+    if notebook.chapter and not claimed:
+        return (
+            best,
+            f"It says that it is {notebook.assignment[:80]}, unknown here; it is graded as {best.name}.",
+        )
+    if twin := next((each for each in likeness if each != best and likeness[each] == likeness[best]), None):
+        return best, f"It fits {twin.name} as well as {best.name}, which it is graded as."
+    if likeness[best] < MIN_SURE_LIKENESS:
+        return best, f"It holds little of {best.name}, which it is graded as. Is it the right file?"
+    return best, ""
+
+
+def _prose(cells: Iterable[Cell]) -> frozenset[int]:
+    texts = (cell.source.strip() for cell in cells if cell.kind == "markdown")
+    return frozenset(zlib.crc32(text.encode()) for text in texts if len(text) >= MIN_TELLING_TEXT)
+
+
+def _overlap(found: Set[object], expected: Set[object]) -> float:
+    return len(found & expected) / (len(found | expected) or 1)

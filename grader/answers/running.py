@@ -4,7 +4,7 @@ import __future__
 
 import builtins
 import linecache
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -56,7 +56,7 @@ def prepare(namespace: dict[str, Any]) -> None:
 def run(
     statements: Sequence[str],
     namespace: dict[str, Any],
-    answer: str,
+    exercises: Collection[str],
     starting: Callable[[int], None] = do_nothing,
 ) -> dict[int, Outcome]:
     """Run each statement whatever becomes of the others, and return the failures by index."""
@@ -65,12 +65,14 @@ def run(
     while waiting:
         for index in waiting:
             starting(index)
-            function = namespace.get(answer)
+            functions = {name: namespace[name] for name in exercises if callable(namespace.get(name))}
             failures.pop(index, None)
             if failure := _run_one(statements[index], namespace):
                 failures[index] = failure
-            if callable(function) and not callable(namespace.get(answer)):
-                namespace[answer] = function  # as after `heq = heq(image)`
+            # An answer outlives such a line as `heq = heq(image)`.
+            namespace.update(
+                {name: own for name, own in functions.items() if not callable(namespace.get(name))}
+            )
         # Cells out of order: what lacked a name may find it now.
         again = [index for index in waiting if index in failures and failures[index].cause == "NameError"]
         waiting = again if len(again) < len(waiting) else []

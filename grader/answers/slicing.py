@@ -45,12 +45,14 @@ class Slicer:
             line for line in work.lines if line.statement.source.startswith("sys.setrecursionlimit")
         ]
 
-    def program(self, name: str, version: Line | None = None) -> Program:
-        """`version` takes the place of the definition that counts."""
+    def program(self, name: str, version: Line | None = None, at_end: bool = False) -> Program:
+        """`version` replaces the definition that counts. `at_end` takes the helpers' last versions."""
         work = self._work
         chosen = {each: answer.line for each, answer in work.answers.items()}
         answer = chosen[name] = version or chosen[name]
-        last_cell = work.last_cell_before_check(name, answer.cell) if answer else len(work.cells)
+        last_cell = (
+            work.last_cell_before_check(name, answer.cell) if answer and not at_end else len(work.cells)
+        )
         end = sum(line.cell <= last_cell for line in work.lines)
 
         taken = set(self._settings)
@@ -125,4 +127,5 @@ class Slicer:
     def _is_data(self, name: str) -> bool:
         """Calling a function, or a function of a module, is taken not to change it."""
         kinds = {line.statement.kind for line in self._work.binders[name]}
-        return not kinds & {"import", "def", "stub"} or "assignment" in kinds and "import" not in kinds
+        is_code = "import" in kinds or name in self._work.answers or kinds == {"def"}
+        return not is_code

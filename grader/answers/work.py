@@ -54,7 +54,7 @@ class Work:
                 self.lines.append(Line(len(self.lines), index, statement, is_text))
                 for name in statement.binds:
                     self.binders[name].append(self.lines[-1])
-        self._answer_cells = {line.cell for name in exercises for line in self._definitions(name)}
+        self._answer_cells = {line.cell for name in exercises for line in self.definitions(name)}
         self.answers = {name: self._answer(name) for name in exercises}
 
     def last_cell_before_check(self, name: str, cell: int) -> int:
@@ -63,7 +63,7 @@ class Work:
         own = {line.cell for line in self.binders[name]}
         return cell if any(cell < other < check for other in self._answer_cells - own) else check
 
-    def _definitions(self, name: str) -> list[Line]:
+    def definitions(self, name: str) -> list[Line]:
         return [line for line in self.binders[name] if line.statement.kind in ("def", "stub", "broken")]
 
     def _answer(self, name: str) -> Answer:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from grader.answers.reading import Cell, Notebook
 
@@ -46,34 +46,44 @@ def written_answers(
         return list(takewhile(is_added, notebook.cells[index + 1 :]))
 
     answers, claimed = {}, set()
-    unanchored = set()
-    for above, own in zip(blank.cells, blank.cells[1:], strict=False):
-        if (name := own.id) not in questions:
-            continue
-        homes = [index for index, cell in enumerate(notebook.cells) if cell.id == name]
-        asked = [index for index, cell in enumerate(notebook.cells) if _asks(cell, above, name)]
-        found = [
-            cell for index in sorted(asked + homes) for cell in [notebook.cells[index], *added_under(index)]
-        ]
-        claimed.update(found)
-        cells = [
-            cell for cell in found if cell.id == name or (is_added(cell) and not _asks(cell, above, name))
-        ]
-        cells = [replace(cell, kind="markdown") if cell.id == name else cell for cell in cells]
-        distinct = {cell.source: cell for cell in cells if cell.source.strip() not in ("", PLACEHOLDER)}
-        note = f"The cell for {name} was duplicated; every version is shown." * (len(homes) > 1)
-        answers[name] = WrittenAnswer(above.source, list(distinct.values()), note)
-        if not homes and not distinct:
-            unanchored.add(name)
+    for above, own in pairwise(blank.cells):
+        if own.id in questions:
+            anchors = [
+                at
+                for at, cell in enumerate(notebook.cells)
+                if cell.id == own.id or _asks(cell, above, own.id)
+            ]
+            homes = [notebook.cells[at] for at in anchors if notebook.cells[at].id == own.id]
+            added = [cell for at in anchors for cell in added_under(at) if not _asks(cell, above, own.id)]
+            claimed.update(added)
+            answers[own.id] = _answer(own.id, above.source, homes, added)
 
-    stray = [
-        cell for cell in notebook.cells if cell.kind != "code" and is_added(cell) and cell not in claimed
-    ]
-    stray = [cell for cell in stray if cell.source.strip() not in ("", PLACEHOLDER)]
-    for name in unanchored if stray else ():
-        note = f"The cell for {name} is gone; the student's other text is shown in its place."
-        answers[name] = WrittenAnswer(answers[name].question, stray, note, is_lost=True)
+    stray = [cell for cell in notebook.cells if cell.kind != "code" and is_added(cell) and _has_text(cell)]
+    stray = [cell for cell in stray if cell not in claimed and "**Question** (`" not in cell.source]
+    ids = {cell.id for cell in notebook.cells}
+    for name, answer in answers.items():
+        if stray and not answer.cells:
+            # Whether this answers the question is for a person to say, so it must not become a 0.
+            note = (
+                f"The cell for {name} is {'blank' if name in ids else 'gone'}; text from elsewhere is shown."
+            )
+            answers[name] = WrittenAnswer(answer.question, stray, note, is_lost=name not in ids)
     return answers
+
+
+def _answer(name: str, question: str, homes: list[Cell], added: list[Cell]) -> WrittenAnswer:
+    own = [replace(cell, kind="markdown") for cell in homes if _has_text(cell)]
+    distinct = list({cell.source: cell for cell in [*own, *filter(_has_text, added)]}.values())
+    note = ""
+    if len(homes) > 1:
+        note = f"The cell for {name} was duplicated; every version is shown."
+    elif homes and distinct and not own:
+        note = f"The answer to {name} was found beside its cell."
+    return WrittenAnswer(question, distinct, note)
+
+
+def _has_text(cell: Cell) -> bool:
+    return cell.source.strip() not in ("", PLACEHOLDER)
 
 
 def _asks(cell: Cell, question: Cell, name: str) -> bool:

@@ -8,10 +8,12 @@ from pathlib import Path
 
 from grader.answers.reading import Unreadable, parse_notebook, read_bytes
 from grader.answers.recognition import Outline, Recognition, recognise
+from grader.checks.deadline import TooSlow, deadline
 
 MAX_MODULE_BYTES = 200_000
 MAX_MODULES = 50
 MAX_NOTEBOOKS = 50
+SECONDS_TO_READ = 60
 # What a browser or a mail program makes of a notebook's name.
 NOTEBOOK_SUFFIXES = {".ipynb", ".json", ".txt", ""}
 
@@ -47,9 +49,12 @@ def sight(path: Path, outlines: Sequence[Outline]) -> Sighting:
     try:
         content = read_bytes(path)
         digest = hashlib.sha256(content).hexdigest()
-        return Sighting(path, digest, recognise(parse_notebook(content), path.stem, outlines))
+        with deadline(SECONDS_TO_READ):
+            return Sighting(path, digest, recognise(parse_notebook(content), path.stem, outlines))
     except Unreadable as error:
         return Sighting(path, digest, problem=f"{path.name} {error}")
+    except (Exception, TooSlow) as error:  # one file must not stop the class
+        return Sighting(path, digest, problem=f"{path.name} could not be read ({type(error).__name__}).")
 
 
 def choose(sightings: Iterable[Sighting]) -> dict[str, Choice]:

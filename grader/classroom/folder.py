@@ -90,10 +90,14 @@ class CourseFolder:
         draft.replace(path)
 
     def write_keeping_old(self, path: Path, content: bytes) -> None:
-        """What was there moves to .course/replaced/, unless this wrote it from the course's sources."""
+        """What was there moves to .course/replaced/, unless it was generated and nobody has edited it."""
         if path.exists() and (old := path.read_bytes()) != content and not self._was_generated(old):
             self.keep(path, old)
         self.write(path, content)
+
+    def write_generated(self, path: Path, content: bytes) -> None:
+        self.write(self._receipt(content), b"")
+        self.write_keeping_old(path, content)
 
     def keep(self, path: Path, content: bytes) -> None:
         kept = self.state / "replaced" / path.relative_to(self.root)
@@ -103,13 +107,13 @@ class CourseFolder:
         """Put the assignment into source/, release/ and the gradebook. Marks and the due date stay."""
         from grader.classroom.gradebook import save_assignment
 
-        for step, notebook in (("source", assignment.source), ("release", assignment.student_notebook())):
-            path = self.notebook_path(step, assignment.name)
-            if step == "source" and path.exists() and self._read(path) == notebook:
-                continue  # the instructor's own, which must go on counting as edited
-            content = (nbformat.writes(notebook) + "\n").encode()
-            self.write(self._receipt(content), b"")
-            self.write_keeping_old(path, content)
+        source, release = (self.notebook_path(step, assignment.name) for step in ("source", "release"))
+        # A source that the instructor edited is the assignment itself, and must go on counting as edited.
+        is_new = not source.exists() or self._read(source) != assignment.source
+        if is_new or not release.exists() or self._was_generated(release.read_bytes()):
+            self.write_generated(release, f"{nbformat.writes(assignment.student_notebook())}\n".encode())
+        if is_new:
+            self.write_generated(source, f"{nbformat.writes(assignment.source)}\n".encode())
         with self.gradebook() as gradebook:
             save_assignment(self, gradebook, assignment)
 

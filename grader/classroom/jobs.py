@@ -2,18 +2,21 @@
 
 import pickle
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from multiprocessing.util import Finalize
 
 from grader.answers.reading import parse_notebook
+from grader.checks.deadline import TooSlow
 from grader.classroom.autograded import autograded_notebook
 from grader.classroom.records import Record
 from grader.classroom.results import Result
-from grader.classroom.rubric import Rubric
+from grader.classroom.rubric import Rubric, grader_digest
 from grader.classroom.scoring import Scoring
-from grader.sandbox.processes import Sandbox
+from grader.sandbox.processes import Sandbox, Worker
 from grader.sandbox.settings import SandboxError, Setup
+
+TRIES = 2
 
 _this_thread = threading.local()
 
@@ -25,6 +28,7 @@ class Job:
     # Pickled by the grader, so that it is taken apart once a process and not once a job.
     rubric: bytes
     setup: Setup
+    grader: str = field(default_factory=grader_digest)
 
 
 @dataclass(frozen=True)
@@ -34,23 +38,21 @@ class Done:
 
 
 def do(job: Job) -> Done:
-    try:
+    if job.grader != grader_digest():
+        raise SandboxError("A worker has another version of the course, Python or NumPy than this machine.")
+    for _ in range(TRIES):
         try:
             return _graded(job)
         except SandboxError:
-            # The nursery may have been killed. Where no sandbox can start, this fails too and stops the run.
             _close_sandbox()
-            return _graded(job)
-    except SandboxError:
-        _close_sandbox()
-        raise
-    except Exception as error:
-        return failed(_unpickled(job.rubric), error)
-
-
-def failed(rubric: Rubric, error: BaseException) -> Done:
-    """Only the kind of error, since its wording could quote a hidden test."""
-    note = f"The grader failed on this notebook ({type(error).__name__}). It is tried again at the next run."
+            # Where no sandbox can start, this raises and stops the run. Otherwise the last one was killed.
+            Worker(_sandbox(job.setup)).stop()
+            cause = "its sandbox was killed"
+        except (Exception, TooSlow) as error:
+            cause = type(error).__name__  # its wording could quote a hidden test
+            break
+    rubric = _unpickled(job.rubric)
+    note = f"The grader failed on this notebook ({cause}). It is tried again at the next run."
     return Done(Record(Result("", rubric.name, "error", None, rubric.max_score, [note])))
 
 

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from grader.sandbox.launching import can_fork
+from grader.sandbox.settings import SandboxError
 
 SECONDS_TO_CONNECT = 15
 JOBS_AHEAD = 2
@@ -32,17 +33,31 @@ class Pool:
 
     def each(
         self, function: Callable[[Any], Any], items: Iterable[Item], argument: Callable[[Item], Any]
-    ) -> Iterator[tuple[Item, Future[Any]]]:
+    ) -> Iterator[tuple[Item, Any]]:
         """As they finish. Only a few arguments exist at a time, so memory does not grow with the class."""
         waiting = iter(items)
         running: dict[Future[Any], Item] = {}
         while True:
             for item in islice(waiting, self.size * JOBS_AHEAD - len(running)):
-                running[self.executor.submit(function, argument(item))] = item
+                given = argument(item)
+                with _as_pool_error():
+                    running[self.executor.submit(function, given)] = item
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                yield running.pop(future), future
+                with _as_pool_error():
+                    result = future.result()
+                yield running.pop(future), result
+
+
+@contextmanager
+def _as_pool_error() -> Iterator[None]:
+    try:
+        yield
+    except SandboxError:
+        raise
+    except Exception as error:
+        raise PoolError(f"Grading was cut short ({error!r}). Run the same command again to go on.") from error
 
 
 def usable_cores() -> int:

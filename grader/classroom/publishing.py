@@ -17,6 +17,8 @@ from grader.lms import late, sheets
 from grader.pages.feedback import Answer, feedback_page
 
 Key = tuple[str, str]
+# `nbgrader release_feedback` looks for these beside each page.
+EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 
 
 def publish(folder: CourseFolder) -> list[Result]:
@@ -38,9 +40,8 @@ def publish(folder: CourseFolder) -> list[Result]:
         results = late.apply_deadlines(folder.root, gradebook, results)
     _write_feedback(folder, stored, results, manual)
     names = {student: each.cover.name for (student, _), each in stored.items() if each.cover.name}
-    folder.write(
-        folder.root / "grades.csv", sheets.csv_text(sheets.marks_table(results, names)).encode("utf-8-sig")
-    )
+    table = sheets.csv_text(sheets.marks_table(results, names))
+    folder.write_generated(folder.root / "grades.csv", table.encode("utf-8-sig", errors="replace"))
     lines = ",\n".join(json.dumps(result, default=vars) for result in results)
     folder.write(folder.root / "results.json", f"[\n{lines}\n]\n".encode())
     return results
@@ -77,6 +78,13 @@ def _write_feedback(
     for result in results:
         key = result.student, result.notebook
         each, path, label = stored[key], folder.feedback_path(*key), "/".join(key)
+        if result.status == "missing":
+            continue
+        for name in EXCHANGE_FILES:
+            if (
+                original := folder.notebook_path("submitted", result.notebook, result.student).with_name(name)
+            ).is_file():
+                folder.write(path.with_name(name), original.read_bytes())
         comments = {name: marks.comment for name, marks in manual.get(key, {}).items()}
         inputs = json.dumps(
             [design, each.key, each.cover.name, result, comments], default=vars, sort_keys=True

@@ -5,7 +5,6 @@ import json
 import pickle
 import tempfile
 from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -104,14 +103,9 @@ class _Run:
 
     def grade(self, items: Sequence[Gradable], pool: Pool, progress: Progress) -> None:
         progress(0, len(items))
-        try:
-            for count, (item, future) in enumerate(pool.each(grading.do, items, self._job), 1):
-                self._save(item, future.result())
-                progress(count, len(items))
-        except (BrokenExecutor, CancelledError, ImportError) as error:
-            raise PoolError(
-                f"Grading was cut short ({error}). Run the same command again to go on."
-            ) from error
+        for count, (item, done) in enumerate(pool.each(grading.do, items, self._job), 1):
+            self._save(item, done)
+            progress(count, len(items))
 
     def _job(self, item: Gradable) -> grading.Job:
         content, copy = read_bytes(item.sighting.path), self._path("submitted", item)

@@ -1,32 +1,30 @@
 """Grades one notebook against its rubric."""
 
-import hashlib
+import re
 from collections.abc import Mapping
-from functools import partial
 
 from grader.answers.magics import written_module
 from grader.answers.reading import Notebook, from_json
 from grader.answers.slicing import Program, Slicer
 from grader.answers.work import Line, Work, setup_source
 from grader.answers.written import WrittenAnswer, written_answers
-from grader.checks import values
-from grader.checks.card import card_html
+from grader.checks.deadline import deadline
 from grader.checks.suite import Outcome
-from grader.checks.verdict import Verdict
+from grader.classroom.cards import cached_card
 from grader.classroom.records import Record
+from grader.classroom.remote import mark_remotely
 from grader.classroom.results import ExerciseResult, Result
 from grader.classroom.rubric import Rubric
-from grader.marking import Mark, mark
+from grader.marking import Mark
 from grader.notebooks.cells import check_id
 from grader.sandbox.processes import Sandbox
-from grader.sandbox.proxy import Code, Proxy
+from grader.sandbox.proxy import Code
 
 MAX_RIVALS_TRIED = 3
 MAX_FAILURES_NOTED = 5
-MAX_CARDS_KEPT = 500
+SECONDS_TO_SLICE = 20
 MAX_CODE_SHOWN = 20_000
-
-_cards: dict[bytes, str] = {}
+SKIPPED_MAGIC = re.compile(r"get_ipython\(\)\.(?!run_cell_magic\('writefile)")
 
 
 class Scoring:
@@ -69,8 +67,9 @@ class Scoring:
 
     def _score_exercise(self, name: str, with_card: bool) -> None:
         answer, result = self._work.answers[name], self._record.result
-        program = self._slicer.program(name)
-        marked = self._mark(name, program)
+        program = self._program(name)
+        marked, failures = self._mark(name, program)
+        self._failures |= failures
         verdict = marked.verdict
         result.exercises[name] = ExerciseResult(
             marked.score, marked.max_score, verdict.message, verdict.status, verdict.mistake
@@ -80,23 +79,39 @@ class Scoring:
             earlier = ", ".join(each for each in self.rubric.earlier(name) if each in program.reaches)
             result.notes.append(f"{name} has follow-through credit: it was marked with a correct {earlier}.")
         if with_card:
-            self._record.cards[name] = _card(verdict)
+            self._record.cards[name] = cached_card(verdict)
         self._record.answers[name] = {"text": self._code_shown(answer.line, program)}
-        for rival in answer.rivals[:MAX_RIVALS_TRIED] if marked.score < marked.max_score else ():
-            if (score := self._mark(name, self._slicer.program(name, rival)).score) > marked.score:
-                self._doubt(f"Another version of {name}, in cell {rival.cell}, would score {score:g}.")
-                break
-        if marked.score < marked.max_score and len(answer.rivals) > MAX_RIVALS_TRIED:
-            self._doubt(f"{name} has {len(answer.rivals) + 1} versions, and only the last few were tried.")
+        if marked.score < marked.max_score:
+            self._compare_versions(name, program, marked.score)
 
-    def _mark(self, name: str, program: Program) -> Mark:
+    def _compare_versions(self, name: str, graded: Program, score: float) -> None:
+        """A person decides where running the cells in another order would have scored more."""
+        rivals = self._work.answers[name].rivals
+        others = {
+            f"Another version of {name}, in cell {rival.cell},": self._program(name, rival)
+            for rival in rivals[:MAX_RIVALS_TRIED]
+        }
+        others[f"With what is redefined further down, {name}"] = self._program(name, at_end=True)
+        for what, program in others.items():
+            if (
+                program.statements != graded.statements
+                and (other := self._mark(name, program)[0].score) > score
+            ):
+                self._doubt(f"{what} would score {other:g}.")
+                return
+        if len(rivals) > MAX_RIVALS_TRIED:
+            self._doubt(f"{name} has {len(rivals) + 1} versions, and only the last few were tried.")
+
+    def _program(self, name: str, version: Line | None = None, at_end: bool = False) -> Program:
+        with deadline(SECONDS_TO_SLICE):
+            return self._slicer.program(name, version, at_end)
+
+    def _mark(self, name: str, program: Program) -> tuple[Mark, dict[str, Outcome]]:
         test, earlier = self.rubric.tests[name], self.rubric.earlier(name)
-        with Proxy(self._sandbox, Code(test.scored.spec, program.statements, self._modules, earlier)) as call:
-            replaced = tuple(each for each in earlier if each in program.reaches)
-            corrected = partial(call, replaced=replaced) if replaced else None
-            marked = mark(test.scored, test.practice, test.points, call, corrected)
-            self._failures |= call.failures
-        return marked
+        code = Code(test.scored.spec, program.statements, tuple(self._work.answers), self._modules, earlier)
+        return mark_remotely(
+            self._sandbox, test, code, tuple(each for each in earlier if each in program.reaches)
+        )
 
     def _score_question(self, name: str, answer: WrittenAnswer) -> None:
         score, message = (None, "") if answer.cells else (0.0, "No response.")
@@ -148,7 +163,7 @@ class Scoring:
                 notes.append(
                     f"The course's own check was used where it was changed, copied or deleted: {names}."
                 )
-        if any(line.statement.source.startswith("get_ipython().") for line in self._work.lines):
+        if any(SKIPPED_MAGIC.match(line.statement.source) for line in self._work.lines):
             notes.append("Shell commands and magics such as %pip were not run.")
         return notes
 
@@ -157,14 +172,3 @@ def _failure_note(source: str, failure: Outcome) -> str:
     what = {"timeout": "did not finish", "died": "stopped Python"}.get(failure.failure or "")
     line = source.strip().partition("\n")[0][:80]
     return f"`{line}` {what or f'raised {failure.cause[:80]}'}, and was skipped."
-
-
-def _card(verdict: Verdict) -> str:
-    """A picture takes longer than the marking, and a class repeats its mistakes."""
-    parts = [vars(part) if hasattr(part, "__dataclass_fields__") else part for part in vars(verdict).values()]
-    key = hashlib.sha256(values.dumps(parts)).digest()
-    card = _cards.pop(key, None) or card_html(verdict)
-    _cards[key] = card
-    if len(_cards) > MAX_CARDS_KEPT:
-        _cards.pop(next(iter(_cards)), None)
-    return card

@@ -79,8 +79,11 @@ class Store:
     def _read(self, path: Path) -> Stored | None:
         try:
             fields = json.loads(path.read_bytes())
+            is_whole = not fields["key"] or path.with_name(f"{fields['key']}.json").stat().st_size > 0
         except (FileNotFoundError, ValueError):
-            return None  # a power cut can leave it empty, and then it is graded again
+            is_whole = False
+        if not is_whole:
+            return None  # a power cut can leave a file empty, and then the notebook is graded again
         parts = {name: ExerciseResult(**part) for name, part in fields["result"]["exercises"].items()}
         result = Result(**fields["result"] | {"exercises": parts})
         return Stored(result, Cover(**fields["cover"]), fields["key"], fields["answer_digests"])

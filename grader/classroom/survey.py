@@ -43,9 +43,8 @@ def sight_all(
 ) -> dict[Path, Sighting]:
     """A file that an earlier run recognised is only hashed."""
     paths = [path for each in submissions for path in choosing.possible_notebooks(each.files)]
-    basis = repr(
-        [grader_digest(), [(each.name, sorted(each.exercises), sorted(each.questions)) for each in outlines]]
-    )
+    described = json.dumps([grader_digest(), *map(vars, outlines)], default=sorted)
+    basis = hashlib.sha256(described.encode()).hexdigest()
     index, known = folder.state / "recognised.json", {}
     with suppress(FileNotFoundError, ValueError):
         known = json.loads(index.read_bytes()).get(basis, {})
@@ -57,7 +56,7 @@ def sight_all(
     if unseen := [path for path in paths if path not in sightings]:
         with local_pool(min(jobs, len(unseen))) as pool:
             found = pool.each(partial(choosing.sight, outlines=outlines), unseen, lambda path: path)
-            sightings |= {path: future.result() for path, future in found}
+            sightings |= dict(found)
     known |= {
         f"{each.digest} {path.stem}": vars(each.recognition)
         for path, each in sightings.items()

@@ -17,7 +17,7 @@ import psutil
 from grader.sandbox.settings import SandboxError, Setup
 
 # What Python and its libraries need to start. None of it is secret.
-INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 WAYS_OUT = (
     "Confinement needs Linux 5.13 or later with Landlock enabled, and libseccomp. Grade on such a machine "
@@ -146,7 +146,6 @@ def _environment(home: Path) -> dict[str, str]:
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
         **dict.fromkeys(ONE_THREAD, "1"),
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(home)),
-        "PATH": os.defpath,
         "PYTHONPATH": os.pathsep.join(_import_path()),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",

@@ -136,6 +136,8 @@ class Worker:
             return TIMEOUT
         if self._process.memory_info().rss > self._max_memory:
             return f"it used more than {limits.memory_bytes // MEGABYTE} MB of memory."
+        if self._process.num_threads() > limits.threads:
+            return f"it started more than {limits.threads} threads."
         return "" if _is_within(self._scratch, limits) else "it wrote too much to disk."
 
 

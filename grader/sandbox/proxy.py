@@ -18,6 +18,8 @@ DISPATCH_SPEC = Spec("dispatch", ("name", "arguments", "options"), (), (), None,
 class Code:
     spec: Spec
     statements: Sequence[str]
+    # The names that are answers, and stay functions whatever is assigned to them.
+    exercises: tuple[str, ...] = ()
     # Sources of the student's own modules, by name.
     modules: Mapping[str, str] = field(default_factory=dict)
     # Sources of the references that it may call. They run in a worker of their own.
@@ -41,10 +43,15 @@ class Proxy:
         return self
 
     def __exit__(self, *error: object) -> None:
-        if self._worker:
-            self._worker.stop()
+        self.forget()
         if self._references:
             self._references.__exit__()
+
+    def forget(self) -> None:
+        """The next call goes to a new worker, which knows nothing of the earlier calls."""
+        if self._worker:
+            self._worker.stop()
+            self._worker = None
 
     def __call__(self, arguments: Arguments, replaced: tuple[str, ...] = ()) -> Outcome:
         """For this call the student's functions named in `replaced` give way to the references."""
@@ -65,7 +72,7 @@ class Proxy:
         """A statement that hangs or kills the worker is left out of the next try."""
         while len(self._dropped) <= MAX_STATEMENTS_DROPPED:
             code, worker, at = self._code, Worker(self._sandbox), None
-            job = {"spec": vars(code.spec), "modules": dict(code.modules)}
+            job = {"spec": vars(code.spec), "modules": dict(code.modules), "exercises": code.exercises}
             try:
                 reply = worker.exchange(job | {"statements": self._statements})
                 while (index := self._loading(reply)) is not None:
@@ -122,6 +129,8 @@ def _checked(worker: Worker, fields: Any) -> Outcome:
         outcome = Outcome.from_plain(fields)
     except ValueError as error:
         raise worker.garbled() from error
+    if outcome.failure in ("timeout", "died"):
+        raise worker.garbled()  # only the grader may say so
     texts: dict[str, Any] = {
         name: getattr(outcome, name)[:MAX_TEXT].encode(errors="replace").decode()
         for name in ("cause", "detail", "line", "printed")

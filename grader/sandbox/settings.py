@@ -18,6 +18,7 @@ class Limits:
     exercise_seconds: float = 30.0
     submission_seconds: float = 180.0
     memory_bytes: int = 1024 * MEGABYTE
+    threads: int = 64
     file_bytes: int = 16 * MEGABYTE
     scratch_bytes: int = 64 * MEGABYTE
     scratch_files: int = 500

@@ -50,7 +50,9 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     running.prepare(namespace)
     _seed()
     sys.meta_path.insert(0, ImportReporter(replies))
-    failures = running.run(job["statements"], namespace, spec.name, lambda at: send(replies, ("loading", at)))
+    failures = running.run(
+        job["statements"], namespace, job["exercises"], lambda at: send(replies, ("loading", at))
+    )
     is_defined = callable(namespace.get(spec.name))
     send(replies, ("loaded", is_defined, [(index, vars(failure)) for index, failure in failures.items()]))
     call = caller(spec, namespace, seconds=None)
