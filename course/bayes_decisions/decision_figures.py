@@ -20,7 +20,8 @@ def curves(x: np.ndarray, panels: Mapping[str, tuple[str, Any]], names: Sequence
         lines = drawing.class_curves(axes, x, values, names)
         for place in drawing.borders(x, np.argmax(values, axis=1)):
             axes.axvline(place, color="black", linestyle=":", linewidth=1)
-        axes.set(title=title, xlabel="marker 1", ylabel=quantity, ylim=(0, None))
+            axes.text(place, 0.98, f" {place:.2f}", transform=axes.get_xaxis_transform(), va="top")
+        axes.set(title=title, xlabel="marker 1", ylabel=quantity, ylim=(0, 1.15 * np.max(values)))
     figure.legend(handles=lines, loc="outside upper center", ncols=2)
 
 
@@ -75,7 +76,7 @@ def stages(
     bars.barh(list(costs), misread, color=BLUE, label="from misreadings")
     ends = bars.barh(list(costs), rejected, left=misread, color=ORANGE, hatch="///", label="from rejections")
     totals = [f"{total:.2f}" for total in misread + rejected]
-    bars.bar_label(ends, totals, padding=4, bbox={"facecolor": "white", "edgecolor": "none", "pad": 1})
+    bars.bar_label(ends, totals, padding=4, bbox={"facecolor": "white", "edgecolor": "none", "pad": 3})
     bars.axvline(clerk, color="black", linestyle=":", label="all to the clerk", zorder=1.5)
     bars.set(xlabel="mean loss for one character", xlim=(0, 1.08 * (misread + rejected).max()))
     bars.invert_yaxis()

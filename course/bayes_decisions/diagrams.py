@@ -9,7 +9,7 @@ from course.style import GREY, WIDTH
 Place = tuple[float, float]
 KINDS = (
     ("same x, same answer?", "deterministic", "randomised"),
-    ("how many features?", "fixed number", "varying number"),
+    ("how many features?", "fixed number", "sequential"),
     ("where is the rule from?", "given", "learned"),
 )
 

@@ -39,3 +39,22 @@ def explain_posterior(arguments: tuple[Any, ...], got: Any, expected: np.ndarray
     if abs(sums[row] - 1) > 1e-4:
         return f"Each row must sum to 1, but row {row} of yours sums to {sums[row]:.5g}."
     return "The rows sum to 1, but the shares are wrong. Each is in proportion to likelihood times prior."
+
+
+def explain_density(arguments: tuple[Any, ...], got: Any, expected: np.ndarray) -> str:
+    factors = np.asarray(got, dtype=float) / expected
+    if len(factors) > 1 and factors[0] > 0 and np.allclose(factors, factors[0], rtol=1e-4, atol=0):
+        return (
+            f"Every value is {factors[0]:.4g} times the right one. The exponent is right: check the divisor."
+        )
+    return (
+        "The densities are wrong. Print `q` for the first sample, and compare it with a calculation by hand."
+    )
+
+
+def explain_minimax(arguments: tuple[Any, ...], got: Any, expected: tuple[int, float]) -> str:
+    if got[0] == expected[0]:
+        return "The index is right, but the loss is not. Return the largest class loss of that rule."
+    return (
+        "This is not the minimax rule. Print your class losses: there should be one for each rule and class."
+    )

@@ -85,6 +85,13 @@ def all_pairs(decisions: np.ndarray, truth: np.ndarray, loss: np.ndarray) -> flo
     return loss[decisions][:, truth].mean()
 
 
+@mean_loss.mistake(
+    "`loss[decisions][truth]` picks rows twice, and never a column. Separate the two arrays by a comma."
+)
+def rows_twice(decisions: np.ndarray, truth: np.ndarray, loss: np.ndarray) -> float:
+    return loss[decisions][truth].mean()
+
+
 def _beliefs(rng: Rng, samples: int, loss: np.ndarray) -> tuple[np.ndarray, ...]:
     return rng.dirichlet(np.ones(loss.shape[1]), samples), loss
 
@@ -148,6 +155,20 @@ def square_only(posteriors: np.ndarray, loss: np.ndarray) -> np.ndarray:
 )
 def averaged_twice(posteriors: np.ndarray, loss: np.ndarray) -> np.ndarray:
     return (posteriors[:, None, :] * loss).mean(axis=2)
+
+
+@conditional_risk.mistake(
+    "`loss @ posteriors` sums over the samples. The sum must run over the classes, the columns of both."
+)
+def sums_over_samples(posteriors: np.ndarray, loss: np.ndarray) -> np.ndarray:
+    return loss @ posteriors
+
+
+@conditional_risk.mistake(
+    "This is only the least risk of each sample. Return the risks of all the decisions."
+)
+def least_only(posteriors: np.ndarray, loss: np.ndarray) -> np.ndarray:
+    return (posteriors @ loss.T).min(axis=1)
 
 
 def _problem(rng: Rng, loss: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -219,3 +240,20 @@ def never_rejects(likelihoods: np.ndarray, priors: np.ndarray, loss: np.ndarray)
 @bayes_decide.mistake("This is the least risk itself. Return the decision that has it: `argmin`, not `min`.")
 def returns_the_risk(likelihoods: np.ndarray, priors: np.ndarray, loss: np.ndarray) -> np.ndarray:
     return conditional_risk(posterior(likelihoods, priors), loss).min(axis=1)
+
+
+@bayes_decide.mistake(
+    "This is the least sum itself. Return the row of `loss` that gives it: `argmin`, not `min`."
+)
+def returns_the_sum(likelihoods: np.ndarray, priors: np.ndarray, loss: np.ndarray) -> np.ndarray:
+    return ((likelihoods * priors) @ loss.T).min(axis=1)
+
+
+@bayes_decide.mistake("`argmin` searches the whole table. Give it `axis=1`, for one decision a sample.")
+def no_axis(likelihoods: np.ndarray, priors: np.ndarray, loss: np.ndarray) -> np.ndarray:
+    return ((likelihoods * priors) @ loss.T).argmin()
+
+
+@bayes_decide.mistake("The priors are used twice. The posteriors contain them already.")
+def priors_twice(likelihoods: np.ndarray, priors: np.ndarray, loss: np.ndarray) -> np.ndarray:
+    return ((likelihoods * priors**2) @ loss.T).argmin(axis=1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from course.bayes_decisions import stand_ins
+from course.bayes_decisions import feedback, stand_ins
 from grader.exercise import exercise
 from solutions.bayes_decisions import draws
 from solutions.bayes_decisions.draws import Rng
@@ -41,6 +41,7 @@ def _candidates(rng: Rng, loss: np.ndarray) -> tuple[np.ndarray, ...]:
         "and your `mean_loss` does the rest. There are `loss.shape[1]` classes.",
     ),
     library=stand_ins.minimax_rule,
+    explain=feedback.explain_minimax,
 )
 def minimax_rule(decisions: np.ndarray, truth: np.ndarray, loss: np.ndarray) -> tuple[int, float]:
     """Return (k, worst): the index of the rule whose largest class loss is least, and that loss.
@@ -113,3 +114,29 @@ def worst_sample(decisions: np.ndarray, truth: np.ndarray, loss: np.ndarray) -> 
 @minimax_rule.mistake("The index is right. Return its worst class loss with it, as in `return k, worst`.")
 def index_only(decisions: np.ndarray, truth: np.ndarray, loss: np.ndarray) -> int:
     return np.max([loss[decisions[:, truth == s], s].mean(axis=1) for s in set(truth)], axis=0).argmin()
+
+
+@minimax_rule.mistake("The two results have changed places. Return the index first, then the loss.")
+def pair_swapped(decisions: np.ndarray, truth: np.ndarray, loss: np.ndarray) -> tuple:
+    worst = np.max([loss[decisions[:, truth == s], s].mean(axis=1) for s in set(truth)], axis=0)
+    return worst.min(), worst.argmin()
+
+
+@minimax_rule.mistake("The maximum runs over the rules. Take it over the classes, for one worst case a rule.")
+def worst_rule_of_each_class(decisions: np.ndarray, truth: np.ndarray, loss: np.ndarray) -> tuple:
+    worst = np.max([loss[decisions[:, truth == s], s].mean(axis=1) for s in set(truth)], axis=1)
+    return worst.argmin(), worst.min()
+
+
+@minimax_rule.mistake("Only classes 0 and 1 are looked at. There is a class for each column of `loss`.")
+def two_classes_only(decisions: np.ndarray, truth: np.ndarray, loss: np.ndarray) -> tuple:
+    worst = np.max([loss[decisions[:, truth == s], s].mean(axis=1) for s in (0, 1)], axis=0)
+    return worst.argmin(), worst.min()
+
+
+@minimax_rule.mistake(
+    "The classes are counted by the rows of `loss`, but a reject row is no class. Count its columns."
+)
+def classes_by_rows(decisions: np.ndarray, truth: np.ndarray, loss: np.ndarray) -> tuple:
+    worst = np.max([loss[decisions[:, truth == s], s].mean(axis=1) for s in range(len(loss))], axis=0)
+    return worst.argmin(), worst.min()

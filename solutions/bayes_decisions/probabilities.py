@@ -32,6 +32,7 @@ def _gaussian(rng: Rng, samples: int, features: int) -> tuple[np.ndarray, ...]:
     ),
     forbid=("scipy.stats.*multivariate", "sklearn.mixture"),
     library=stand_ins.gaussian_density,
+    explain=feedback.explain_density,
 )
 def gaussian_density(X: np.ndarray, mean: np.ndarray, cov: np.ndarray) -> np.ndarray:
     """Return the Gaussian density at each row of X, as an array of shape (n,).
@@ -110,6 +111,42 @@ def determinant_not_rooted(X: np.ndarray, mean: np.ndarray, cov: np.ndarray) -> 
 )
 def all_pairs(X: np.ndarray, mean: np.ndarray, cov: np.ndarray) -> np.ndarray:
     squared = (X - mean) @ np.linalg.inv(cov) @ (X - mean).T
+    return np.exp(-squared / 2) / np.linalg.det(2 * np.pi * cov) ** 0.5
+
+
+@gaussian_density.mistake("`2 * np.pi ** m` raises only π to the power. Put brackets round `2 * np.pi`.")
+def only_pi_raised(X: np.ndarray, mean: np.ndarray, cov: np.ndarray) -> np.ndarray:
+    squared = ((X - mean) @ np.linalg.inv(cov) * (X - mean)).sum(axis=1)
+    return np.exp(-squared / 2) / np.sqrt(2 * np.pi ** len(mean) * np.linalg.det(cov))
+
+
+@gaussian_density.mistake(
+    "2π is raised to the number of samples. `m` is the number of features, `X.shape[1]`."
+)
+def counts_samples(X: np.ndarray, mean: np.ndarray, cov: np.ndarray) -> np.ndarray:
+    squared = ((X - mean) @ np.linalg.inv(cov) * (X - mean)).sum(axis=1)
+    return np.exp(-squared / 2) / np.sqrt((2 * np.pi) ** len(X) * np.linalg.det(cov))
+
+
+@gaussian_density.mistake("`q` is squared, but it is a squared distance already. The exponent is −q/2.")
+def squared_twice(X: np.ndarray, mean: np.ndarray, cov: np.ndarray) -> np.ndarray:
+    squared = ((X - mean) @ np.linalg.inv(cov) * (X - mean)).sum(axis=1)
+    return np.exp(-(squared**2) / 2) / np.linalg.det(2 * np.pi * cov) ** 0.5
+
+
+@gaussian_density.mistake(
+    "The distances of all samples are added into one `q`. Sum each row alone, with `axis=1`."
+)
+def one_distance(X: np.ndarray, mean: np.ndarray, cov: np.ndarray) -> np.ndarray:
+    squared = ((X - mean) @ np.linalg.inv(cov) * (X - mean)).sum()
+    return np.exp(-squared / 2) / np.linalg.det(2 * np.pi * cov) ** 0.5
+
+
+@gaussian_density.mistake(
+    "The rows of `D @ inverse @ D.T` are summed, which mixes the samples. Take its diagonal."
+)
+def pairs_summed(X: np.ndarray, mean: np.ndarray, cov: np.ndarray) -> np.ndarray:
+    squared = ((X - mean) @ np.linalg.inv(cov) @ (X - mean).T).sum(axis=1)
     return np.exp(-squared / 2) / np.linalg.det(2 * np.pi * cov) ** 0.5
 
 

@@ -81,6 +81,11 @@ def subtracts_along_rows(priors: np.ndarray, loss: np.ndarray) -> float:
     return (loss[0, 1] - loss[0, 0]) * priors[1] / ((loss[1, 0] - loss[1, 1]) * priors[0])
 
 
+@ratio_threshold.mistake("This is the border on the clinic's marker 1. Return θ, the threshold on the ratio.")
+def returns_the_border(priors: np.ndarray, loss: np.ndarray) -> float:
+    return 1 - np.log((loss[0, 1] - loss[1, 1]) * priors[1] / ((loss[1, 0] - loss[0, 0]) * priors[0])) / 2
+
+
 @exercise(
     points=1,
     example=(0.9, 0.8),
@@ -130,6 +135,11 @@ def upside_down(sensitivity: float, specificity: float) -> float:
 @likelihood_ratio.mistake("The arguments have changed places. Sensitivity is about the ill, and goes on top.")
 def arguments_swapped(sensitivity: float, specificity: float) -> float:
     return specificity / (1 - sensitivity)
+
+
+@likelihood_ratio.mistake("`a / 1 - b` divides by 1, and then subtracts. Put brackets round the divisor.")
+def divisor_without_brackets(sensitivity: float, specificity: float) -> float:
+    return sensitivity / 1 - specificity
 
 
 @exercise(
@@ -191,3 +201,15 @@ def prior_as_odds(prior: float, ratio: float) -> float:
 @post_test_probability.mistake("This is the probability of not having the illness. The odds go on top.")
 def complement(prior: float, ratio: float) -> float:
     return 1 / (1 + ratio * prior / (1 - prior))
+
+
+@post_test_probability.mistake("The way back from odds has a plus: odds of o to 1 are o cases out of 1 + o.")
+def converts_back_with_minus(prior: float, ratio: float) -> float:
+    odds = ratio * prior / (1 - prior)
+    return odds / (1 - odds)
+
+
+@post_test_probability.mistake("`o / 1 + o` divides by 1, and then adds. Put brackets round the divisor.")
+def sum_without_brackets(prior: float, ratio: float) -> float:
+    odds = ratio * prior / (1 - prior)
+    return odds / 1 + odds

@@ -94,6 +94,7 @@ def test_only_a_slip_on_a_special_case_keeps_most_of_the_points():
         "conditional_risk.square_only",
         "bayes_decide.never_rejects",
         "mean_loss.diagonal_ignored",
+        "minimax_rule.classes_by_rows",
     }
 
 
@@ -104,6 +105,14 @@ def test_only_a_slip_on_a_special_case_keeps_most_of_the_points():
         ("bisector", "e1 - e2, 7.0", "`w` is right, but `b` is not"),
         ("posterior", "2 * likelihoods", "Each row must sum to 1"),
         ("posterior", "0 * likelihoods + priors", "The rows sum to 1, but"),
+        (
+            "gaussian_density",
+            "np.exp(-((X - mean) @ np.linalg.inv(cov) * (X - mean)).sum(1) / 2)",
+            "12.57 times the right one",
+        ),
+        ("gaussian_density", "np.ones(len(X))", "Print `q`"),
+        ("minimax_rule", "1, 99.0", "The index is right, but"),
+        ("minimax_rule", "0, 99.0", "not the minimax rule"),
     ],
 )
 def test_an_unlisted_mistake_is_told_which_part_is_wrong(name, expression, words):
@@ -111,6 +120,6 @@ def test_an_unlisted_mistake_is_told_which_part_is_wrong(name, expression, words
 
 
 def test_wrong_labels_are_drawn_among_the_prototypes():
-    verdict = verdict_of("nearest_prototype", "", "[labels[0]] * len(X)")
+    verdict = verdict_of("nearest_prototype", "", "[labels[1]] * len(X)")
     assert verdict.status == "wrong"
     assert picture(verdict).startswith(b"\x89PNG")

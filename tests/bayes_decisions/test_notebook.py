@@ -108,11 +108,12 @@ def test_prototypes_follow_pointer_and_keyboard_alike(run):
 
 
 def test_priors_and_costs_move_the_crossing(run):
-    assert borders(np.linspace(-3, 5, 801), run.beliefs.argmax(axis=1)) == approx([1.69], abs=0.01)
+    assert borders(np.linspace(-3, 5, 1601), run.beliefs.argmax(axis=1)) == approx([1.69], abs=0.01)
     assert borders(np.linspace(-1.5, 1.2, 541), run.risks.argmin(axis=1)) == approx([0.54], abs=0.005)
     assert run.tried[[np.argmin(run.tried_losses), np.argmin(run.tried_errors)]] == approx([0.5, 1.7])
     beliefs = run.posterior(run.marker_likelihoods(np.array([1, 0.542, 12])), np.array([0.8, 0.2]))
     assert beliefs[:, 1] == approx([0.2, 1 / 11, 1], abs=1e-4)
+    assert beliefs[:, 1] == approx(1 / (1 + 4 * np.exp(2 - 2 * np.array([1, 0.542, 12]))))
     assert says("from 1 to 1.69", "cross at 0.54", "1 in 11")
 
 
@@ -147,11 +148,11 @@ def test_the_prior_moves_the_point_and_not_the_roc_curve(run):
 
 def test_minimax_levels_the_line(run):
     explorer = run.explorers["minimax"]
-    assert numbers(explorer) == approx([11.3, 34.0, -2.57, 1.24, 34.0])
+    assert numbers(explorer) == approx([11.3, 34.0, -2.57, 1.24, 22.7, 34.0])
     assert numbers(explorer, assumed=0.645)[:2] == approx([24.5, 24.5], abs=0.4)
-    assert np.dot(numbers(explorer, assumed=0.05)[:2], (0.95, 0.05)) < 4
+    assert 3 < numbers(explorer, assumed=0.05)[4] < 4
     assert (run.assumed_priors[run.chosen_rule], run.worst_case) == approx((0.647, 0.245), abs=0.015)
-    assert says("−2.571 and 1.238", "0.113", "0.340", "$P_1 = 0.647$ and $P_0 = 0.353$", "under 4%")
+    assert says("−2.57 and 1.24", "11.3%", "34.0%", "$P_1 = 0.647$ and $P_0 = 0.353$", "under 4%")
 
 
 def test_prevalence_decides_what_a_sign_means(run):
@@ -170,7 +171,7 @@ def test_cancer_costs_and_overconfidence(run):
     assert says(f"the rule misses {run.cancer_counts[30, 100][0]} cancers")
     assert says("Among {} patients".format(*run.cancer_confidence[30]))
     assert says(f"it is wrong on {run.cancer_confidence[30][1]}.")
-    assert np.bincount(run.train_truth).max() < 200
+    assert says("{} benign or {} malignant".format(*np.bincount(run.train_truth)))
 
 
 def test_flexible_classifiers_approach_the_bayes_error_and_none_passes_it(run):

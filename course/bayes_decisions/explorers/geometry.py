@@ -14,7 +14,8 @@ PROTOTYPES = ("healthy", "ill, first", "ill, second")
 
 def phi(features: Mapping[str, Callable[[np.ndarray], np.ndarray]]) -> Explorer:
     X, truth = clinic.salts()
-    plane = Plane((-2.6, 2.6, -2.6, 2.6), ("salt x₁", "salt x₂"))
+    # With 130 a side, grid points lie exactly on the straight borders, and rounding frays them.
+    plane = Plane((-2.6, 2.6, -2.6, 2.6), ("salt x₁", "salt x₂"), side=131)
     figure = new_figure(3.5)
     before, after = figure.subplots(1, 2, width_ratios=(1, 1.2))
     regions = Regions(before, plane)
@@ -54,7 +55,7 @@ def prototypes() -> Explorer:
     lines = drawing.samples(axes, X, ill, TWO_CLASSES)
     figure.legend(handles=lines, loc="center left", bbox_to_anchor=(0.74, 0.5))
     marks = [drawing.prototype(axes, place, label) for place, label in zip(places, labels, strict=True)]
-    plane.frame(axes, "Drag a large marker")
+    plane.frame(axes, "Drag a prototype (a large symbol)")
     controls = {
         "chosen": choice("prototype to move", PROTOTYPES, PROTOTYPES[1]),
         "second": toggle("use the second ill prototype"),

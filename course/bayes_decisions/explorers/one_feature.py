@@ -75,7 +75,8 @@ def minimax(x: np.ndarray, densities: np.ndarray, rule_for: Callable[[float], np
         return (
             f"Wrong on {errors[0]:.1%} of the healthy and {errors[1]:.1%} of the ill; "
             f"{_where(x, decisions)}.\n"
-            f"Whatever the true prior, the error is at most {max(errors):.1%}."
+            f"If the assumed prior is true, the error is {np.interp(assumed, [0, 1], errors):.1%}. "
+            f"Whatever the true prior, it is at most {max(errors):.1%}."
         )
 
     alt = "A narrow and a wide density with a rule's errors, and its error as a line over the true prior."
