@@ -54,7 +54,8 @@ def _difference(got: Any, expected: Any, tolerance: float, kinds: str | None, wh
         is_sequence = isinstance(got, list | tuple) or (isinstance(got, np.ndarray) and got.ndim > 0)
         if not is_sequence or len(got) != len(expected):
             return _wrong_form(what, got, f"a {type(expected).__name__} of {len(expected)}")
-        parts = [(f"item {index} of {what}", got[index], part) for index, part in enumerate(expected)]
+        whole = what.strip("`").removeprefix("the ")
+        parts = [(f"`{whole}[{index}]`", got[index], part) for index, part in enumerate(expected)]
     elif isinstance(expected, dict):
         if not isinstance(got, dict) or got.keys() != expected.keys():
             return _wrong_form(what, got, f"a dict with the keys {', '.join(expected)}")

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from functools import cache
+from inspect import isfunction
 from types import FrameType
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -38,6 +39,11 @@ def _called_by_bystander(frame: FrameType | None, boundary: FrameType) -> bool:
     return False
 
 
+def _is_compiled(thing: Any) -> TypeGuard[Callable[..., Any]]:
+    is_compiled_class = isinstance(thing, type) and not isfunction(vars(thing).get("__init__"))
+    return is_compiled_class or isinstance(thing, np.ufunc)
+
+
 @contextmanager
 def watching(rules: tuple[str, ...], namespace: dict[str, Any], boundary: FrameType) -> Iterator[list[str]]:
     """Collect the forbidden calls made below the frame `boundary`; `namespace` is the student's."""
@@ -48,24 +54,24 @@ def watching(rules: tuple[str, ...], namespace: dict[str, Any], boundary: FrameT
         if name and not seen and not _called_by_bystander(frame, boundary):
             seen.append(name)
 
-    def tripwire(rule: str, ufunc: np.ufunc) -> Callable[..., Any]:
+    def tripwire(rule: str, compiled: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any, **options: Any) -> Any:
             if not _called_by_bystander(sys._getframe(), boundary):
                 seen.append(rule)
-            return ufunc(*arguments, **options)
+            return compiled(*arguments, **options)
 
         return call
 
-    # A ufunc has no Python frame to trace, so each name for it is rebound for the while.
+    # Compiled code has no Python frame to trace, so each name for it is rebound for the while.
     rebound = []
     for rule in rules:
         module, _, attribute = rule.rpartition(".")
         home = getattr(sys.modules.get(module), "__dict__", {})
-        if isinstance(ufunc := home.get(attribute), np.ufunc):
+        if _is_compiled(compiled := home.get(attribute)):
             for names in (home, namespace):
-                for alias in [alias for alias, value in names.items() if value is ufunc]:
-                    rebound.append((names, alias, ufunc))
-                    names[alias] = tripwire(rule, ufunc)
+                for alias in [alias for alias, value in names.items() if value is compiled]:
+                    rebound.append((names, alias, compiled))
+                    names[alias] = tripwire(rule, compiled)
     previous = sys.gettrace()
     if rules:
         sys.settrace(on_call)
@@ -73,5 +79,5 @@ def watching(rules: tuple[str, ...], namespace: dict[str, Any], boundary: FrameT
         yield seen
     finally:
         sys.settrace(previous)
-        for names, alias, ufunc in rebound:
-            names[alias] = ufunc
+        for names, alias, compiled in rebound:
+            names[alias] = compiled

@@ -6,6 +6,8 @@ Nothing of the student's survives the conversion, so an object that equals every
 import base64
 import json
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -51,6 +53,8 @@ def plain(value: Any) -> Any:
             return Opaque("a huge integer")
         if kind := next((kind for kind in (bool, int, float, complex, str) if isinstance(item, kind)), None):
             return kind(item)
+        if isinstance(item, Fraction | Decimal):
+            return float(item)
         if isinstance(item, list | tuple):
             return (list if isinstance(item, list) else tuple)(convert(part, depth + 1) for part in item)
         if isinstance(item, dict):

@@ -19,7 +19,7 @@ from grader.marking import mark
         "wide": lambda rng: (rng.normal(size=(2, 5)),),
         "positive": lambda rng: (rng.random((4, 4)),),
     },
-    forbid=("numpy.fft.*fft2", "numpy.cumulative_sum", "scipy.special.expit"),
+    forbid=("numpy.fft.*fft2", "numpy.cumulative_sum", "scipy.special.expit", "scipy.spatial.cKDTree"),
 )
 def double(x):
     """Twice x."""
@@ -60,6 +60,7 @@ LYING_ARRAY = (
             "solved",
             3,
         ),
+        ("return [[2 * F(a) for a in row] for row in x]", "from fractions import Fraction as F", "solved", 3),
         ("np.fft.fftshift(x); return 2 * x", "", "solved", 3),
         ("return np.fft.fft2(x) if x is None else 2 * x", "", "solved", 3),
         ("raise NotImplementedError()", "", "not_started", 0),
@@ -99,6 +100,7 @@ def test_ladder(body, preamble, status, score, capsys):
         ("f(x)", "from numpy.fft import ifft2 as f"),
         ("getattr(np, 'ff' + 't').rfft2(x)", ""),
         ("helper(x)", "def helper(x):\n    return np.cumulative_sum(x, axis=0)"),
+        ("Tree(x)", "from scipy.spatial import cKDTree as Tree"),
         ("squash(x)", "from scipy.special import expit as squash"),
         ("from scipy.special import expit as e; e(x)", ""),
     ],
