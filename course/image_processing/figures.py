@@ -95,7 +95,7 @@ def spectrum(axes: Axes, levels: ArrayLike, title: str, span: float = 100) -> Ax
 def gain_curves(blur: np.ndarray, filters: Mapping[str, np.ndarray]) -> None:
     """Gains from 0 to half a cycle per pixel: the blur's, and each filter's over the ideal one."""
     frequency = np.linspace(0, 0.5, len(blur))
-    first, *others = panels(2, 2, height=4.4, sharex=True)
+    first, *others = panels(2, 2, height=4.7, sharex=True)
     first.plot(frequency, blur, color=RED)
     first.set(title="The blur, |H|", ylabel="gain", xlim=(0, 0.25), ylim=(0, 1.02))
     for axes, (title, gain) in zip(others, filters.items(), strict=True):
@@ -104,7 +104,7 @@ def gain_curves(blur: np.ndarray, filters: Mapping[str, np.ndarray]) -> None:
         axes.set(title=title, ylabel="gain", ylim=(0, 110))
     for axes in others[1:]:
         axes.set_xlabel("cycles per pixel")
-    first.legend(handles=others[0].lines, loc="upper right")
+    first.figure.legend(handles=others[0].lines, loc="outside upper right", ncols=2)
 
 
 def bars(axes: Axes, counts: ArrayLike, title: str) -> StepPatch:

@@ -185,3 +185,19 @@ def correction_only(x: np.ndarray, y: np.ndarray, h: np.ndarray) -> np.ndarray:
 def complex_estimate(x: np.ndarray, y: np.ndarray, h: np.ndarray) -> np.ndarray:
     H = np.fft.fft2(h)
     return x * np.fft.ifft2(H.conj() * np.fft.fft2(y / np.fft.ifft2(H * np.fft.fft2(x))))
+
+
+@richardson_lucy_step.mistake(
+    "The ratio is taken between spectra. Transform the blurred estimate back, and divide pixel by pixel."
+)
+def ratio_of_spectra(x: np.ndarray, y: np.ndarray, h: np.ndarray) -> np.ndarray:
+    H = np.fft.fft2(h)
+    return x * np.fft.ifft2(H.conj() * (np.fft.fft2(y) / (H * np.fft.fft2(x)))).real
+
+
+@richardson_lucy_step.mistake(
+    "The conjugate is on the ratio's DFT, which turns the correction by 180°. It belongs on H."
+)
+def conjugates_the_ratio(x: np.ndarray, y: np.ndarray, h: np.ndarray) -> np.ndarray:
+    H = np.fft.fft2(h)
+    return x * np.fft.ifft2(H * np.fft.fft2(y / np.fft.ifft2(H * np.fft.fft2(x)).real).conj()).real

@@ -117,3 +117,26 @@ def overwrites(x: np.ndarray, h: np.ndarray) -> np.ndarray:
     for (j, k), tap in np.ndenumerate(h):
         y[j : j + x.shape[0], k : k + x.shape[1]] = float(tap) * x
     return y
+
+
+@convolve2d.mistake(
+    "A negative index counts from the far end of `x`, so the picture wraps round. Skip a term unless 0 "
+    "≤ m − j < M and 0 ≤ n − k < N."
+)
+def negative_indices(x: np.ndarray, h: np.ndarray) -> np.ndarray:
+    y = np.zeros(np.add(x.shape, h.shape) - 1)
+    for m, n, j, k in np.ndindex(*y.shape, *h.shape):
+        if -x.shape[0] <= m - j < x.shape[0] and -x.shape[1] <= n - k < x.shape[1]:
+            y[m, n] += float(h[j, k]) * x[m - j, n - k]
+    return y
+
+
+@convolve2d.mistake(
+    "An index runs past the end of an array. The result is larger than `x`, so x[m − j, n − k] exists "
+    "only where 0 ≤ m − j < M and 0 ≤ n − k < N."
+)
+def reads_outside(x: np.ndarray, h: np.ndarray) -> np.ndarray:
+    y = np.zeros(np.add(x.shape, h.shape) - 1)
+    for m, n, j, k in np.ndindex(*y.shape, *h.shape):
+        y[m, n] += float(h[j, k]) * x[m - j, n - k]
+    return y

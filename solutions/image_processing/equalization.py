@@ -85,6 +85,18 @@ def counts_in_uint8(image: np.ndarray) -> np.ndarray:
     return np.bincount(image.ravel(), minlength=256).astype(np.uint8)
 
 
+@histogram.mistake(
+    "It raises `ValueError`, as `np.bincount` does when given a 2-D array. Pass it `image.ravel()`."
+)
+def not_flattened(image: np.ndarray) -> np.ndarray:
+    return np.bincount(image, minlength=256)
+
+
+@histogram.mistake("`np.histogram` returns both the counts and the bins' edges. Return only the first.")
+def counts_and_edges(image: np.ndarray) -> np.ndarray:
+    return np.histogram(image, 256, (0, 256))  # type: ignore[return-value]
+
+
 @exercise(
     points=4,
     example=EXAMPLE,
@@ -161,3 +173,28 @@ def darkest_to_zero(image: np.ndarray) -> np.ndarray:
 @heq.mistake("This is the table of new levels. Look every pixel up in it: `table[image]`.")
 def returns_the_table(image: np.ndarray) -> np.ndarray:
     return (255 * np.cumsum(histogram(image)) / image.size + 0.5).astype(np.uint8)
+
+
+@heq.mistake(
+    "The counts are divided by the number of rows, `len(image)`. The number of pixels is `image.size`."
+)
+def divides_by_rows(image: np.ndarray) -> np.ndarray:
+    return (255 * np.cumsum(histogram(image)) / len(image) + 0.5).astype(int).astype(np.uint8)[image]
+
+
+@heq.mistake(
+    "Every fraction is rounded up, but 42.1 should become 42. Round to the nearest: `np.floor(v + 0.5)`."
+)
+def always_rounds_up(image: np.ndarray) -> np.ndarray:
+    return np.ceil(255 * np.cumsum(histogram(image)) / image.size).astype(np.uint8)[image]
+
+
+@heq.mistake(
+    "A pixel that has moved is moved again when the loop reaches its new level. Find each level's "
+    "pixels in `image`, not in the result."
+)
+def moves_pixels_again(image: np.ndarray) -> np.ndarray:
+    result = image.copy()
+    for level, count in enumerate(np.cumsum(histogram(image))):
+        result[result == level] = int(255 * count / image.size + 0.5)
+    return result

@@ -1,4 +1,4 @@
-"""Three ways to divide by H."""
+"""Two ways to divide by H, and what the cases of all the filters share."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ LEFT_COMPLEX = "The values are right but complex. Take `.real` of the inverse tr
 TAKES_ABS = "`abs` turns negative pixels positive. Take the real part of the inverse transform: `.real`."
 
 
-def _groups(low: float, high: float) -> dict[str, CaseMaker]:
+def filter_groups(low: float, high: float) -> dict[str, CaseMaker]:
     """Each case ends in the filter's constant, drawn between `low` and `high`."""
 
     def case(rng: np.random.Generator, y: np.ndarray, support: Shape) -> Arguments:
@@ -46,7 +46,7 @@ def _gain_at_cutoff(rng: np.random.Generator) -> Arguments:
 @exercise(
     points=3,
     example=(*EXAMPLE, 0.5),
-    cases=_groups(0.01, 0.2),
+    cases=filter_groups(0.01, 0.2),
     hints=(
         "Transform both arrays, divide entry by entry, and transform back.",
         "$\\hat X = Y / (H + \\varepsilon)$, with $H$ complex, just as it comes from the DFT.",
@@ -101,10 +101,27 @@ def eps_after_division(y: np.ndarray, h: np.ndarray, eps: float) -> np.ndarray:
     return np.fft.ifft2(np.fft.fft2(y) / np.fft.fft2(h) + eps).real
 
 
+@inverse_filter.mistake(
+    "This is still a spectrum. Go back to an image with `np.fft.ifft2`, and only then take `.real`."
+)
+def stays_a_spectrum(y: np.ndarray, h: np.ndarray, eps: float) -> np.ndarray:
+    return (np.fft.fft2(y) / (np.fft.fft2(h) + eps)).real
+
+
+@inverse_filter.mistake("The pixels are divided, not the spectra. Y and H are `np.fft.fft2` of `y` and `h`.")
+def divides_pixels(y: np.ndarray, h: np.ndarray, eps: float) -> np.ndarray:
+    return np.fft.ifft2(y / (h + eps)).real
+
+
+@inverse_filter.mistake("`fft` and `ifft` transform only the rows. Use `np.fft.fft2` and `np.fft.ifft2`.")
+def filters_each_row(y: np.ndarray, h: np.ndarray, eps: float) -> np.ndarray:
+    return np.fft.ifft(np.fft.fft(y) / (np.fft.fft(h) + eps)).real
+
+
 @exercise(
     points=3,
     example=(*EXAMPLE, 0.8),
-    cases={**_groups(0.42, 0.6), "a gain equal to the cutoff": _gain_at_cutoff},
+    cases={**filter_groups(0.42, 0.6), "a gain equal to the cutoff": _gain_at_cutoff},
     hints=(
         "Divide at the frequencies that survived the blur, and give up the others.",
         "$\\hat X = Y/H$ where $|H| > \\text{cutoff}$, and $\\hat X = 0$ everywhere else.",
@@ -179,71 +196,17 @@ def pseudoinverse_left_complex(y: np.ndarray, h: np.ndarray, cutoff: float) -> n
     return np.fft.ifft2(np.where(abs(H) > cutoff, np.fft.fft2(y) / H, 0))
 
 
-@exercise(
-    points=3,
-    example=(*EXAMPLE, 0.5),
-    cases=_groups(0.005, 0.2),
-    hints=(
-        "It is `inverse_filter` with another fraction, whose denominator is real and never below `k`.",
-        "$\\hat X = Y\\,\\overline{H} / (|H|^2 + k)$.",
-        "`H.conj()` is $\\overline{H}$, and `np.abs(H) ** 2` is $|H|^2$, which is not `H ** 2`.",
-    ),
-    forbid=RESTORERS,
-    library=stand_ins.wiener_filter,
+@pseudoinverse_filter.mistake(
+    "The spectrum loses its imaginary parts, since `np.zeros(shape)` is real. Give it `dtype=complex`."
 )
-def wiener_filter(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
-    """Return the real image whose DFT is Y·conj(H) / (|H|² + k). Do not clip or round it.
-
-    y and h are as in inverse_filter, and k > 0.
-    """
-    Y, H = np.fft.fft2(y), np.fft.fft2(h)
-    return np.fft.ifft2(Y * H.conj() / (np.abs(H) ** 2 + k)).real
-
-
-@wiener_filter.alternative
-def complex_denominator(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
-    H = dft2(h)
-    return idft2(np.conj(H) / (H * np.conj(H) + k) * dft2(y)).real
-
-
-@wiener_filter.alternative
-def ridge_regression(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
-    blur = np.array([np.roll(h, shift, (0, 1)).ravel() for shift in np.ndindex(h.shape)]).T
-    return np.linalg.solve(blur.T @ blur + k * np.eye(h.size), blur.T @ y.ravel()).reshape(y.shape)
-
-
-@wiener_filter.mistake("The numerator needs the conjugate of H, which undoes the blur's phase. H doubles it.")
-def no_conjugate(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
+def real_spectrum(y: np.ndarray, h: np.ndarray, cutoff: float) -> np.ndarray:
     H = np.fft.fft2(h)
-    return np.fft.ifft2(np.fft.fft2(y) * H / (abs(H) ** 2 + k)).real
+    return np.fft.ifft2(np.where(abs(H) > cutoff, np.fft.fft2(y) / H, 0).real).real
 
 
-@wiener_filter.mistake("`H ** 2` is complex and can cancel `k`. The denominator has `np.abs(H) ** 2`.")
-def complex_square(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
-    H = np.fft.fft2(h)
-    return np.fft.ifft2(np.fft.fft2(y) * H.conj() / (H**2 + k)).real
-
-
-@wiener_filter.mistake(
-    "|H| is not squared. With k = 0 the fraction must reduce to 1 / H, and that takes |H|²."
+@pseudoinverse_filter.mistake(
+    "It raises `ValueError`, as `if` does when given a whole array. Choose per entry with a mask."
 )
-def not_squared(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
+def chooses_with_if(y: np.ndarray, h: np.ndarray, cutoff: float) -> np.ndarray:
     H = np.fft.fft2(h)
-    return np.fft.ifft2(np.fft.fft2(y) * H.conj() / (abs(H) + k)).real
-
-
-@wiener_filter.mistake("This is the inverse filter, Y / (H + k). Wiener's fraction is conj(H) / (|H|² + k).")
-def still_the_inverse_filter(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
-    return inverse_filter(y, h, k)
-
-
-@wiener_filter.mistake(TAKES_ABS)
-def wiener_takes_abs(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
-    H = np.fft.fft2(h)
-    return abs(np.fft.ifft2(np.fft.fft2(y) * H.conj() / (abs(H) ** 2 + k)))
-
-
-@wiener_filter.mistake(LEFT_COMPLEX)
-def wiener_left_complex(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
-    H = np.fft.fft2(h)
-    return np.fft.ifft2(np.fft.fft2(y) * H.conj() / (abs(H) ** 2 + k))
+    return np.fft.ifft2(np.fft.fft2(y) / H if abs(H) > cutoff else 0 * H).real

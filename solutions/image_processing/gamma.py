@@ -67,6 +67,13 @@ def assumes_bytes(image: np.ndarray, gamma: float) -> np.ndarray:
     return 255 * (image / 255) ** (1 / gamma)
 
 
+@gamma_correct.mistake(
+    "White comes out dark. The image already runs from 0 to 1, so do not divide it by 255."
+)
+def divides_by_255(image: np.ndarray, gamma: float) -> np.ndarray:
+    return (image / 255) ** (1 / gamma)
+
+
 @exercise(
     points=1,
     example=(np.array([0.0, 0.01, 0.05, 0.5, 1.0]),),
@@ -114,6 +121,24 @@ def encodes_with_if(x: np.ndarray) -> np.ndarray:
     return 4.5 * x if x <= 0.018 else 1.099 * x**0.45 - 0.099
 
 
+@bt709_encode.mistake(
+    "Some dark values go through both branches: the second test sees what the first has changed. Make "
+    "both masks from `x`."
+)
+def encodes_twice(x: np.ndarray) -> np.ndarray:
+    u = x.copy()
+    u[u <= 0.018] *= 4.5
+    u[u > 0.018] = 1.099 * u[u > 0.018] ** 0.45 - 0.099
+    return u
+
+
+@bt709_encode.mistake(
+    "It works only in 1-D: a loop over a 2-D array gives whole rows, which `if` cannot test. Use `np.where`."
+)
+def loops_over_rows(x: np.ndarray) -> np.ndarray:
+    return np.array([4.5 * v if v <= 0.018 else 1.099 * v**0.45 - 0.099 for v in x])
+
+
 @exercise(
     points=1,
     example=(np.array([0.0, 0.045, 0.2, 0.5, 1.0]),),
@@ -159,3 +184,8 @@ def rounded_exponent(u: np.ndarray) -> np.ndarray:
 @bt709_decode.mistake("The branches do not quite meet, and 0.081 itself belongs to the line. Use `<=`.")
 def decodes_knee_on_curve(u: np.ndarray) -> np.ndarray:
     return np.where(u < 0.081, u / 4.5, ((u + 0.099) / 1.099) ** (1 / 0.45))
+
+
+@bt709_decode.mistake("`** 1 / 0.45` raises to the power 1 and then divides. Write `** (1 / 0.45)`.")
+def decodes_without_brackets(u: np.ndarray) -> np.ndarray:
+    return np.where(u <= 0.081, u / 4.5, ((u + 0.099) / 1.099) ** 1 / 0.45)

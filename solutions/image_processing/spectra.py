@@ -92,6 +92,12 @@ def one_row(n: int, f_rows: float, f_cols: float) -> np.ndarray:
     return np.cos(2 * np.pi * f_rows * np.arange(n)) * np.sin(2 * np.pi * f_cols * np.arange(n))
 
 
+@two_frequency_image.mistake("The frequencies are already in cycles per pixel. Do not divide by n.")
+def divides_by_n(n: int, f_rows: float, f_cols: float) -> np.ndarray:
+    m, k = np.indices((n, n)) / n
+    return np.cos(2 * np.pi * f_rows * m) * np.sin(2 * np.pi * f_cols * k)
+
+
 @exercise(
     points=2,
     example=(np.array([[6.0, 4.0], [0.0, 0.0]]), 5.0),
@@ -168,3 +174,22 @@ def no_floor(x: np.ndarray, floor: float = 1e-6) -> np.ndarray:
 @spectrum_db.mistake("`np.fft.fft` transforms only the rows. The 2-D transform is `np.fft.fft2`.")
 def one_dimensional(x: np.ndarray, floor: float = 1e-6) -> np.ndarray:
     return np.fft.fftshift(20 * np.log10(np.maximum(abs(np.fft.fft(x)), floor)))
+
+
+@spectrum_db.mistake("These are the decibels of the pixels themselves. Take `np.fft.fft2` of `x` first.")
+def untransformed(x: np.ndarray, floor: float = 1e-6) -> np.ndarray:
+    return np.fft.fftshift(20 * np.log10(np.maximum(abs(x), floor)))
+
+
+@spectrum_db.mistake(
+    "It raises `TypeError`, as `np.max(a, floor)` does. To compare entry by entry, use `np.maximum`."
+)
+def largest_entry(x: np.ndarray, floor: float = 1e-6) -> np.ndarray:
+    return np.fft.fftshift(20 * np.log10(np.max(abs(np.fft.fft2(x)), floor)))  # type: ignore[call-overload]
+
+
+@spectrum_db.mistake(
+    "It raises `ValueError`, as Python's `max` and `if` do when given a whole array. Use `np.maximum`."
+)
+def built_in_max(x: np.ndarray, floor: float = 1e-6) -> np.ndarray:
+    return np.fft.fftshift(20 * np.log10(max(abs(np.fft.fft2(x)), floor)))  # type: ignore[call-overload]

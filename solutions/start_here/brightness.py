@@ -43,7 +43,7 @@ def pixel_by_pixel(image: np.ndarray, amount: int) -> np.ndarray:
 
 
 @brighten.mistake(
-    "The sum is made in `uint8`, where 200 + 60 wraps round to 4. Widen the image before you add."
+    "The sum is made in `uint8`, where 200 + 60 wraps round to 4. Add to `image.astype(int)` instead."
 )
 def adds_in_uint8(image: np.ndarray, amount: int) -> np.ndarray:
     return np.clip(image + amount, 0, 255)

@@ -77,6 +77,12 @@ def test_a_slip_by_hand_is_located_but_not_corrected():
     assert not verdict.spec.reveal
 
 
+@pytest.mark.parametrize("form", ["np.array({})", "{}"])
+def test_a_known_slip_by_hand_is_named_whether_typed_as_an_array_or_as_lists(form):
+    typed = form.format(EXERCISES["dft_by_hand"]().conj().tolist())
+    assert marked("dft_by_hand", f"return {typed}").verdict.mistake == "conjugated"
+
+
 @pytest.mark.parametrize(
     ("body", "advice"),
     [

@@ -191,7 +191,7 @@ def test_encoding_spends_its_levels_on_the_shadows(run):
 
 
 def test_10_8_the_histogram_becomes_a_comb_that_is_flat_on_average(run):
-    assert says(f"{(run.dusk <= 95).mean():.0%} of the pixels were at or below level 95")
+    assert round(10 * (run.dusk < 100).mean()) == 9 and says("nine pixels in ten were darker than level 100")
     counts = run.histogram(run.equalized)
     assert (counts == 0).sum() > 100
     assert np.allclose(counts.reshape(4, 64).sum(axis=1) / counts.sum(), 0.25, atol=0.02)

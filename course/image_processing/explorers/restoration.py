@@ -115,6 +115,7 @@ def blind_deconvolution(methods: Mapping[str, Round]) -> Explorer:
     left, middle, right = figure.subplots(1, 3, width_ratios=[3, 1.6, 3])
     figures.add_credit(figure, "camera")
     restored, taps = Panel(left, "Restored"), Panel(middle, "PSF found")
+    middle.set(xlim=(-3, 22), ylim=(43, -3), facecolor="black")  # a margin, or the axis hides column 0
     profile = figures.PsfProfile(right)
     right.legend(loc="upper right")
     progress = ProgressBar()

@@ -19,7 +19,7 @@ def tone_curve() -> Explorer:
     from scipy.interpolate import PchipInterpolator
 
     figure = new_figure(3.1)
-    left, middle, right = figure.subplots(1, 3, width_ratios=[2, 2.4, 2.7])
+    left, middle, right = figure.subplots(1, 3)
     before, after = Panel(left, "Before", 255), Panel(right, "After", 255)
     at = np.array(list(HANDLES.values()))
     middle.plot([0, 255], [0, 255], ":", color=GREY)
