@@ -3,6 +3,7 @@
 from itertools import count
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import nbformat
 
@@ -50,7 +51,17 @@ def _holds_text(path: Path, text: str) -> bool:
 
 
 def _holds_suite(path: Path, suite: Suite) -> bool:
-    return path.exists() and difference(Suite.load(path).as_plain(), suite.as_plain(), ROUNDING) is None
+    if not path.exists():
+        return False
+    stored, fresh = Suite.load(path).as_plain(), suite.as_plain()
+    return _form(stored) == _form(fresh) and difference(stored, fresh, ROUNDING) is None
+
+
+def _form(value: Any) -> Any:
+    """The types alone, about which a comparison of answers is lenient."""
+    if isinstance(value, list | tuple | dict):
+        return type(value), [_form(part) for part in (value.values() if isinstance(value, dict) else value)]
+    return getattr(value, "dtype", type(value))
 
 
 def _set_aside_if_worked_in(path: Path) -> None:

@@ -1,11 +1,13 @@
 """The check itself: takes a suite and a callable, and returns a verdict as data."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
 
 from grader.checks import values
 from grader.checks.calling import Call
-from grader.checks.compare import Difference, difference
+from grader.checks.compare import Difference, as_numbers, difference
 from grader.checks.suite import Case, KnownMistake, Outcome, Spec, Suite
 
 Status = Literal[
@@ -53,7 +55,7 @@ def judge(suite: Suite, call: Call) -> Verdict:
             groups[case.group] = False
             faults.append(Verdict(spec, *fault, case=case, outcome=outcome))
     if not faults:
-        return Verdict(spec, "solved", f"All {len(suite.cases)} cases pass.", groups)
+        return Verdict(spec, "solved", "It passes every case.", groups)
 
     verdict = replace(min(faults, key=_most_telling), groups=groups)
     if known := next((each for each in suite.mistakes if _behaves_like(each, outcomes, spec)), None):
@@ -119,6 +121,11 @@ def _behaves_like(mistake: KnownMistake, outcomes: list[Outcome], spec: Spec) ->
     """A mistake is named only when it accounts for every case."""
     return all(
         (yours.failure, yours.cause, yours.changed) == (known.failure, known.cause, known.changed)
-        and difference(yours.value, known.value, spec.tolerance) is None
+        and difference(yours.value, _in_the_form_of(yours.value, known.value), spec.tolerance) is None
         for yours, known in zip(outcomes, mistake.outcomes, strict=True)
     )
+
+
+def _in_the_form_of(yours: Any, known: Any) -> Any:
+    numbers = as_numbers(known) if isinstance(yours, np.ndarray) else None
+    return known if numbers is None else numbers

@@ -38,6 +38,7 @@ def _prototypes(rng: Rng, features: int, labels: list[int], centre: float = 0.0)
         "scipy.cluster.vq",
         "scipy.interpolate",
         "scipy.spatial._kdtree.query",
+        "scipy.spatial.cKDTree",
     ),
     library=stand_ins.nearest_prototype,
     picture=feedback.draw_assignments,
