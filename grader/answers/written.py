@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
 from grader.answers.reading import Cell, Notebook
+from grader.answers.statements import statements
 
 PLACEHOLDER = "YOUR ANSWER HERE"
 COURSE_IDS = ("course-", "predict-")
@@ -60,14 +61,18 @@ def written_answers(
 
     stray = [cell for cell in notebook.cells if cell.kind != "code" and is_added(cell) and _has_text(cell)]
     stray = [cell for cell in stray if cell not in claimed and "**Question** (`" not in cell.source]
+    unparsed = [
+        cell for cell in notebook.cells if cell not in claimed and is_added(cell) and _is_prose_in_code(cell)
+    ]
     ids = {cell.id for cell in notebook.cells}
     for name, answer in answers.items():
-        if stray and not answer.cells:
+        found = stray if name in ids else stray + unparsed
+        if found and not answer.cells:
             # Whether this answers the question is for a person to say, so it must not become a 0.
             note = (
                 f"The cell for {name} is {'blank' if name in ids else 'gone'}; text from elsewhere is shown."
             )
-            answers[name] = WrittenAnswer(answer.question, stray, note, is_lost=name not in ids)
+            answers[name] = WrittenAnswer(answer.question, found, note, is_lost=name not in ids)
     return answers
 
 
@@ -80,6 +85,14 @@ def _answer(name: str, question: str, homes: list[Cell], added: list[Cell]) -> W
     elif homes and distinct and not own:
         note = f"The answer to {name} was found beside its cell."
     return WrittenAnswer(question, distinct, note)
+
+
+def _is_prose_in_code(cell: Cell) -> bool:
+    return (
+        cell.kind == "code"
+        and _has_text(cell)
+        and {each.kind for each in statements(cell.source)} == {"broken"}
+    )
 
 
 def _has_text(cell: Cell) -> bool:

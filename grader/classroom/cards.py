@@ -1,21 +1,27 @@
 """Check cards by content: a picture takes longer than the marking, and a class repeats its mistakes."""
 
 import hashlib
+import uuid
+from contextlib import suppress
 from dataclasses import is_dataclass
+from pathlib import Path
 
 from grader.checks import values
 from grader.checks.card import card_html
 from grader.checks.verdict import Verdict
 
-MAX_CARDS_KEPT = 500
 
-_cards: dict[bytes, str] = {}
-
-
-def cached_card(verdict: Verdict) -> str:
+def cached_card(verdict: Verdict, folder: Path) -> str:
+    """Several processes may share the folder."""
+    if verdict.case is None:
+        return card_html(verdict)
     parts = [vars(part) if is_dataclass(part) else part for part in vars(verdict).values()]
-    key = hashlib.sha256(values.dumps(parts)).digest()
-    card = _cards[key] = _cards.pop(key, None) or card_html(verdict)  # the latest used goes last
-    for oldest in list(_cards)[:-MAX_CARDS_KEPT]:
-        _cards.pop(oldest, "")
-    return card
+    path = folder / hashlib.sha256(values.dumps(parts)).hexdigest()
+    with suppress(OSError):
+        return path.read_bytes().decode()
+    card = card_html(verdict).encode(errors="replace")
+    with suppress(OSError):  # Windows refuses while another process reads the same card
+        draft = folder / uuid.uuid4().hex
+        draft.write_bytes(card)
+        draft.replace(path)
+    return card.decode()

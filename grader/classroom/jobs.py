@@ -5,6 +5,7 @@ import threading
 from dataclasses import dataclass, field
 from functools import lru_cache
 from multiprocessing.util import Finalize
+from pathlib import Path
 
 from grader.answers.reading import parse_notebook
 from grader.checks.deadline import TooSlow
@@ -28,6 +29,8 @@ class Job:
     # Pickled by the grader, so that it is taken apart once a process and not once a job.
     rubric: bytes
     setup: Setup
+    # For the processes of one machine to share their cards. Another machine does not have it.
+    cards: Path
     grader: str = field(default_factory=grader_digest)
 
 
@@ -63,8 +66,9 @@ def _unpickled(rubric: bytes) -> Rubric:
 
 def _graded(job: Job) -> Done:
     rubric = _unpickled(job.rubric)
-    scoring = Scoring(parse_notebook(job.content), job.modules, rubric, _sandbox(job.setup))
-    record = scoring.record()
+    sandbox = _sandbox(job.setup)
+    scoring = Scoring(parse_notebook(job.content), job.modules, rubric, sandbox)
+    record = scoring.record(job.cards if job.cards.is_dir() else sandbox.root)
     return Done(record, autograded_notebook(rubric.blank, scoring.notebook, scoring.written, record))
 
 

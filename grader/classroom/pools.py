@@ -1,5 +1,6 @@
 """Where jobs run: in a process for each core, or on a Dask cluster."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -104,4 +105,5 @@ def _become_worker() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl+C means
     threadpool_limits(1)
+    gc.freeze()  # or collecting would copy every page that is shared with the parent
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -62,7 +62,9 @@ def grade_class(
                 folder.install(assignments[name])
 
             hidden = (*setup.hidden, path.resolve(), folder.root, Path(scratch))
-            run = _Run(folder, assignments, replace(setup, hidden=hidden))
+            run = _Run(
+                folder, assignments, replace(setup, hidden=hidden), Path(tempfile.mkdtemp(dir=scratch))
+            )
             for student in {student for student, _ in seen}:
                 run.store.forget(student, UNKNOWN_NOTEBOOK)
             for item in ungradable:
@@ -76,9 +78,11 @@ def grade_class(
 
 
 class _Run:
-    def __init__(self, folder: CourseFolder, assignments: dict[str, Assignment], setup: Setup) -> None:
+    def __init__(
+        self, folder: CourseFolder, assignments: dict[str, Assignment], setup: Setup, cards: Path
+    ) -> None:
         self._folder, self._assignments, self._setup = folder, assignments, setup
-        self.store = Store(folder)
+        self.store, self._cards = Store(folder), cards
         self._rubrics: dict[str, bytes] = {}
         self._digests: dict[str, str] = {}
 
@@ -115,7 +119,7 @@ class _Run:
             self._folder.write_keeping_old(copy, content)
             for name, source in item.modules.items():
                 self._folder.write_keeping_old(copy.with_name(f"{name}.py"), source.encode())
-        return grading.Job(content, item.modules, self._rubrics[item.assignment], self._setup)
+        return grading.Job(content, item.modules, self._rubrics[item.assignment], self._setup, self._cards)
 
     def _save(self, item: Gradable, done: grading.Done) -> None:
         done.record.result.student = item.student

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
 
 from grader.answers.magics import written_module
 from grader.answers.reading import Notebook, from_json
@@ -12,7 +14,7 @@ from grader.checks.deadline import deadline
 from grader.checks.suite import Outcome
 from grader.classroom.cards import cached_card
 from grader.classroom.records import Record
-from grader.classroom.remote import mark_remotely
+from grader.classroom.remote import Marker
 from grader.classroom.results import ExerciseResult, Result
 from grader.classroom.rubric import Rubric
 from grader.marking import Mark
@@ -35,7 +37,7 @@ class Scoring:
         self.notebook, self.rubric, self._sandbox = notebook, rubric, sandbox
         blank = from_json(rubric.blank)
         self._work = work = Work(notebook, [*rubric.references, *rubric.tests], setup_source(blank))
-        self._slicer = Slicer(work)
+        self._slicer, self._marker = Slicer(work), Marker(sandbox)
         self._modules = dict(modules)
         for cell in notebook.cells:
             self._modules |= written_module(cell.source)
@@ -45,14 +47,16 @@ class Scoring:
         self._failures: dict[str, Outcome] = {}
         self._record = Record(Result("", rubric.name, "graded", None, rubric.max_score, self._repairs(blank)))
 
-    def record(self, with_cards: bool = True) -> Record:
+    def record(self, cards: Path | None = None) -> Record:
+        """With a folder to cache them in, the record gets cards."""
         result, limit = self._record.result, self._sandbox.setup.limits.submission_seconds
         start = self._sandbox.seconds
-        for name, test in self.rubric.tests.items():
-            if self._sandbox.seconds - start <= limit:
-                self._score_exercise(name, with_cards)
-            else:
-                result.exercises[name] = ExerciseResult(None, test.points, "It was not run.", "not_run")
+        with closing(self._marker):
+            for name, test in self.rubric.tests.items():
+                if self._sandbox.seconds - start <= limit:
+                    self._score_exercise(name, cards)
+                else:
+                    result.exercises[name] = ExerciseResult(None, test.points, "It was not run.", "not_run")
         if skipped := [name for name, part in result.exercises.items() if part.score is None]:
             self._doubt(
                 f"The notebook used up its {limit:g} seconds, so these were not run: {', '.join(skipped)}."
@@ -65,7 +69,7 @@ class Scoring:
         result.score = round(sum(part.score or 0.0 for part in result.exercises.values()), 2)
         return self._record
 
-    def _score_exercise(self, name: str, with_card: bool) -> None:
+    def _score_exercise(self, name: str, cards: Path | None) -> None:
         answer, result = self._work.answers[name], self._record.result
         program = self._program(name)
         marked, failures = self._mark(name, program)
@@ -78,8 +82,8 @@ class Scoring:
         if marked.followed_through:
             earlier = ", ".join(each for each in self.rubric.earlier(name) if each in program.reaches)
             result.notes.append(f"{name} has follow-through credit: it was marked with a correct {earlier}.")
-        if with_card:
-            self._record.cards[name] = cached_card(verdict)
+        if cards:
+            self._record.cards[name] = cached_card(verdict, cards)
         self._record.answers[name] = {"text": self._code_shown(answer.line, program)}
         if marked.score < marked.max_score:
             self._compare_versions(name, program, marked.score)
@@ -109,9 +113,8 @@ class Scoring:
     def _mark(self, name: str, program: Program) -> tuple[Mark, dict[str, Outcome]]:
         test, earlier = self.rubric.tests[name], self.rubric.earlier(name)
         code = Code(test.scored.spec, program.statements, tuple(self._work.answers), self._modules, earlier)
-        return mark_remotely(
-            self._sandbox, test, code, tuple(each for each in earlier if each in program.reaches)
-        )
+        replaceable = tuple(each for each in earlier if each in program.reaches)
+        return self._marker.mark(test, code, replaceable, self._work.answers[name].is_written)
 
     def _score_question(self, name: str, answer: WrittenAnswer) -> None:
         score, message = (None, "") if answer.cells else (0.0, "No response.")

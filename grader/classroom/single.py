@@ -41,7 +41,9 @@ def grade_files(
         for name, choice in choices.items():
             path = choice.sighting.path
             notebook, modules = parse_notebook(read_bytes(path)), choosing.own_modules(files, path)
-            record = Scoring(notebook, modules, make_rubric(by_name[name]), sandbox).record(with_cards)
+            record = Scoring(notebook, modules, make_rubric(by_name[name]), sandbox).record(
+                sandbox.root if with_cards else None
+            )
             record.result = with_remarks(record.result, choice.notes, choice.needs_review)
             record.result.student = student
             records.append(record)

@@ -67,7 +67,7 @@ class Nursery:
             if self._confinement:
                 self._confinement.apply(scratch)
             os.closerange(3, stream)
-            os.closerange(stream + 1, 2**16)
+            os.closerange(stream + 1, MAX_OPEN_FILES)
             worker.silence()
             worker.serve(os.fdopen(stream, "rb"), os.fdopen(os.dup(stream), "wb"))
         except Exception as error:

@@ -74,6 +74,10 @@ class Worker:
         self._last_seen = time.monotonic(), sum(self._process.cpu_times()[:2])
         sandbox.workers.add(self)
 
+    def begin_answer(self, limits: Limits) -> None:
+        self._seconds = self._step_seconds = 0.0
+        self._limits = limits
+
     def begin_step(self) -> None:
         """Start the clock of a call, or of a statement."""
         self._step_seconds = 0.0

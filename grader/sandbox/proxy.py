@@ -8,6 +8,7 @@ from grader.checks import values
 from grader.checks.calling import MAX_TEXT
 from grader.checks.suite import Arguments, Outcome, Spec
 from grader.sandbox.processes import TIMEOUT, Sandbox, Stopped, Worker
+from grader.sandbox.settings import Limits
 
 MAX_STATEMENTS_DROPPED = 2
 DISPATCH = "def dispatch(name, arguments, options):\n    return globals()[name](*arguments, **options)"
@@ -29,8 +30,12 @@ class Code:
 class Proxy:
     """Starts its worker at the first call, and again after a call has killed it."""
 
-    def __init__(self, sandbox: Sandbox, code: Code) -> None:
-        self._sandbox, self._code = sandbox, code
+    def __init__(
+        self, sandbox: Sandbox, code: Code, limits: Limits | None = None, after: Self | None = None
+    ) -> None:
+        """It takes over the worker of `after`, with whatever that answer did to it."""
+        self._sandbox, self._code, self._limits = sandbox, code, limits or sandbox.setup.limits
+        self._inherited: Worker | None = after._worker if after else None
         self._worker: Worker | None = None
         self._references: Proxy | None = None
         self._statements = list(code.statements)
@@ -71,7 +76,9 @@ class Proxy:
     def _load(self) -> Worker:
         """A statement that hangs or kills the worker is left out of the next try."""
         while len(self._dropped) <= MAX_STATEMENTS_DROPPED:
-            code, worker, at = self._code, Worker(self._sandbox), None
+            worker, self._inherited = self._inherited or Worker(self._sandbox), None
+            worker.begin_answer(self._limits)
+            code, at = self._code, None
             job = {"spec": vars(code.spec), "modules": dict(code.modules), "exercises": code.exercises}
             try:
                 reply = worker.exchange(job | {"statements": self._statements})

@@ -1,4 +1,4 @@
-"""The process that holds one answer. It is told the code and the arguments, and never what is expected."""
+"""The process that holds an answer. It is told the code and the arguments, and never what is expected."""
 
 import builtins
 import os
@@ -13,9 +13,11 @@ import numpy as np
 
 from grader.answers import running
 from grader.checks import values
-from grader.checks.calling import caller, with_replaced
+from grader.checks.calling import Call, caller, with_replaced
 from grader.checks.suite import Outcome, Spec
 from grader.sandbox.messages import IMPORTING, receive, send
+
+NUMPY_DEFAULT_RNG = np.random.default_rng
 
 
 class ImportReporter:
@@ -32,12 +34,7 @@ class ImportReporter:
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    """Load the answer that the first message brings, then call it once for each further message."""
-    main = sys.modules["__main__"] = types.ModuleType("__main__")
-    namespace = vars(main)
-    send(replies, ("started",))
-    job = receive(requests)
-    spec = Spec(**job["spec"])
+    """Each message brings an answer to load, or arguments to call the latest answer with."""
 
     def reference(name: str) -> Callable[..., Any]:
         def ask(*arguments: Any, **options: Any) -> Any:
@@ -46,23 +43,33 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 
         return ask
 
-    _offer_modules(job["modules"])
-    running.prepare(namespace)
-    _seed()
+    send(replies, ("started",))
     sys.meta_path.insert(0, ImportReporter(replies))
-    failures = running.run(
-        job["statements"], namespace, job["exercises"], lambda at: send(replies, ("loading", at))
-    )
-    is_defined = callable(namespace.get(spec.name))
-    send(replies, ("loaded", is_defined, [(index, vars(failure)) for index, failure in failures.items()]))
-    call = caller(spec, namespace, seconds=None)
     while True:
-        arguments, replaced = receive(requests)
+        message = receive(requests)
+        if isinstance(message, dict):
+            call, namespace = _load(message, replies)
+            continue
+        arguments, replaced = message
         try:
             outcome = with_replaced(call, namespace, {name: reference(name) for name in replaced})(arguments)
         except KeyboardInterrupt:
             outcome = Outcome(failure="error", cause="KeyboardInterrupt")
         send(replies, ("outcome", vars(outcome)))
+
+
+def _load(job: dict[str, Any], replies: IO[bytes]) -> tuple[Call, dict[str, Any]]:
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
+    namespace, spec = vars(main), Spec(**job["spec"])
+    _offer_modules(job["modules"])
+    running.prepare(namespace)
+    _seed()
+    failures = running.run(
+        job["statements"], namespace, job["exercises"], lambda at: send(replies, ("loading", at))
+    )
+    call, is_defined = caller(spec, namespace, seconds=None), callable(namespace.get(spec.name))
+    send(replies, ("loaded", is_defined, [(index, vars(failure)) for index, failure in failures.items()]))
+    return call, namespace
 
 
 def silence() -> None:
@@ -76,7 +83,7 @@ def silence() -> None:
 def _seed() -> None:
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002 - the global generator is the one to fix
-    seeds, make = np.random.SeedSequence(0), np.random.default_rng
+    seeds, make = np.random.SeedSequence(0), NUMPY_DEFAULT_RNG
     np.random.default_rng = lambda seed=None: make(seeds.spawn(1)[0] if seed is None else seed)  # type: ignore[assignment]
 
 

@@ -15,6 +15,18 @@ from grader.classroom.folder import CourseFolder, FolderError
 from grader.classroom.publishing import publish
 from tests.classroom.quiz import FULL, Copy, blank, grade, hand_in, marks, quiz, squares_after
 
+STALLS_AFTER_THREE = """
+import pathlib, sys, time
+from tests.classroom.quiz import grade
+
+def progress(done, total):
+    if done == 3:
+        print("stalled", flush=True)
+        time.sleep(100)
+
+grade(*map(pathlib.Path, sys.argv[1:]), jobs=1, progress=progress)
+"""
+
 
 @pytest.fixture
 def folder(tmp_path):
@@ -142,17 +154,12 @@ def test_a_second_grader_says_so(folder, uploads):
 
 def test_a_killed_run_resumes_to_the_same_results_and_leaves_no_process(folder, uploads, tmp_path):
     hand_in(uploads, {f"s{number}": Copy(why=f"Reason {number}.") for number in range(8)})
-    hand_in(uploads, {"s3": Copy(squares=squares_after("while True: pass"))})
-    script = (
-        "import sys, pathlib, tests.classroom.quiz as q; q.grade(*map(pathlib.Path, sys.argv[1:]), jobs=1)"
-    )
+    hand_in(uploads, dict.fromkeys(["s4", "s5"], Copy(squares=squares_after("while True: pass"))))
     grader = psutil.Popen(
-        [sys.executable, "-c", script, uploads, folder.root], cwd=ROOT, stdin=subprocess.DEVNULL
+        [sys.executable, "-c", STALLS_AFTER_THREE, uploads, folder.root], cwd=ROOT, stdout=subprocess.PIPE
     )
-    while len(list(folder.state.glob("results/*/*/result.json"))) < 3:
-        assert grader.poll() is None
-        time.sleep(0.02)
-    time.sleep(0.2)
+    with grader.stdout:
+        assert grader.stdout.readline()
     helpers = grader.children(recursive=True)
     grader.kill()
     grader.wait()
@@ -160,7 +167,8 @@ def test_a_killed_run_resumes_to_the_same_results_and_leaves_no_process(folder, 
     while any(map(is_alive, helpers)):
         assert time.monotonic() < deadline
         time.sleep(0.05)
-    assert helpers and 0 < grade(uploads, folder.root).graded <= 5
+    assert helpers
+    assert grade(uploads, folder.root).graded == 5
     grade(uploads, tmp_path / "undisturbed")
     assert published(folder.root) == published(tmp_path / "undisturbed")
 

@@ -22,7 +22,9 @@ OUTLINES = [Outline.of(each) for each in (quiz(), WEEK)]
 def score():
     rubric = Rubric.with_hidden_tests(quiz())
     with closing(Sandbox(SETUP)) as sandbox:
-        yield lambda notebook: Scoring(parse_notebook(bytes(notebook)), {}, rubric, sandbox).record()
+        yield lambda notebook: Scoring(parse_notebook(bytes(notebook)), {}, rubric, sandbox).record(
+            sandbox.root
+        )
 
 
 def with_helpers():
@@ -62,7 +64,9 @@ def test_chance_in_an_answer_is_the_same_each_time(score):
     card = score(notebook).cards["squares"]
     assert "It printed" in card
     with closing(Sandbox(SETUP)) as other:
-        again = Scoring(parse_notebook(bytes(notebook)), {}, Rubric.with_hidden_tests(quiz()), other).record()
+        again = Scoring(parse_notebook(bytes(notebook)), {}, Rubric.with_hidden_tests(quiz()), other).record(
+            other.root
+        )
     assert again.cards["squares"] == card
 
 
