@@ -5,7 +5,6 @@ import timeit
 from collections.abc import Callable
 from typing import Any
 
-from course.learning_systems import stand_ins
 from course.yours import yours
 
 SECONDS_PER_JOB = 20.0
@@ -18,8 +17,7 @@ def affordable(name: str, calls: float, *arguments: Any) -> Callable[..., Any]:
             function = _without_timer(name)
         seconds = calls * min(timeit.repeat(lambda: function(*arguments), number=1, repeat=3))
         if seconds > SECONDS_PER_JOB:
-            print(f"Your {name} would need about {seconds:.0f} s here, so a library stand-in runs instead.")
-            return getattr(stand_ins, name)
+            return yours.too_slow(name)
     return _without_timer(name)
 
 

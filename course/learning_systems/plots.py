@@ -97,14 +97,25 @@ class Grid:
         return Path.make_compound_path(*(_joined(contours.lines(level)) for level in levels))
 
 
+class Shape(PathPatch):
+    """A patch that starts empty, and is drawn again when its path changes."""
+
+    def __init__(self, ax: Axes, **look: Any) -> None:
+        super().__init__(Path(np.zeros((0, 2))), **look)
+        ax.add_artist(self)
+
+    def set_path(self, path: Path) -> None:
+        super().set_path(path)
+        self.stale = True  # PathPatch leaves this out
+
+
 class Regions:
     """Tints each class's region, and draws the boundary. `show` takes the scores at `grid.points`."""
 
     def __init__(self, ax: Axes, steps: int) -> None:
         self.grid = Grid(ax, steps)
         ax.set_facecolor(CIRCLE_TINT)
-        self._area = PathPatch(Path(np.zeros((0, 2))), facecolor=CROSS_TINT, linewidth=0, zorder=0.5)
-        ax.add_artist(self._area)
+        self._area = Shape(ax, facecolor=CROSS_TINT, linewidth=0, zorder=0.5)
         self._boundary = curve(ax)
 
     def show(self, scores: Any, level: float = 0) -> None:
@@ -125,11 +136,9 @@ def network_regions(ax: Axes, layers: Layers, training: np.ndarray) -> np.ndarra
     return regions(ax, lambda points: np.diff(yours.forward(layers, standardised(points, training))))
 
 
-def curve(ax: Axes, style: str = "-", width: float = 1.1) -> PathPatch:
+def curve(ax: Axes, style: str = "-", width: float = 1.1) -> Shape:
     """An empty line of any number of pieces, to be given a path."""
-    patch = PathPatch(Path(np.zeros((0, 2))), fill=False, linestyle=style, linewidth=width, zorder=2)
-    ax.add_artist(patch)
-    return patch
+    return Shape(ax, fill=False, linestyle=style, linewidth=width, zorder=2)
 
 
 def contours(ax: Axes, score: Score, levels: list[float], style: str = "--", width: float = 0.8) -> None:

@@ -35,5 +35,6 @@ def random_layers(sizes: Sequence[int], seed: int, spread: float = 1.0) -> Layer
 def ring(n: int = 80) -> tuple[np.ndarray, np.ndarray]:
     """Crosses in the middle and circles all round them."""
     rng = np.random.default_rng(3)
-    angle, radius = rng.uniform(0, 2 * np.pi, n), rng.normal(3, 0.4, n)
+    # Steps of the golden angle, so that the first few circles already go all the way round.
+    angle, radius = 2.4 * np.arange(n), rng.normal(3.2, 0.35, n)
     return rng.normal(0, 0.85, (n, 2)), radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])

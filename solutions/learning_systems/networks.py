@@ -182,7 +182,7 @@ def _early_record(rng: np.random.Generator) -> Arguments:
     ),
 )
 def early_stopping(errors: np.ndarray, patience: int) -> int:
-    """Return the index of the epoch whose weights are kept. errors[i] is epoch i's validation error.
+    """Return the index of the epoch to keep, where errors[i] is epoch i's validation error.
 
     Training stops once `patience` epochs in a row have failed to go strictly below the lowest
     error so far, or when the errors run out. The epoch kept is the one that set that record.

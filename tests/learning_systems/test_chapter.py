@@ -13,6 +13,7 @@ from sklearn.metrics import log_loss
 
 import solutions
 from course import datasets
+from course.explore.painter import Painter
 from course.learning_systems.samples import labelled, standardised
 from tests.learning_systems.sections import CHAPTER
 from tests.support.notebooks import prose, running
@@ -293,3 +294,5 @@ def test_every_combination_of_the_controls_ends_works(run, name):
             control.value = value
         assert not explorer.screen.failed, (values, explorer.screen.readout)
         assert max(map(len, explorer.screen.readout.splitlines())) <= 125
+    # A quick redraw skips what it takes to be unchanged.
+    np.testing.assert_array_equal(explorer.picture, Painter(explorer.figure).paint())

@@ -5,6 +5,7 @@ import pytest
 
 import solutions
 from course.learning_systems import pace, stand_ins
+from course.yours import yours
 from tests.learning_systems.sections import CHAPTER, run_cells, sections
 from tests.support.notebooks import empty_notebook, prose
 
@@ -30,16 +31,16 @@ def test_every_explorer_follows_a_prediction_and_code_lines_are_short():
                 predicted = False
 
 
-def test_a_long_job_uses_the_students_function_unless_it_would_take_too_long(capsys):
+def test_a_long_job_uses_the_students_function_unless_it_would_take_too_long():
     arguments = np.zeros(2), 0.0, np.ones((3, 2)), np.array([0, 1, 1])
     exercise = solutions.declared(CHAPTER)["logistic_gradient"]
-    with empty_notebook() as run:
+    with empty_notebook() as run, yours.listening() as whose:
         assert pace.affordable(exercise.name, 1, *arguments) is stand_ins.logistic_gradient
         run.cell(f"import numpy as np\n{exercise.source(exercise.alternatives[0])}")
         assert pace.affordable(exercise.name, 1, *arguments) is run.logistic_gradient
-        assert capsys.readouterr().out == ""
+        assert whose == {exercise.name: "your `logistic_gradient`"}
         assert pace.affordable(exercise.name, 1e12, *arguments) is stand_ins.logistic_gradient
-        assert "a library stand-in runs instead" in capsys.readouterr().out
+        assert "yours is too slow" in whose[exercise.name]
 
 
 @pytest.mark.slow
