@@ -19,6 +19,8 @@ def use_style() -> None:
             "figure.dpi": 100,
             "figure.facecolor": "white",
             "figure.constrained_layout.use": True,
+            "figure.constrained_layout.w_pad": 0.07,
+            "figure.constrained_layout.h_pad": 0.06,
             "font.size": 9.5,
             "axes.titlesize": 10,
             "axes.prop_cycle": cycler(color=[BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY]),

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
+from matplotlib.patches import PathPatch
 from matplotlib.text import Annotation
 from PIL import Image
 
@@ -79,5 +80,5 @@ def _data_artists(axes: Axes) -> list[Artist]:
 
 
 def _is_unchanged(artist: Artist) -> bool:
-    # These two can change without Matplotlib's marking them stale.
-    return not artist.stale and not isinstance(artist, Annotation | Legend)
+    # These can change without Matplotlib's marking them stale.
+    return not artist.stale and not isinstance(artist, Annotation | Legend | PathPatch)

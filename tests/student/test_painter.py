@@ -1,7 +1,10 @@
 import numpy as np
+import pytest
 
+import solutions
 from course.explore import Explorer, new_figure
 from course.explore.painter import Painter
+from tests.support.notebooks import running
 
 
 def scene(height, limit):
@@ -32,3 +35,22 @@ def test_a_drag_whose_press_was_merged_into_it_still_starts_at_the_press():
     )
     explorer.screen.pointer = {"press": [123, *press], "at": at}
     np.testing.assert_allclose([(each.x, each.y, each.first) for each in seen], [(1, 1, 1), (1.5, 5, 0)])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("chapter", solutions.chapter_names())
+def test_no_explorer_leaves_a_stale_artist_on_the_screen(chapter):
+    with running(chapter) as run:
+        for name, explorer in run.explorers.items():
+            for label, control in explorer.controls.items():
+                explorer.refresh()  # now everything counts as standing still
+                if hasattr(control, "options"):
+                    control.index = (control.index + 1) % len(control.options)
+                elif isinstance(control.value, bool):
+                    control.value = not control.value
+                elif hasattr(control, "min"):
+                    control.value = control.value * 0.7 if control.value else control.max
+                shown = np.asarray(explorer.picture, dtype=int)
+                for artist in explorer.figure.findobj():
+                    artist.stale = True
+                assert abs(shown - np.asarray(explorer._painter.paint())).max() < 8, (name, label)
