@@ -116,7 +116,8 @@ def study(course_command, copy, environment):
     assert (result["notebook"], result["max_score"], result["exercises"]["heq"]["score"]) == ("week3", 20, 5)
     progress = run([*course_command, "progress"], copy, environment)
     assert "week3: 0 of 2 solved" in progress and "01_image" not in progress
-    assert "needs the full course" in run([*course_command, "release", "1"], copy, environment, status=1)
+    for line in ("release 1", "grade .", "build"):
+        assert "needs the full course" in run([*course_command, *line.split()], copy, environment, status=1)
 
 
 WEEK = "release 1 --sections 7 --name week3 --points 20 --points heq=5"
