@@ -24,9 +24,9 @@ def build(
     ),
 ) -> None:
     """Generate the student notebooks, the worked notebooks and the practice cases from solutions/."""
+    solutions = load_solutions()  # a student's copy stops here, before an import that it lacks
     from course import building
 
-    solutions = load_solutions()
     names = solutions.chapter_names()
     chosen = [name for name in names if not chapters or name.startswith(tuple(chapters))]
     if not chosen:
