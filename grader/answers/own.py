@@ -18,7 +18,7 @@ def own_definitions(saved: Path, blank: Path) -> dict[str, Any]:
     handed_out = parse_notebook(read_bytes(blank))
     ids = [cell.id for cell in handed_out.cells]
     exercises = [name for name in ids if check_id(name) in ids]
-    work = Work(parse_notebook(read_bytes(saved)), exercises, setup_source(handed_out))
+    work = Work(parse_notebook(read_bytes(saved), with_figures=False), exercises, setup_source(handed_out))
     slicer = Slicer(work)
     functions = {}
     for name in (name for name, answer in work.answers.items() if answer.is_written):

@@ -48,9 +48,9 @@ def read_bytes(path: Path) -> bytes:
         raise Unreadable(f"cannot be opened: {error.strerror}.") from error
 
 
-def parse_notebook(content: bytes) -> Notebook:
+def parse_notebook(content: bytes, with_figures: bool = True) -> Notebook:
     try:
-        return from_json(json.loads(content, strict=False))
+        return from_json(json.loads(content, strict=False), with_figures)
     except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
         raise Unreadable(_why_not_json(content)) from error
     except Unreadable:
@@ -59,7 +59,7 @@ def parse_notebook(content: bytes) -> Notebook:
         raise Unreadable("is damaged: it holds a number that is far too long.") from error
 
 
-def from_json(stored: Any) -> Notebook:
+def from_json(stored: Any, with_figures: bool = True) -> Notebook:
     cells = _field(stored, "cells", list)
     for sheet in _field(stored, "worksheets", list):  # format 3
         cells = cells + _field(sheet, "cells", list)
@@ -67,7 +67,7 @@ def from_json(stored: Any) -> Notebook:
         raise Unreadable("is not a notebook: it has no cells.")
     if len(cells) > MAX_CELLS:
         raise Unreadable(f"has more than {MAX_CELLS:,} cells.")
-    read = [_cell(cell) for cell in cells if isinstance(cell, dict)]
+    read = [_cell(cell, with_figures) for cell in cells if isinstance(cell, dict)]
     if sum(len(cell.source) for cell in read if cell.kind == "code") > MAX_SOURCE_CHARACTERS:
         raise Unreadable(f"has more than {MAX_SOURCE_CHARACTERS:,} characters of code.")
     if sum(cell.source.count("\n") for cell in read) > MAX_LINES:
@@ -88,11 +88,11 @@ def _why_not_json(content: bytes) -> str:
     return "is not a notebook: it is not JSON."
 
 
-def _cell(cell: dict[str, Any]) -> Cell:
+def _cell(cell: dict[str, Any], with_figures: bool) -> Cell:
     roles = _field(_field(cell, "metadata", dict), "nbgrader", dict)
     name = _text(roles.get("grade_id") or cell.get("id") or _field(cell, "metadata", dict).get("id"))
     outputs = [_field(output, "data", dict) for output in _field(cell, "outputs", list)]
-    figures = [_picture(bundle, "image/png") for bundle in outputs]
+    figures = [_picture(bundle, "image/png") for bundle in outputs if with_figures]
     attachments = {
         _text(title): {kind: picture}
         for title, bundle in _field(cell, "attachments", dict).items()

@@ -50,7 +50,9 @@ def sight(path: Path, outlines: Sequence[Outline]) -> Sighting:
         content = read_bytes(path)
         digest = hashlib.sha256(content).hexdigest()
         with deadline(SECONDS_TO_READ):
-            return Sighting(path, digest, recognise(parse_notebook(content), path.stem, outlines))
+            return Sighting(
+                path, digest, recognise(parse_notebook(content, with_figures=False), path.stem, outlines)
+            )
     except Unreadable as error:
         return Sighting(path, digest, problem=f"{path.name} {error}")
     except (Exception, TooSlow) as error:  # one file must not stop the class

@@ -2,6 +2,7 @@
 
 import pickle
 import threading
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
 from multiprocessing.util import Finalize
@@ -30,7 +31,7 @@ class Job:
     rubric: bytes
     setup: Setup
     # For the processes of one machine to share their cards. Another machine does not have it.
-    cards: Path
+    cards: str
     grader: str = field(default_factory=grader_digest)
 
 
@@ -49,7 +50,8 @@ def do(job: Job) -> Done:
         except SandboxError:
             _close_sandbox()
             # Where no sandbox can start, this raises and stops the run. Otherwise the last one was killed.
-            Worker(_sandbox(job.setup)).stop()
+            with closing(Sandbox(job.setup)) as probe:
+                Worker(probe).stop()
             cause = "its sandbox was killed"
         except (Exception, TooSlow) as error:
             cause = type(error).__name__  # its wording could quote a hidden test
@@ -68,7 +70,7 @@ def _graded(job: Job) -> Done:
     rubric = _unpickled(job.rubric)
     sandbox = _sandbox(job.setup)
     scoring = Scoring(parse_notebook(job.content), job.modules, rubric, sandbox)
-    record = scoring.record(job.cards if job.cards.is_dir() else sandbox.root)
+    record = scoring.record(Path(job.cards) if Path(job.cards).is_dir() else sandbox.root)
     return Done(record, autograded_notebook(rubric.blank, scoring.notebook, scoring.written, record))
 
 

@@ -61,10 +61,8 @@ def grade_class(
             for name in sorted({name for _, name in seen} - {UNKNOWN_NOTEBOOK}):
                 folder.install(assignments[name])
 
-            hidden = (*setup.hidden, path.resolve(), folder.root, Path(scratch))
-            run = _Run(
-                folder, assignments, replace(setup, hidden=hidden), Path(tempfile.mkdtemp(dir=scratch))
-            )
+            hidden = (*setup.hidden, str(path.resolve()), str(folder.root), scratch)
+            run = _Run(folder, assignments, replace(setup, hidden=hidden), tempfile.mkdtemp(dir=scratch))
             for student in {student for student, _ in seen}:
                 run.store.forget(student, UNKNOWN_NOTEBOOK)
             for item in ungradable:
@@ -79,7 +77,7 @@ def grade_class(
 
 class _Run:
     def __init__(
-        self, folder: CourseFolder, assignments: dict[str, Assignment], setup: Setup, cards: Path
+        self, folder: CourseFolder, assignments: dict[str, Assignment], setup: Setup, cards: str
     ) -> None:
         self._folder, self._assignments, self._setup = folder, assignments, setup
         self.store, self._cards = Store(folder), cards

@@ -1,7 +1,6 @@
 """What a sandbox allows."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 MEGABYTE = 2**20
 
@@ -34,4 +33,5 @@ class Setup:
     # "module:function" that gives two lists of paths on the machine where the sandbox runs: what students'
     # code may read beside the libraries, and what it may not read even inside those.
     layout: str = ""
-    hidden: tuple[Path, ...] = ()
+    # More to hide. As text, since a Windows path cannot be rebuilt on a Linux worker.
+    hidden: tuple[str, ...] = ()

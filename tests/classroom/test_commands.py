@@ -1,6 +1,7 @@
 """`course grade` and `course check` on the real course."""
 
 import json
+import random
 import subprocess
 import sys
 
@@ -8,8 +9,11 @@ from typer.testing import CliRunner
 
 import solutions
 from course.cli import app
+from course.cli.grading import sandbox_setup
 from course.paths import NOTEBOOKS
+from grader.classroom.single import grade_files
 from grader.classroom.synthetic import BLANK, RIGHT, write_class
+from tests.classroom.quiz import marks
 
 CHAPTER = "01_image_processing"
 # A student's copy has none of these.
@@ -42,6 +46,17 @@ def test_a_synthetic_class_gets_the_marks_that_it_was_made_for(tmp_path):
 
     own = json.loads(course("check", tmp_path / f"class/synthetic-001/{CHAPTER}.ipynb", "--json").stdout)
     assert own == results["synthetic-001"] | {"student": CHAPTER}
+
+
+def test_every_worked_chapter_gets_full_marks_even_stripped_and_shuffled(tmp_path):
+    for chapter in solutions.assignments():
+        cells = [{"cell_type": cell.cell_type, "source": cell.source} for cell in chapter.source.cells]
+        random.Random(0).shuffle(cells)
+        (tmp_path / f"student{chapter.name[:2]}.ipynb").write_text(json.dumps({"cells": cells}))
+    records = grade_files(sorted(tmp_path.iterdir()), solutions.assignments(), sandbox_setup())
+    assert {record.result.notebook: marks(record.result) for record in records} == {
+        chapter.name: chapter.points for chapter in solutions.assignments()
+    }
 
 
 def test_check_shows_each_exercise_and_the_score():

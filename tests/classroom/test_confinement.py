@@ -119,7 +119,9 @@ def test_solutions_inside_a_library_folder_stay_hidden(tmp_path, monkeypatch):
         squares=squares_after(f"open('{library}/secret/__init__.py')"),
     )
     (tmp_path / "quiz.ipynb").write_bytes(bytes(notebook))
-    (record,) = grade_files([tmp_path / "quiz.ipynb"], [quiz()], replace(SETUP, hidden=(library / "secret",)))
+    (record,) = grade_files(
+        [tmp_path / "quiz.ipynb"], [quiz()], replace(SETUP, hidden=(f"{library}/secret",))
+    )
     assert marks(record.result) == {"length": 2, "shares": 0, "squares": 0}
 
 
