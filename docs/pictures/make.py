@@ -1,0 +1,28 @@
+"""Takes the README's pictures in JupyterLab. Run: python -m docs.pictures.make"""
+
+import tempfile
+from pathlib import Path
+
+import nbformat
+
+import solutions
+from tests.support.lab import Notebook, chromium, jupyterlab
+
+HERE = Path(__file__).parent
+WRONG_HEQ = """def heq(image):
+    share = np.cumsum(np.bincount(image.ravel(), minlength=256)) / image.size
+    return (255 * share).astype(np.uint8)[image]"""
+
+with tempfile.TemporaryDirectory() as folder:
+    for chapter in solutions.assignments():
+        nbformat.write(chapter.student_notebook(), Path(folder, f"{chapter.name}.ipynb"))
+    with jupyterlab(folder) as address, chromium(height=1200) as page:
+        notebook = Notebook(page, address("01_image_processing.ipynb"))
+        notebook.run_cell("setup")
+        notebook.run_cell("heq", WRONG_HEQ)
+        notebook.run_cell("heq-check").locator(".check-card").screenshot(path=HERE / "check.png")
+        notebook.command("docmanager:save")
+        notebook = Notebook(page, address("02_learning_systems.ipynb"))
+        notebook.run_all()
+        canoe = notebook.explorers.filter(has=page.locator(".photo-note"))
+        canoe.locator("img").screenshot(path=HERE / "canoe.png")
