@@ -83,7 +83,7 @@ def dask_pool(address: str) -> Iterator[Pool]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise PoolError('--scheduler needs Dask: pip install "pixels-to-decisions[cluster]".') from error
+        raise PoolError('--scheduler needs Dask: pip install ".[cluster]" in the checkout.') from error
     try:
         client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -62,7 +62,13 @@ FULL_MARKS = {
     "same copy twice": ({"quiz.ipynb": Copy(), "backup.ipynb": Copy()}, "same cells"),
     "warns": (Copy(length=length_after("import warnings; warnings.warn('x'); np.log(x * 0)")), ""),
     "prints 100 MB": (
-        Copy(squares=squares_after("import os; print('x' * 10**7); os.write(1, bytes(10**7))")),
+        Copy(
+            squares=squares_after(
+                "import os",
+                "os.listdir() or print('x' * 10**8, open('once', 'w'))",
+                "os.write(1, bytes(10**7))",
+            )
+        ),
         "",
     ),
     "scratch loops": (Copy().add("while True: pass", "length").add("import os; os.abort()", "length"), ""),
