@@ -2,6 +2,7 @@
 
 import json
 import site
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -105,16 +106,17 @@ def _own_result(notebook: Path) -> "Result":
     def practice_rubric(blank: Assignment) -> Rubric:
         return Rubric.with_practice_tests(blank, practice_suite)
 
-    if has_solutions():
+    has_hidden_tests = has_solutions() and find_spec("nbgrader") is not None
+    if has_hidden_tests:
         assignments = load_solutions().assignments()
     else:
         blanks = sorted(paths.NOTEBOOKS.glob("*.ipynb"))
         assignments = [Assignment(path.stem, nbformat.read(path, as_version=4), {}) for path in blanks]
-    rubric = Rubric.with_hidden_tests if has_solutions() else practice_rubric
+    rubric = Rubric.with_hidden_tests if has_hidden_tests else practice_rubric
     files = [notebook, *(path for path in notebook.parent.glob("*.py") if path != notebook)]
     (record,) = grade_files(
         files, assignments, sandbox_setup(confined=False), notebook.stem, rubric, with_cards=False
     )
-    if not has_solutions() and record.result.score is not None:
+    if not has_hidden_tests and record.result.score is not None:
         record.result.notes.append(PRACTICE_NOTE)
     return record.result
