@@ -11,7 +11,7 @@ from matplotlib.patches import FancyArrowPatch
 from course.style import BLUE, GREY, RED
 
 # Where a step in R, in G and in B goes on the page.
-OBLIQUE = np.array([[1.0, -0.12], [0.55, 0.3], [0.0, 1.0]])
+OBLIQUE = np.array([[1.0, -0.12], [-0.55, -0.35], [0.0, 1.0]])
 
 
 class Cube:
@@ -24,14 +24,14 @@ class Cube:
         for name, tip in zip("RGB", 285 * OBLIQUE, strict=True):
             ax.plot([0, 0.9 * tip[0]], [0, 0.9 * tip[1]], color="black", linewidth=0.9)
             ax.text(tip[0], tip[1], name, ha="center", va="center", weight="bold")
-        ax.text(-5, -5, "0", ha="right", va="top")
+        ax.text(-8, 3, "0", ha="right", va="bottom")
         (self._first,) = ax.plot([], [], "x", color=RED, markersize=4)
         (self._second,) = ax.plot([], [], "o", color=BLUE, markersize=4, fillstyle="none")
         self._arrow = FancyArrowPatch(
             (0, 0), (1, 1), arrowstyle="-|>", mutation_scale=12, color="black", zorder=3
         )
         ax.add_artist(self._arrow)
-        ax.set(xlim=(-40, 410), ylim=(-60, 345), aspect="equal", title="RGB space, and w")
+        ax.set(xlim=(-180, 310), ylim=(-135, 305), aspect="equal", title="RGB space, and w")
         ax.set_axis_off()
 
     def show(self, X1: np.ndarray, X2: np.ndarray, unit: np.ndarray) -> None:

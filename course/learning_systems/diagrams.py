@@ -46,7 +46,8 @@ def neuron(ax: Axes) -> None:
         ax.annotate(
             "", end, start, arrowprops={"arrowstyle": "-|>", "shrinkA": 18, "shrinkB": 20, "color": GREY}
         )
-        ax.text(0.55 * start[0] + 0.45 * end[0], 0.55 * start[1] + 0.45 * end[1] + 0.12, label, size=11)
+        x, y = 0.55 * np.array(start) + 0.45 * np.array(end)
+        ax.text(x, y + 0.15, label, size=11, ha="right" if start[1] < end[1] else "left")
 
     for height, index in ((1.5, "1"), (0.5, "2"), (-1.5, "m")):
         box(0, height, f"$x_{index}$", "square", "white")

@@ -3,18 +3,21 @@
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
+from unittest.mock import patch
 
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.colors import rgb_to_hsv, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.markers import MarkerStyle
+from matplotlib.patches import Circle
 from matplotlib.path import Path
 
 from course.style import BLUE, GREEN, GREY, RED
 
-SHAPES = {"circles": "o.", "crosses": "x+XP"}
+SHAPES = {"circles": [*"o.", "$o$"], "crosses": [*"x+XP", "$x$", r"$\times$"]}
 INKS = {"red": RED, "green": GREEN, "other": GREY}
 WANTED = ("red circles", "green crosses")
 POINT = re.compile(r"\((\S+), (\S+)\)")
@@ -23,9 +26,14 @@ Mark = tuple[str, np.ndarray]
 
 def what_is_drawn(function: Callable[..., Any], _: str, X1: np.ndarray, X2: np.ndarray) -> dict[str, Any]:
     """Each kind of mark with its places as text, so that a missing point is a wrong value, not a form."""
-    ax = Figure().add_subplot()
-    ax.set_prop_cycle(color=[BLUE])  # the same default colour under every style
-    function(ax, X1, X2)
+    # As in the notebook, `ax` is pyplot's current Axes, so `plt.plot` draws on it too.
+    with plt.ioff(), patch.object(plt, "show"):
+        figure, ax = plt.subplots()
+        ax.set_prop_cycle(color=[BLUE])  # the same default colour under every style
+        try:
+            function(ax, X1, X2)
+        finally:
+            plt.close(figure)
     marks = sorted({(kind, *np.round(place, 4) + 0.0) for kind, place in _marks(ax)})
     drawn: dict[str, Any] = {
         wanted: " ".join(f"({x:g}, {y:g})" for kind, x, y in marks if kind == wanted) for wanted in WANTED
@@ -39,9 +47,11 @@ def explain(arguments: tuple[Any, ...], got: dict[str, Any], expected: dict[str,
     if got["joined by lines"] == "yes":
         return "Lines join the points. Ask for markers alone."
     if not _listed(got):
-        return "Nothing was drawn on `ax`. Call `ax.plot`, not `plt.plot`, and make no new figure."
+        return "Nothing was drawn on `ax`. Draw on the Axes that you are given, and make no new figure."
     if got["anything else"]:
-        return "Some marks are neither red circles nor green crosses. Give each call a colour and a marker."
+        colour, shape = got["anything else"].split()[:2]
+        fault = "colour" if colour == "other" else "marker" if shape == "marks" else "colour and the marker"
+        return f"Some marks are neither red circles nor green crosses. Look at the {fault} that you ask for."
     kind, name = next(
         pair for pair in zip(WANTED, ("X1", "X2"), strict=True) if got[pair[0]] != expected[pair[0]]
     )
@@ -86,6 +96,9 @@ def _marks(ax: Axes) -> Iterator[Mark]:
             inks = [np.asarray(each) for each in (dots.get_facecolor(), dots.get_edgecolor()) if len(each)]
             for index, place in enumerate(np.asarray(dots.get_offsets())):
                 yield f"{_colour([each[index % len(each)] for each in inks])} {shape}", place
+    for disc in ax.patches:
+        if isinstance(disc, Circle) and disc.get_visible():
+            yield f"{_colour([disc.get_facecolor(), disc.get_edgecolor()])} circles", np.asarray(disc.center)
 
 
 def _joins_samples(ax: Axes, samples: np.ndarray) -> bool:

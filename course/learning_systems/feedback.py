@@ -67,11 +67,15 @@ def is_as_good_a_threshold(arguments: Arguments, got: Any, expected: float) -> b
 
 
 def count_threshold_errors(arguments: Arguments, got: Any, expected: float) -> str:
-    yours, fewest = _errors(_number(got), *arguments), _errors(expected, *arguments)
-    return (
-        f"Your threshold gets {yours} of the samples wrong, and the best gets {fewest}. "
-        "Remember that a sample exactly at `c` goes to class 1."
-    )
+    c = _number(got)
+    yours, fewest = _errors(c, *arguments), _errors(expected, *arguments)
+    if np.asarray(got).dtype.kind in "iu":
+        advice = "It is an integer: if that is a place in a list, return the threshold at that place."
+    elif _errors(np.nextafter(c, np.inf), *arguments) == fewest:
+        advice = "Remember that a sample exactly at `c` goes to class 1."
+    else:
+        advice = "Take the candidates from the samples' own w·x, and keep the one with the highest accuracy."
+    return f"Your threshold gets {yours} of the samples wrong, and the best gets {fewest}. {advice}"
 
 
 def has_the_same_dot_products(arguments: Arguments, got: Any, expected: np.ndarray) -> bool:

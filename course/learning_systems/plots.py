@@ -65,7 +65,7 @@ def histogram(ax: Axes, projections: np.ndarray, like: Line2D) -> None:
         fill=is_filled,
         label=str(like.get_label()),
     )
-    ax.set(xlabel="w·x", ylabel="samples", ymargin=0.3)
+    ax.set(xlabel="w·x", ylabel="samples", ymargin=0.1)
 
 
 def arrow(ax: Axes, start: Any, vector: Any, label: str = "w") -> None:
@@ -97,25 +97,13 @@ class Grid:
         return Path.make_compound_path(*(_joined(contours.lines(level)) for level in levels))
 
 
-class Shape(PathPatch):
-    """A patch that starts empty, and is drawn again when its path changes."""
-
-    def __init__(self, ax: Axes, **look: Any) -> None:
-        super().__init__(Path(np.zeros((0, 2))), **look)
-        ax.add_artist(self)
-
-    def set_path(self, path: Path) -> None:
-        super().set_path(path)
-        self.stale = True  # PathPatch leaves this out
-
-
 class Regions:
     """Tints each class's region, and draws the boundary. `show` takes the scores at `grid.points`."""
 
     def __init__(self, ax: Axes, steps: int) -> None:
         self.grid = Grid(ax, steps)
         ax.set_facecolor(CIRCLE_TINT)
-        self._area = Shape(ax, facecolor=CROSS_TINT, linewidth=0, zorder=0.5)
+        self._area = _empty_patch(ax, facecolor=CROSS_TINT, linewidth=0, zorder=0.5)
         self._boundary = curve(ax)
 
     def show(self, scores: Any, level: float = 0) -> None:
@@ -136,12 +124,12 @@ def network_regions(ax: Axes, layers: Layers, training: np.ndarray) -> np.ndarra
     return regions(ax, lambda points: np.diff(yours.forward(layers, standardised(points, training))))
 
 
-def curve(ax: Axes, style: str = "-", width: float = 1.1) -> Shape:
+def curve(ax: Axes, style: str = "-", width: float = 1.1) -> PathPatch:
     """An empty line of any number of pieces, to be given a path."""
-    return Shape(ax, fill=False, linestyle=style, linewidth=width, zorder=2)
+    return _empty_patch(ax, fill=False, linestyle=style, linewidth=width, zorder=2)
 
 
-def contours(ax: Axes, score: Score, levels: list[float], style: str = "--", width: float = 0.8) -> None:
+def contours(ax: Axes, score: Score, levels: list[float], style: str = "--", width: float = 1.2) -> None:
     grid = Grid(ax, 120)
     curve(ax, style, width).set_path(grid.border(score(grid.points), *levels))
 
@@ -168,6 +156,12 @@ def class_probabilities(panels: Any, X: np.ndarray, labels: np.ndarray, probabil
         table = grid.table(np.asarray(probability(grid.points))[:, label])
         shading = ax.pcolormesh(grid.across, grid.up, table, cmap=SHADE, vmin=0, vmax=1, shading="gouraud")
     ax.figure.colorbar(shading, ax=panels, label="probability")
+
+
+def _empty_patch(ax: Axes, **look: Any) -> PathPatch:
+    patch = PathPatch(Path(np.zeros((0, 2))), **look)
+    ax.add_artist(patch)
+    return patch
 
 
 def _joined(pieces: Any) -> Path:

@@ -186,3 +186,61 @@ def output_first(layers: list, X: np.ndarray, D: np.ndarray) -> list:
         gradients.append((A[i].T @ delta, delta.sum(0)))
         delta = delta @ layers[i][0].T * A[i] * (1 - A[i])
     return gradients
+
+
+@backprop.mistake(
+    "In the hidden layers σ is applied to A, which has been through σ already. The factor is just A(1 − A)."
+)
+def hidden_sigmoid_twice(layers: list, X: np.ndarray, D: np.ndarray) -> list:
+    A = [forward(layers[:i], X) for i in range(len(layers) + 1)]
+    delta, gradients = (A[-1] - D) * A[-1] * (1 - A[-1]), []
+    for i in reversed(range(len(layers))):
+        gradients.append((A[i].T @ delta, delta.sum(0)))
+        delta = delta @ layers[i][0].T * sigmoid(A[i]) * sigmoid(-A[i])
+    return gradients[::-1]
+
+
+@backprop.mistake(
+    "Each `db` has an entry for each sample, but needs one for each neuron. Sum δ with `axis=0`."
+)
+def sums_over_neurons(layers: list, X: np.ndarray, D: np.ndarray) -> list:
+    A = [forward(layers[:i], X) for i in range(len(layers) + 1)]
+    delta, gradients = (A[-1] - D) * A[-1] * (1 - A[-1]), []
+    for i in reversed(range(len(layers))):
+        gradients.append((A[i].T @ delta, delta.sum(1)))
+        delta = delta @ layers[i][0].T * A[i] * (1 - A[i])
+    return gradients[::-1]
+
+
+@backprop.mistake(
+    "Each `dW` is made from the layer's output. It needs the layer's input, one place earlier in your list."
+)
+def outputs_for_inputs(layers: list, X: np.ndarray, D: np.ndarray) -> list:
+    A = [forward(layers[:i], X) for i in range(len(layers) + 1)]
+    delta, gradients = (A[-1] - D) * A[-1] * (1 - A[-1]), []
+    for i in reversed(range(len(layers))):
+        gradients.append((A[i + 1].T @ delta, delta.sum(0)))
+        delta = delta @ layers[i][0].T * A[i] * (1 - A[i])
+    return gradients[::-1]
+
+
+@backprop.mistake(
+    "The first layer is left out. `range` omits its end, so counting down to 0 needs the end −1."
+)
+def skips_first_layer(layers: list, X: np.ndarray, D: np.ndarray) -> list:
+    A = [forward(layers[:i], X) for i in range(len(layers) + 1)]
+    delta, gradients = (A[-1] - D) * A[-1] * (1 - A[-1]), []
+    for i in range(len(layers) - 1, 0, -1):
+        gradients.append((A[i].T @ delta, delta.sum(0)))
+        delta = delta @ layers[i][0].T * A[i] * (1 - A[i])
+    return gradients[::-1]
+
+
+@backprop.mistake("The shapes do not fit. δ goes back through the transpose: `delta @ W.T`.")
+def not_transposed(layers: list, X: np.ndarray, D: np.ndarray) -> list:
+    A = [forward(layers[:i], X) for i in range(len(layers) + 1)]
+    delta, gradients = (A[-1] - D) * A[-1] * (1 - A[-1]), []
+    for i in reversed(range(len(layers))):
+        gradients.append((A[i].T @ delta, delta.sum(0)))
+        delta = delta @ layers[i][0] * A[i] * (1 - A[i])
+    return gradients[::-1]

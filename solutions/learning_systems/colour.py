@@ -77,7 +77,8 @@ def six_by_six(image: np.ndarray, x: int, y: int) -> np.ndarray:
 
 
 @window_samples.mistake(
-    "The sizes do not fit. Print the window's shape: a slice that ends at `y + 3` has only 6 rows."
+    "The sizes do not fit. Print the window's shape, which should be (7, 7, 3). Both slices go in one pair "
+    "of brackets, and a slice leaves out its end."
 )
 def cannot_reshape(image: np.ndarray, x: int, y: int) -> np.ndarray:
     return image[y - 3 : y + 3, x - 3 : x + 3].reshape(49, 3).astype(float)
@@ -100,6 +101,11 @@ def stays_uint8(image: np.ndarray, x: int, y: int) -> np.ndarray:
 @window_samples.mistake("The pixels go column by column, as in MATLAB. Go along each row first.")
 def column_by_column(image: np.ndarray, x: int, y: int) -> np.ndarray:
     return image[y - 3 : y + 4, x - 3 : x + 4].reshape(49, 3, order="F").astype(float)
+
+
+@window_samples.mistake("The window is right, but it is still a picture. Reshape it to a row for each pixel.")
+def not_reshaped(image: np.ndarray, x: int, y: int) -> np.ndarray:
+    return image[y - 3 : y + 4, x - 3 : x + 4].astype(float)
 
 
 @exercise(

@@ -66,6 +66,23 @@ def entry_by_entry(X: np.ndarray, w: np.ndarray) -> np.ndarray:
     return X * w / (w @ w) * w
 
 
+@project.mistake(
+    "The N multiples do not line up with the d entries of `w`. Make them a column with `[:, None]`."
+)
+def multiples_times_w(X: np.ndarray, w: np.ndarray) -> np.ndarray:
+    return X @ w / (w @ w) * w
+
+
+@project.mistake("`/ w @ w` divides by `w` first. Put `w @ w` in brackets.")
+def no_brackets(X: np.ndarray, w: np.ndarray) -> np.ndarray:
+    return np.outer(X @ w, w) / w @ w
+
+
+@project.mistake("The points have not moved. `*` multiplies entry by entry, and a dot product is `@`.")
+def all_entry_by_entry(X: np.ndarray, w: np.ndarray) -> np.ndarray:
+    return X * w / (w * w) * w
+
+
 @exercise(
     points=3,
     example=EXAMPLE,
@@ -120,7 +137,8 @@ def covariance_of_rows(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
 
 
 @fisher_direction.mistake(
-    "The shapes do not fit. Each covariance must be d × d, and `np.cov` needs `rowvar=False` for that."
+    "The shapes do not fit: print them. A mean has d entries, which takes `axis=0`, "
+    "and a covariance is d × d, which takes `rowvar=False`."
 )
 def solves_with_rows(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
     return np.linalg.solve(np.cov(X1) + np.cov(X2), X1.mean(0) - X2.mean(0))
@@ -162,6 +180,15 @@ def star_for_at(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
 )
 def means_only(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
     return X1.mean(0) - X2.mean(0)
+
+
+@fisher_direction.mistake(
+    "C₁ + C₂ has no inverse: print it. It should be d × d. For a vector `v`, `v @ v.T` is one number, "
+    "and the matrix is `np.outer(v, v)`."
+)
+def inner_products(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
+    C1, C2 = (sum(v @ v.T for v in X - X.mean(0)) / (len(X) - 1) for X in (X1, X2))
+    return np.linalg.inv(C1 + C2) @ (X1.mean(0) - X2.mean(0))
 
 
 def _along_a_direction(rng: np.random.Generator, n1: int, n2: int, features: int = 2) -> Arguments:
@@ -217,3 +244,20 @@ def not_halved(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
 @midpoint_threshold.mistake("`c` is compared with w·x for this very `w`, so do not divide by its length.")
 def normalises_w(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
     return w @ (X1.mean(0) + X2.mean(0)) / 2 / np.linalg.norm(w)
+
+
+@midpoint_threshold.mistake("Only the second mean is halved. Put the sum in brackets.")
+def halves_one(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
+    return w @ X1.mean(0) + w @ X2.mean(0) / 2
+
+
+@midpoint_threshold.mistake("`w * mu` leaves a number for each feature. The dot product is `w @ mu`.")
+def star_for_dot(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
+    return w * (X1.mean(0) + X2.mean(0)) / 2
+
+
+@midpoint_threshold.mistake(
+    "`.mean()` mixes all the features into one number. A class's mean is `.mean(axis=0)`."
+)
+def mean_of_all_entries(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
+    return np.sum(w * (X1.mean() + X2.mean()) / 2)

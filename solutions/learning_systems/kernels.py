@@ -60,6 +60,18 @@ def product_in_the_middle(X: np.ndarray) -> np.ndarray:
     return np.column_stack([X[:, 0] ** 2, np.sqrt(2) * X.prod(axis=1), X[:, 1] ** 2])
 
 
+@quadratic_features.mistake("In Python `^` is exclusive or. A power is written `**`.")
+def caret(X: np.ndarray) -> np.ndarray:
+    return np.column_stack([X ^ 2, np.sqrt(2) * X.prod(axis=1)])
+
+
+@quadratic_features.mistake(
+    "`reshape` keeps the numbers in their order, which mixes the samples. Transpose instead."
+)
+def reshaped(X: np.ndarray) -> np.ndarray:
+    return np.array([*(X**2).T, np.sqrt(2) * X.prod(axis=1)]).reshape(-1, 3)
+
+
 @exercise(
     points=2,
     example=(POINTS,),
@@ -107,6 +119,13 @@ def doubled_linear_terms(X: np.ndarray) -> np.ndarray:
 @inhomogeneous_features.mistake("One column is missing. The term 1 needs a feature too: a constant.")
 def no_constant(X: np.ndarray) -> np.ndarray:
     return np.column_stack([quadratic_features(X), np.sqrt(2) * X])
+
+
+@inhomogeneous_features.mistake(
+    "The shapes do not fit. Every column needs N entries, the constant one too: `np.ones(len(X))`."
+)
+def bare_one(X: np.ndarray) -> np.ndarray:
+    return np.column_stack([quadratic_features(X), np.sqrt(2) * X, 1])
 
 
 def _pair(rng: np.random.Generator, n: int, m: int, features: int = 2) -> Arguments:
@@ -158,6 +177,18 @@ def c_outside(X: np.ndarray, Z: np.ndarray, degree: int, c: float) -> np.ndarray
 @polynomial_kernel.mistake("The power is always 2. Use `degree`.")
 def always_squared(X: np.ndarray, Z: np.ndarray, degree: int, c: float) -> np.ndarray:
     return (X @ Z.T + c) ** 2
+
+
+@polynomial_kernel.mistake("The constant is always 1. Use `c`.")
+def c_is_one(X: np.ndarray, Z: np.ndarray, degree: int, c: float) -> np.ndarray:
+    return (X @ Z.T + 1) ** degree
+
+
+@polynomial_kernel.mistake(
+    "The shapes do not fit. `@` pairs rows with columns, so the samples of `Z` must be columns: `Z.T`."
+)
+def not_transposed(X: np.ndarray, Z: np.ndarray, degree: int, c: float) -> np.ndarray:
+    return (X @ Z + c) ** degree
 
 
 @exercise(
@@ -217,3 +248,15 @@ def grows_with_distance(X: np.ndarray, Z: np.ndarray, gamma: float) -> np.ndarra
 @rbf_kernel.mistake("The matrix is transposed. It needs a row for each row of `X`.")
 def rows_for_z(X: np.ndarray, Z: np.ndarray, gamma: float) -> np.ndarray:
     return np.exp(-gamma * ((Z[:, None] - X) ** 2).sum(axis=2))
+
+
+@rbf_kernel.mistake(
+    "`X - Z` pairs each row with one other only. You need every pair: use two loops, or `X[:, None] - Z`."
+)
+def row_by_same_row(X: np.ndarray, Z: np.ndarray, gamma: float) -> np.ndarray:
+    return np.exp(-gamma * np.linalg.norm(X - Z) ** 2)
+
+
+@rbf_kernel.mistake("The differences are added and then squared. Square each one first.")
+def square_of_sum(X: np.ndarray, Z: np.ndarray, gamma: float) -> np.ndarray:
+    return np.exp(-gamma * (X[:, None] - Z).sum(axis=2) ** 2)

@@ -65,6 +65,15 @@ def no_brackets(t: np.ndarray, a: float = 1.0) -> np.ndarray:
     return 1 / 1 + np.exp(-a * t)
 
 
+@sigmoid.mistake(
+    "Use `np.exp` for the power of e: `math.exp` cannot take an array, and `^` is not a power in Python."
+)
+def one_number_only(t: np.ndarray, a: float = 1.0) -> np.ndarray:
+    import math
+
+    return np.array(1 / (1 + math.exp(-a * t)))
+
+
 def _scores(rng: np.random.Generator, rows: int, columns: int) -> np.ndarray:
     return rng.uniform(-3, 3, (rows, columns)).round(2)
 
@@ -75,7 +84,7 @@ def _scores(rng: np.random.Generator, rows: int, columns: int) -> np.ndarray:
     cases={
         "more samples than classes": lambda rng: (_scores(rng, 5, 3),),
         "as many samples as classes": lambda rng: (_scores(rng, 4, 4),),
-        "huge scores": lambda rng: (_scores(rng, 2, 5) + [997, 997, -997, 997, 0],),
+        "huge scores": lambda rng: (_scores(rng, 2, 5) + [-997, 997, -997, 997, -997],),
         "huge and tiny rows together": lambda rng: (_scores(rng, 3, 4) + [[997], [0], [-997]],),
     },
     hints=(
@@ -131,6 +140,29 @@ def one_sum(scores: np.ndarray) -> np.ndarray:
 def loses_the_axis(scores: np.ndarray) -> np.ndarray:
     powers = np.exp(scores - scores.max(axis=1, keepdims=True))
     return powers / powers.sum(axis=1)
+
+
+@softmax.mistake(
+    "After this shift a score can still be above 709, and overflow. Only the row's largest is safe to "
+    "subtract."
+)
+def shifted_by_mean(scores: np.ndarray) -> np.ndarray:
+    powers = np.exp(scores - scores.mean(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+@softmax.mistake("Without `keepdims=True` the rows' maxima line up with the columns. The sums need it too.")
+def maxima_lose_the_axis(scores: np.ndarray) -> np.ndarray:
+    powers = np.exp(scores - scores.max(axis=1))
+    return powers / powers.sum(axis=1)
+
+
+@softmax.mistake(
+    "Clipping makes different scores equal. Subtract each row's largest score, which keeps the differences."
+)
+def clipped(scores: np.ndarray) -> np.ndarray:
+    powers = np.exp(np.clip(scores, -700, 700))
+    return powers / powers.sum(axis=1, keepdims=True)
 
 
 def _model(rng: np.random.Generator, n: int, features: int, ones: int) -> Arguments:
@@ -208,4 +240,24 @@ def forgets_b(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> tuple:
 @logistic_gradient.mistake("The error uses the raw score. Pass the score through the sigmoid first.")
 def raw_scores(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> tuple:
     error = X @ w + b - y
+    return X.T @ error / len(X), error.mean()
+
+
+@logistic_gradient.mistake(
+    "`error * X` lines the errors up with the features. Each belongs to a row: use `error[:, None]`."
+)
+def errors_along_features(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> tuple:
+    error = sigmoid(X @ w + b) - y
+    return (error * X).mean(axis=0), error.mean()
+
+
+@logistic_gradient.mistake("`dw` is averaged over the features too. Take the mean with `axis=0`.")
+def one_mean(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> tuple:
+    error = sigmoid(X @ w + b) - y
+    return (error[:, None] * X).mean(), error.mean()
+
+
+@logistic_gradient.mistake("The second argument of `sigmoid` is its slope. Add `b` to the score instead.")
+def b_as_slope(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> tuple:
+    error = sigmoid(X @ w, b) - y
     return X.T @ error / len(X), error.mean()

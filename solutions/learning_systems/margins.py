@@ -79,3 +79,18 @@ def squared_norm(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> float
 @margin.mistake("The boundary is w·x + b = 0, so `b` is added. It is the threshold `c` that was subtracted.")
 def subtracts_b(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> float:
     return np.min(y * (X @ w - b)) / np.linalg.norm(w)
+
+
+@margin.mistake("The label multiplies w·x but not `b`. Put the whole score in brackets.")
+def b_outside(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> float:
+    return np.min(y * (X @ w) + b) / np.linalg.norm(w)
+
+
+@margin.mistake("`len(w)` counts the entries of `w`. Its length as an arrow is `np.linalg.norm(w)`.")
+def counts_entries(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> float:
+    return np.min(y * (X @ w + b)) / len(w)
+
+
+@margin.mistake("These are the distances of all the samples. The margin is the smallest of them.")
+def every_distance(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> float:
+    return y * (X @ w + b) / np.linalg.norm(w)

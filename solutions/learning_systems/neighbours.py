@@ -125,3 +125,39 @@ def city_blocks(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int)
 @knn_predict.mistake("The distance uses the first two features only. Sum over all the columns.")
 def two_features(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
     return [np.bincount(y_train[np.hypot(*(X_train - x).T[:2]).argsort()[:k]]).argmax() for x in X]
+
+
+@knn_predict.mistake("This is how many votes the winner got. `argmax`, not `max`, says which label got them.")
+def vote_count(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
+    return [np.bincount(y_train[np.linalg.norm(X_train - x, axis=1).argsort()[:k]]).max() for x in X]
+
+
+@knn_predict.mistake(
+    "This is the winner's place in the list from `np.unique`. Look up the label at that place."
+)
+def place_among_unique(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
+    votes = [y_train[np.linalg.norm(X_train - x, axis=1).argsort()[:k]] for x in X]
+    return [np.unique(each, return_counts=True)[1].argmax() for each in votes]
+
+
+@knn_predict.mistake(
+    "All the distances are added into one number. Sum with `axis=1`, to get one for each training sample."
+)
+def one_distance(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
+    return [np.bincount(y_train[np.argsort(((X_train - x) ** 2).sum())[:k]]).argmax() for x in X]
+
+
+@knn_predict.mistake("One sample too many votes. The slice `[:k]` already holds `k` of them.")
+def one_voter_more(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
+    return [np.bincount(y_train[np.linalg.norm(X_train - x, axis=1).argsort()[: k + 1]]).argmax() for x in X]
+
+
+@knn_predict.mistake("Only the first row of `X` is answered. Is the `return` inside the loop?")
+def first_query_only(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
+    return [np.bincount(y_train[np.linalg.norm(X_train - x, axis=1).argsort()[:k]]).argmax() for x in X[:1]]
+
+
+@knn_predict.mistake("A `set` has no order, so a tied vote goes to any of the labels. Sort them first.")
+def tie_by_set_order(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
+    votes = [list(y_train[np.linalg.norm(X_train - x, axis=1).argsort()[:k]]) for x in X]
+    return [max(set(each), key=each.count) for each in votes]

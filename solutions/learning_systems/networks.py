@@ -1,4 +1,4 @@
-"""The size of a network, its outputs, and when to stop training it."""
+"""The size of a network, and its outputs."""
 
 import numpy as np
 
@@ -147,102 +147,15 @@ def returns_early(layers: list, X: np.ndarray) -> np.ndarray:
     return sigmoid(X @ layers[0][0] + layers[0][1])
 
 
-def _curve(rng: np.random.Generator, waits: list[int], level: bool = False) -> Arguments:
-    """Records, each followed by `patience + wait` epochs that are no better, unevenly or exactly level."""
-    patience, record = int(rng.integers(3, 6)), 90
-    errors = list(range(99, 99 - int(rng.integers(1, 8)), -1))
-    for wait in waits:
-        record -= int(rng.integers(2, 9))
-        rises = rng.integers(1, 9, patience + wait)
-        rises[-1] = 0 if level else rises[-1]
-        errors += [record, *(record + rises)]
-    return np.array(errors) / 100, patience
-
-
-def _early_record(rng: np.random.Generator) -> Arguments:
-    patience = int(rng.integers(1, 4))
-    start = rng.permutation([0.5, rng.choice([0.5, 0.7, 0.7])])
-    return np.r_[start, rng.uniform(0.6, 1, patience).round(2), 0.1], patience
-
-
-@exercise(
-    points=2,
-    example=(np.array([0.9, 0.6, 0.7, 0.5, 0.6, 0.55, 0.4]), 2),
-    cases={
-        "a better epoch comes too late": lambda rng: _curve(rng, [-2, 0, 1]),
-        "a better epoch comes just in time": lambda rng: _curve(rng, [-1, -1, 2, -1]),
-        "an equal error is no better": lambda rng: _curve(rng, [-1, 0, 0], level=True),
-        "patience never runs out": lambda rng: _curve(rng, [-1, -2, -1]),
-        "the best epoch is the first or second": _early_record,
-    },
-    hints=(
-        "Walk through the epochs in order, and remember which one has been best so far.",
-        "Stop as soon as the present epoch is `patience` epochs later than the best one.",
-        "`enumerate` gives each error with its index, and `break` leaves the loop.",
-    ),
+@forward.mistake(
+    "Every layer is fed `X`. From the second layer on, the input is the output of the layer before."
 )
-def early_stopping(errors: np.ndarray, patience: int) -> int:
-    """Return the index of the epoch to keep, where errors[i] is epoch i's validation error.
-
-    Training stops once `patience` epochs in a row have failed to go strictly below the lowest
-    error so far, or when the errors run out. The epoch kept is the one that set that record.
-    """
-    best = 0
-    for epoch, error in enumerate(errors):
-        if error < errors[best]:
-            best = epoch
-        if epoch - best >= patience:
-            break
-    return best
+def always_from_x(layers: list, X: np.ndarray) -> np.ndarray:
+    return [sigmoid(X @ W + b) for W, b in layers][-1]
 
 
-@early_stopping.oracle
-def first_unbeaten(errors: np.ndarray, patience: int) -> int:
-    return next(i for i in range(len(errors)) if errors[i] <= errors[: i + patience + 1].min())
-
-
-@early_stopping.alternative
-def with_a_counter(errors: np.ndarray, patience: int) -> np.intp:
-    lowest, waited, seen = np.inf, 0, 0
-    while seen < len(errors) and waited < patience:
-        waited = 0 if errors[seen] < lowest else waited + 1
-        lowest, seen = min(lowest, errors[seen]), seen + 1
-    return np.argmin(errors[:seen])
-
-
-@early_stopping.mistake(
-    "This is the lowest error of all, but training may have stopped before it. Use `patience`."
-)
-def sees_the_future(errors: np.ndarray, patience: int) -> np.intp:
-    return np.argmin(errors)
-
-
-@early_stopping.mistake("This is the epoch at which training stops. Return the best epoch before it.")
-def last_epoch(errors: np.ndarray, patience: int) -> int:
-    best = next(i for i in range(len(errors)) if errors[i] <= errors[: i + patience + 1].min())
-    return min(best + patience, len(errors) - 1)
-
-
-@early_stopping.mistake(
-    "It waits one epoch too long. Stop when `patience` epochs have failed, not after one more."
-)
-def waits_too_long(errors: np.ndarray, patience: int) -> int:
-    return next(i for i in range(len(errors)) if errors[i] <= errors[: i + patience + 2].min())
-
-
-@early_stopping.mistake("It gives up at the first rise. Wait until `patience` epochs in a row have failed.")
-def no_patience(errors: np.ndarray, patience: int) -> int:
-    return next(i for i in range(len(errors)) if errors[i] <= errors[: i + 2].min())
-
-
-@early_stopping.mistake(
-    "An equal error counts as a new record here. Only a strictly lower one does: use `<`."
-)
-def equal_is_better(errors: np.ndarray, patience: int) -> int:
-    best = 0
-    for epoch, error in enumerate(errors):
-        if error <= errors[best]:
-            best = epoch
-        if epoch - best >= patience:
-            break
-    return best
+@forward.mistake("The product is the wrong way round. Samples are rows here, so it is `A @ W`.")
+def weights_first(layers: list, X: np.ndarray) -> np.ndarray:
+    for W, b in layers:
+        X = sigmoid(W @ X + b)
+    return X

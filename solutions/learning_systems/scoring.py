@@ -1,80 +1,12 @@
-"""Drawing two classes, scoring a linear rule on them, and finding its best threshold."""
+"""Scoring a linear rule on two classes, and finding its best threshold."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 
-from course.learning_systems import drawn, feedback, stand_ins
+from course.learning_systems import feedback, stand_ins
 from grader.checks.suite import Arguments
 from grader.exercise import exercise
 from solutions.learning_systems.cases import cloud, direction
 from solutions.learning_systems.fisher import EXAMPLE, EXAMPLE_W
-
-# The harness puts real Axes in its place.
-AXES = "empty Axes"
-
-
-@exercise(
-    points=1,
-    example=(AXES, *EXAMPLE),
-    cases={
-        "class 1 is larger": lambda rng: (AXES, cloud(rng, 7), cloud(rng, 4)),
-        "class 2 is larger": lambda rng: (AXES, cloud(rng, 3) - 4, cloud(rng, 6)),
-    },
-    hints=(
-        "Make one call on `ax` for each class. Column 0 goes across and column 1 up.",
-        "`X1[:, 0]` is a whole column, whereas `X1[0]` is the first sample.",
-        'In `ax.plot(across, up, "bs")` the text means blue squares and no line. Red is `r`, green `g`, '
-        "a circle `o` and a cross `x`.",
-    ),
-    library=stand_ins.plot_classes,
-    harness=drawn.what_is_drawn,
-    explain=drawn.explain,
-    picture=drawn.picture,
-)
-def plot_classes(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> None:
-    """Draw the rows of X1 as red circles and the rows of X2 as green crosses on the Axes `ax`.
-
-    Column 0 is the horizontal coordinate. Do not join the points. Nothing needs to be returned.
-    """
-    ax.plot(X1[:, 0], X1[:, 1], "ro")
-    ax.plot(X2[:, 0], X2[:, 1], "gx")
-
-
-@plot_classes.alternative
-def with_scatter(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> "plt.Axes":
-    ax.scatter(X2[:, 0], X2[:, 1], c="tab:green", marker="+", label="class 2")
-    ax.scatter(*X1.T, facecolors="none", edgecolors="crimson", label="class 1")
-    return ax
-
-
-@plot_classes.alternative
-def point_by_point(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> None:
-    for x, y in X1[::-1]:
-        ax.plot(x, y, marker="o", color="#ff0000")
-    for x, y in X2:
-        ax.plot([x], [y], "X", color="darkgreen")
-
-
-@plot_classes.mistake("The coordinates are swapped. Column 0 goes across, so it is the first argument.")
-def swapped_axes(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> None:
-    ax.plot(X1[:, 1], X1[:, 0], "ro", X2[:, 1], X2[:, 0], "gx")
-
-
-@plot_classes.mistake(
-    'Lines join the points, but samples have no order. Leave out the `-`, or pass `linestyle="none"`.'
-)
-def joined(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> None:
-    ax.plot(*X1.T, "ro-", *X2.T, "gx-")
-
-
-@plot_classes.mistake("The classes have changed places: here `X1` gets the red circles.")
-def swapped_classes(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> None:
-    ax.plot(*X2.T, "ro", *X1.T, "gx")
-
-
-@plot_classes.mistake("`X1[0]` is the first sample, not the first column. The column is `X1[:, 0]`.")
-def rows_for_columns(ax: "plt.Axes", X1: np.ndarray, X2: np.ndarray) -> None:
-    ax.plot(X1[0], X1[1], "ro", X2[0], X2[1], "gx")
 
 
 def _overlapping(rng: np.random.Generator, n1: int, n2: int, features: int = 2) -> Arguments:
@@ -163,6 +95,28 @@ def threshold_to_class_2(w: np.ndarray, c: float, X1: np.ndarray, X2: np.ndarray
     return 100 * np.r_[X1 @ w > c, X2 @ w <= c].mean()
 
 
+@accuracy.mistake(
+    "A sample of class 2 exactly on the threshold is wrong, as it goes to class 1: use `<` for class 2."
+)
+def right_in_both(w: np.ndarray, c: float, X1: np.ndarray, X2: np.ndarray) -> float:
+    return 100 * np.r_[X1 @ w >= c, X2 @ w <= c].mean()
+
+
+@accuracy.mistake("Both classes get the same test. A sample of class 2 is right when it lies below `c`.")
+def same_test_for_both(w: np.ndarray, c: float, X1: np.ndarray, X2: np.ndarray) -> float:
+    return 100 * np.r_[X1 @ w >= c, X2 @ w >= c].mean()
+
+
+@accuracy.mistake("`.size` counts every entry of the table. The number of samples is `len(X1) + len(X2)`.")
+def counts_entries(w: np.ndarray, c: float, X1: np.ndarray, X2: np.ndarray) -> float:
+    return 100 * np.r_[X1 @ w >= c, X2 @ w < c].sum() / (X1.size + X2.size)
+
+
+@accuracy.mistake("It divides by `len(X1)` and then adds `len(X2)`. Put their sum in brackets.")
+def no_brackets(w: np.ndarray, c: float, X1: np.ndarray, X2: np.ndarray) -> float:
+    return 100 * np.r_[X1 @ w >= c, X2 @ w < c].sum() / len(X1) + len(X2)
+
+
 def _separable(rng: np.random.Generator) -> Arguments:
     w, X1, X2 = _overlapping(rng, 4, 9)
     return w, X1 + 25 * np.sign(w), X2
@@ -230,3 +184,10 @@ def between_extremes(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
 @best_threshold.mistake("This is the best accuracy. Return the threshold that reaches it.")
 def returns_the_score(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
     return max(accuracy(w, c, X1, X2) for c in np.vstack([X1, X2]) @ w)
+
+
+@best_threshold.mistake(
+    "The shapes do not fit. Project with `@`, and join the classes with `np.concatenate`, not with `+`."
+)
+def adds_the_classes(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
+    return max(X1 @ w + X2 @ w, key=lambda c: accuracy(w, c, X1, X2))

@@ -3,6 +3,7 @@
 import importlib
 from dataclasses import replace
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -18,7 +19,7 @@ EXERCISES = solutions.declared(CHAPTER)
 
 def verdict(name, *lines):
     exercise = EXERCISES[name]
-    namespace = {"np": np, **{f"right_{each}": EXERCISES[each].reference for each in EXERCISES}}
+    namespace = {"np": np, "plt": plt, **{f"right_{each}": EXERCISES[each].reference for each in EXERCISES}}
     body = "".join(f"\n    {line}" for line in lines)
     exec(exercise.source_parts()[0] + body, namespace)
     return judge(exercise.practice, caller(exercise.spec, namespace))
@@ -36,10 +37,25 @@ def verdict(name, *lines):
         "[ax.scatter(x, y, c='r') for x, y in X1]; [ax.scatter(x, y, c='g', marker='+') for x, y in X2]",
         "ax.plot(*X1.T, 'ro', label='1'); ax.plot(*X2.T, 'gx'); ax.legend(); ax.axhline(0); ax.grid()",
         "ax.plot(*X1.astype('f4').T, 'ro'); ax.plot(*X2.T.tolist(), 'gx'); ax.axis('equal')",
+        "plt.sca(ax); plt.plot(*X1.T, 'ro', *X2.T, 'gx'); plt.tight_layout(); plt.show()",
     ],
 )
 def test_plot_classes_is_judged_on_what_is_drawn(drawing):
+    figures = plt.get_fignums()
     assert verdict("plot_classes", drawing).status == "solved"
+    assert plt.get_fignums() == figures
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        ("np.argmax([right_accuracy(w, c, X1, X2) for c in X1 @ w])", "a place in a list"),
+        ("max(p for p in X2 @ w if p < right_best_threshold(w, X1, X2))", "exactly at `c`"),
+        ("min(X1 @ w, key=lambda c: right_accuracy(w, c, X1, X2))", "the highest accuracy"),
+    ],
+)
+def test_the_advice_on_a_threshold_fits_the_fault(answer, words):
+    assert words in verdict("best_threshold", f"return {answer}").message
 
 
 @pytest.mark.parametrize(
@@ -52,7 +68,9 @@ def test_plot_classes_is_judged_on_what_is_drawn(drawing):
         ("ax.plot(*X1.T, 'ro')", "The green crosses should be at the rows of `X2`"),
         ("ax.plot(*X1[1:].T, 'ro', *X2.T, 'gx')", "The red circles should be at the rows of `X1`"),
         ("ax.plot(*X1.T, 'r', *X2.T, 'g')", "Lines join"),
-        ("import matplotlib.pyplot as plt; plt.plot(*X1.T, 'ro', *X2.T, 'gx')", "Nothing was drawn on `ax`"),
+        ("plt.figure(); plt.plot(*X1.T, 'ro', *X2.T, 'gx')", "Nothing was drawn on `ax`"),
+        ("ax.plot(*X1.T, 'ro', *X2.T, 'gs')", "Look at the marker"),
+        ("ax.plot(*X1.T, 'ro', *X2.T, 'bx')", "Look at the colour that"),
     ],
 )
 def test_a_wrong_drawing_is_explained_and_shown(drawing, words):

@@ -255,7 +255,8 @@ def test_early_stopping_helps_but_less_than_more_data(run):
     kept, stopped, _, unstopped, _ = numbers(explorer)
     assert 0.02 < unstopped - stopped < 0.1
     assert numbers(explorer, patience=1)[0] <= kept
-    assert stopped - numbers(explorer, size=2000)[3] > 1.5 * (unstopped - stopped)
+    assert round((unstopped - numbers(explorer, size=2000)[3]) / (unstopped - stopped)) == 3
+    assert "about three times as much" in TEXT
     assert explorer.progress.value == 1
 
 

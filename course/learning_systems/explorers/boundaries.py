@@ -138,7 +138,7 @@ def support_vectors(kernel_svm: Callable[..., Any]) -> Explorer:
         unfinished = "\nThe solver was cut short, so this is not yet the optimum. Lower C." * svm.fit_status_
         return (
             f"{len(svm.support_)} of the 160 samples are support vectors (boxed), and "
-            f"{np.sum(y * on_training <= 0)} are on the wrong side.{unfinished}"
+            f"the wrong side holds {np.sum(y * on_training <= 0)}.{unfinished}"
         )
 
     controls = {
