@@ -132,9 +132,8 @@ def measure(notebook: Notebook, path: Path) -> None:
 
 
 def main() -> None:
-    print(
-        "| Explorer | Slowest slider, ms | `interact`, ms | Ratio | After a fast drag, ms |\n|---|--:|--:|--:|--:|"
-    )
+    print("| Explorer | Slowest slider, ms | `interact`, ms | Ratio | After a fast drag, ms |")
+    print("|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(shutil.copytree(NOTEBOOKS, Path(scratch, "work")))
         with jupyterlab(folder) as address, chromium() as page:

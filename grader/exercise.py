@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks import values
+from grader.checks.advice import advice
 from grader.checks.calling import caller
 from grader.checks.suite import Arguments, Case, KnownMistake, Outcome, Spec, Suite
 
@@ -122,8 +123,9 @@ class Exercise:
 
     def _outcomes(self, function: Function, drawn: list[tuple[str, Arguments]]) -> list[Outcome]:
         call = caller(replace(self.spec, forbid=()), {self.name: function}, seconds=None)
-        # An exception's wording varies with the library's version, and a suite must not.
-        return [replace(call(arguments), detail="", line="", printed="") for _, arguments in drawn]
+        outcomes = (call(arguments) for _, arguments in drawn)
+        # An exception's wording varies with the library's version, so only the advice for it is kept.
+        return [replace(each, detail=advice(each.detail), line="", printed="") for each in outcomes]
 
 
 def exercise(

@@ -37,13 +37,8 @@ def run(folder, *command):
     return finished.stdout
 
 
-@pytest.mark.parametrize(
-    "chapter",
-    [
-        pytest.param(chapter, id=chapter.name, marks=pytest.mark.slow if position else ())
-        for position, chapter in enumerate(solutions.assignments())
-    ],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("chapter", solutions.assignments(), ids=lambda chapter: chapter.name)
 def test_stock_nbgrader_gives_the_same_marks(chapter, tmp_path):
     name, course = chapter.name, tmp_path / "course"
     for student in STUDENTS:

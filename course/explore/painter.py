@@ -23,7 +23,8 @@ class Painter:
         self._still: list[Artist] | None = None
 
     def paint(self) -> Image.Image:
-        stacks = [stack for axes in self._panels() for stack in (_data_artists(axes), [axes.title])]
+        stacks = [_data_artists(axes) for axes in self._panels()]
+        stacks += [[axes.title] for axes in self._panels()]
         stacks = [[artist for artist in stack if artist.get_visible()] for stack in stacks]
         if self._frames() != self._frames_drawn:
             self._draw_background([artist for stack in stacks for artist in stack])

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from grader.checks import values
+from grader.checks.advice import advice
 from grader.checks.calling import Call
 from grader.checks.compare import Difference, as_numbers, difference
 from grader.checks.suite import Case, KnownMistake, Outcome, Spec, Suite
@@ -96,12 +97,12 @@ def _fault(spec: Spec, case: Case, outcome: Outcome) -> tuple[Status, str] | Non
         case "unwritten":
             return "crashed", _unwritten(spec, outcome)
         case "error":
-            return "crashed", f"It raised `{outcome.cause}`."
+            return "crashed", f"It raised `{outcome.cause}`. {advice(outcome.detail)}".strip()
     found = _compare(spec, case, outcome)
     if outcome.changed and not (found and found.rung == "no_result"):
         names = [f"`{name}`" for index, name in enumerate(spec.parameters) if index in outcome.changed]
-        advice = "Leave the caller's data as it was: `a = a * b` makes a new array where `a *= b` does not."
-        return "changed_input", f"It changed its input {' and '.join(names)}. {advice}"
+        cure = "Leave the caller's data as it was: `a = a * b` makes a new array where `a *= b` does not."
+        return "changed_input", f"It changed its input {' and '.join(names)}. {cure}"
     return (found.rung, found.message) if found else None
 
 
@@ -121,6 +122,7 @@ def _behaves_like(mistake: KnownMistake, outcomes: list[Outcome], spec: Spec) ->
     """A mistake is named only when it accounts for every case."""
     return all(
         (yours.failure, yours.cause, yours.changed) == (known.failure, known.cause, known.changed)
+        and advice(yours.detail) == known.detail
         and difference(yours.value, _in_the_form_of(yours.value, known.value), spec.tolerance) is None
         for yours, known in zip(outcomes, mistake.outcomes, strict=True)
     )

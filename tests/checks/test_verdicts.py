@@ -1,5 +1,7 @@
 """The ladder of verdicts and the marks, on an exercise made for the purpose."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ from grader.checks.calling import caller, with_replaced
 from grader.checks.card import card_html
 from grader.checks.compare import difference
 from grader.checks.verdict import judge
-from grader.exercise import exercise
+from grader.exercise import Mistake, exercise
 from grader.marking import mark
 
 
@@ -135,6 +137,34 @@ def test_follow_through_credits_an_answer_built_on_a_wrong_earlier_one():
     own = namespace["add"]
     result = mark(double.hidden, double.practice, 3, call, with_replaced(call, namespace, {"add": np.add}))
     assert (result.score, result.followed_through, namespace["add"]) == (3, True, own)
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("return x ^ 2", "a power is"),
+        ("return max(x, 0)", "decide once"),
+        ("return x @ np.ones(7)", "matrix product"),
+        ("return x + np.ones(7)", "entry by entry"),
+        ("return x.sum(axis=2)", "no such axis"),
+        ("return x[len(x)]", "index is too large"),
+        ("return x[1 / 1]", "must be integers"),
+        ("return float(x)", "one number"),
+        ("y = x.astype(int); y /= 2", "in-place"),
+        ("return x.astype(np.uint8) + 300", "0 to 255"),
+        ("return y", "spelling"),
+        ("return x(0)", "Round brackets"),
+        ("return double(x)", "calls itself"),
+    ],
+)
+def test_a_common_error_is_explained(body, words):
+    assert words in marked(body).verdict.message
+
+
+def test_another_kind_of_error_is_not_taken_for_a_mistake_that_crashes():
+    twin = replace(double, mistakes=[Mistake(lambda x: x @ np.ones(7), "A matrix product.")])
+    assert judge(twin.practice, answer("return np.dot(x, np.ones(7))")[0]).status == "mistake"
+    assert judge(twin.practice, answer("return max(x, 0)")[0]).status == "crashed"
 
 
 def test_a_malformed_part_outranks_an_earlier_wrong_one():
