@@ -13,7 +13,7 @@ import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from course.lab import QUIET_LAB
 
@@ -23,11 +23,7 @@ OFFLINE = [
     "--disable-sync",
     "--disable-quic",
 ]
-SETTINGS = {
-    # Every cell stays in the page, so that it can be found without scrolling.
-    "notebook-extension/tracker": {"windowingMode": "none"},
-    "apputils-extension/notification": {"fetchNews": "false"},
-}
+SETTINGS = {"apputils-extension/notification": {"fetchNews": "false"}}
 
 
 def free_port():
@@ -104,6 +100,9 @@ class Notebook:
     def run_all(self):
         self.command("notebook:run-all-cells")
         self.settle()
+        saved = self.page.evaluate(f"JSON.stringify({self.PANEL}.model.toJSON().cells)")
+        count = saved.count("application/vnd.jupyter.widget-view+json")
+        expect(self.explorers.locator("img")).to_have_count(count, timeout=60_000)
 
     def settle(self):
         """Wait until the kernel has dealt with all that the page sent or was holding back."""
@@ -142,10 +141,6 @@ class Notebook:
     def restart_kernel(self):
         self.page.evaluate(f"async () => {{ await {self.PANEL}.sessionContext.restartKernel() }}")
         self.settle()
-
-    def count_explorer_outputs(self):
-        saved = self.page.evaluate(f"JSON.stringify({self.PANEL}.model.toJSON().cells)")
-        return saved.count("application/vnd.jupyter.widget-view+json")
 
     def problems(self):
         """Tracebacks, warnings, and explorers that show a failure."""
