@@ -1,6 +1,7 @@
 """An explorer: a figure built once, its controls, and a function that updates its artists."""
 
 import io
+from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -47,7 +48,7 @@ class Pointer:
 
 class Screen(anywidget.AnyWidget):
     _esm = Path(__file__).with_name("screen.js").read_text(encoding="utf-8")
-    picture = traitlets.Bytes().tag(sync=True)
+    picture = traitlets.Unicode().tag(sync=True)
     size = traitlets.List([1, 1]).tag(sync=True)
     alt = traitlets.Unicode().tag(sync=True)
     readout = traitlets.Unicode().tag(sync=True)
@@ -108,7 +109,7 @@ class Explorer:
             readout += f"\nRunning {', '.join(whose.values())}.".replace("`", "")
         with self.screen.hold_sync():
             # JPEG takes a tenth of the time of PNG, and at this quality looks the same.
-            self.screen.picture = _encode(self.picture, "jpeg", quality=93, subsampling=0)
+            self.screen.picture = b64encode(_encode(self.picture, "jpeg", quality=93, subsampling=0)).decode()
             self.screen.failed, self.screen.readout = failed, readout
 
     def point(self, axes: Axes, x: float, y: float, first: bool = True) -> None:

@@ -4,19 +4,18 @@ function render({ model, el }) {
   const [width, height] = model.get("size");
   picture.alt = model.get("alt");
   picture.draggable = false;
-  picture.style.cssText = `display:block;width:${width}px;max-width:100%;aspect-ratio:${width}/${height}`;
+  picture.style.cssText = `display:block;contain:strict;width:${width}px;max-width:100%;aspect-ratio:${width}/${height}`;
   const readout = document.createElement("div");
   readout.setAttribute("role", "status");
   // A fixed height keeps the page still when the text changes.
-  readout.style.cssText = `height:4.5em;line-height:1.5;overflow:auto;max-width:${width}px;margin-top:4px;
+  readout.style.cssText = `contain:strict;height:4.5em;line-height:1.5;overflow:auto;max-width:${width}px;margin-top:4px;
     white-space:pre-wrap;color:var(--jp-content-font-color1, inherit)`;
   el.classList.add("explorer-screen");
   el.append(picture, readout);
 
   function showPicture() {
-    const previous = picture.src;
-    picture.src = URL.createObjectURL(new Blob([model.get("picture")], { type: "image/jpeg" }));
-    URL.revokeObjectURL(previous);
+    // A data address loads within this task. A blob's would wait for another process.
+    picture.src = `data:image/jpeg;base64,${model.get("picture")}`;
   }
   function showReadout() {
     readout.textContent = model.get("readout");
@@ -49,7 +48,6 @@ function render({ model, el }) {
     picture.onpointermove = (event) => press && report(event);
     picture.onpointerup = picture.onpointercancel = () => (press = null);
   }
-  return () => URL.revokeObjectURL(picture.src);
 }
 
 export default { render };
