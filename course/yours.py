@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, wraps
-from types import FunctionType
 from typing import Any
 
 from IPython import get_ipython
@@ -36,7 +35,7 @@ class Yours:
     """Looks a function up afresh at each use, and says whose code it is."""
 
     def __init__(self) -> None:
-        self._functions_judged: list[FunctionType] = []
+        self._functions_judged: list[Function] = []
         self._statuses: dict[str, Status] = {}
         self._announced: set[tuple[int, str]] = set()
         self._listener: dict[str, str] | None = None
@@ -104,8 +103,8 @@ class Yours:
 
     def _status(self, name: str) -> Status:
         namespace = student_namespace()
-        functions = [value for value in namespace.values() if isinstance(value, FunctionType)]
-        if functions != self._functions_judged:
+        functions = list(filter(callable, namespace.values()))
+        if list(map(id, functions)) != list(map(id, self._functions_judged)):
             self._functions_judged, self._statuses = functions, {}
             self._timed.cache_clear()
         if name not in self._statuses:

@@ -20,7 +20,7 @@ FAULTS = {
     "changed_input": "changed their input",
     "wrong_form": "had the wrong shape or type",
     "not_finite": "gave NaN or infinity",
-    "wrong": "were wrong in another way",
+    "wrong": "went wrong in another way",
 }
 
 
