@@ -17,7 +17,7 @@ from playwright.sync_api import Locator
 from course.paths import NOTEBOOKS
 from tests.support.lab import Notebook, chromium, jupyterlab
 
-MOVES, BASELINE_MOVES, MEMORY_MOVES = 9, 5, 500
+MOVES, BASELINE_MOVES, MEMORY_MOVES = 15, 9, 500
 
 # Times from a key press to the next picture that has loaded, inside the page.
 STOPWATCH = """() => {

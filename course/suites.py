@@ -21,6 +21,7 @@ def _paths() -> dict[str, Path]:
     }
 
 
+@cache
 def chapters() -> dict[str, str]:
     """Each exercise's notebook, in the order of the course."""
     return {name: path.parent.name for name, path in _paths().items()}

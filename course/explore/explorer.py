@@ -16,6 +16,7 @@ from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
+from threadpoolctl import ThreadpoolController
 
 from course.display import picture_bundle
 from course.explore.controls import ProgressBar
@@ -86,13 +87,18 @@ class Explorer:
             if progress and control.has_trait("continuous_update"):
                 control.continuous_update = False
         self.buttons = {label: self._button(label, action) for label, action in (buttons or {}).items()}
-        self.refresh(SECONDS_TO_OPEN)
+        self._redraw(SECONDS_PER_TRAINING if progress else SECONDS_TO_OPEN)
+        self._thread_pools = ThreadpoolController()  # only now: the first update imports libraries
 
-    def refresh(self, seconds: float | None = None) -> None:
+    def refresh(self) -> None:
         if self._held:
             return
+        # BLAS and OpenMP threads spin after a small job, on the cores that the browser needs.
+        with self._thread_pools.limit(limits=None if self.progress else 1):
+            self._redraw(SECONDS_PER_TRAINING if self.progress else SECONDS_PER_MOVE)
+
+    def _redraw(self, seconds: float) -> None:
         failed, printed = True, ClippedText()
-        seconds = SECONDS_PER_TRAINING if self.progress else seconds or SECONDS_PER_MOVE
         with self._holding(), yours.listening() as whose, quiet(printed):
             try:
                 with deadline(seconds):

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import solutions
-from course.explore import Explorer, new_figure
+from course.explore import Explorer, new_figure, slider
 from course.explore.painter import Painter
 from tests.support.notebooks import running
 
@@ -35,6 +36,16 @@ def test_a_drag_whose_press_was_merged_into_it_still_starts_at_the_press():
     )
     explorer.screen.pointer = {"press": [123, *press], "at": at}
     np.testing.assert_allclose([(each.x, each.y, each.first) for each in seen], [(1, 1, 1), (1.5, 5, 0)])
+
+
+def test_a_move_runs_on_one_thread_and_gives_the_others_back():
+    def most_threads(**_):
+        return str(max(pool["num_threads"] for pool in threadpool_info()))
+
+    with threadpool_limits(2):
+        explorer = Explorer(scene(1, 2)[0], most_threads, {"step": slider("step", 0, 5, 0)}, "alt")
+        explorer.controls["step"].value = 1
+        assert (explorer.screen.readout, most_threads()) == ("1", "2")
 
 
 @pytest.mark.slow
