@@ -14,6 +14,7 @@ from grader.lms import late
 from grader.lms.sheets import number
 from grader.notebooks import sections
 from grader.notebooks.assignment import Assignment
+from grader.notebooks.cells import points_in_words
 
 # It becomes the name of a folder, a notebook and a part of formgrader's addresses.
 NAME = re.compile(r"[^\W_][\w-]{0,79}")
@@ -71,7 +72,7 @@ def hand_out(
     deadline = late.parse_due(due, policy.zone) if due else due_date(folder, assignment.name)
     if penalty and not deadline:
         raise ValueError("A late penalty needs a due date. Give one with --due.")
-    terms = f"{number(assignment.max_score)} point{'s' * (assignment.max_score != 1)}."
+    terms = f"{points_in_words(assignment.max_score)}."
     if deadline:
         terms += f" Due {late.spelled(deadline, policy.zone)}."
     if deadline and (percent := policy.percent_per_day.get(assignment.name)):

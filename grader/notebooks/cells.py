@@ -14,6 +14,10 @@ def check_id(exercise_name: str) -> str:
     return f"{exercise_name}-check"
 
 
+def points_in_words(points: float) -> str:
+    return f"{points:g} point{'s' * (points != 1)}"
+
+
 def setup_cell(source: str) -> NotebookNode:
     return _for_nbgrader(new_code_cell(source), "setup", locked=True)
 
@@ -27,7 +31,7 @@ def answer_cell(exercise: Exercise) -> NotebookNode:
 def check_cell(name: str, points: float) -> NotebookNode:
     # The last line gives a built-in float, which nbgrader reads as the score.
     source = (
-        f'check("{name}")\n### BEGIN HIDDEN TESTS\nfrom solutions import score\n'
+        f'check("{name}")  # {points_in_words(points)}\n### BEGIN HIDDEN TESTS\nfrom solutions import score\n'
         f'score("{name}", points={points:g})\n### END HIDDEN TESTS'
     )
     return _for_nbgrader(new_code_cell(source), check_id(name), grade=True, locked=True, points=points)

@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from grader.notebooks.assignment import Assignment
-from grader.notebooks.cells import check_cell, check_id
+from grader.notebooks.cells import check_cell, check_id, points_in_words
 
 HEADING = re.compile(r"## +(?:(?P<number>\d+)\. +)?(?P<title>.*)")
 RANGE = re.compile(r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?\.?")
@@ -120,13 +120,13 @@ def _shared_out(total: float, weights: Mapping[str, float]) -> dict[str, float]:
 
 
 def _restated(text: str, points: Mapping[str, float]) -> str:
-    """The text introduces a part as "(`name`, 2 points)"."""
+    """The text introduces a written question as "(`name`, 2 points)"."""
 
     def restate(stated: re.Match[str]) -> str:
         value = points.get(stated[1])
-        return stated[0] if value is None else f"(`{stated[1]}`, {value:g} point{'s' * (value != 1)})"
+        return stated[0] if value is None else f"(`{stated[1]}`, {points_in_words(value)}"
 
-    return re.sub(r"\(`(\w+)`, [\d.]+ points?\)", restate, text)
+    return re.sub(r"\(`(\w+)`, [\d.]+ points?\b", restate, text)
 
 
 def _earlier_cells(chapter: Assignment, kept: list[NotebookNode]) -> list[NotebookNode]:

@@ -38,6 +38,15 @@ def test_points_come_to_the_total_in_the_cells_and_in_the_text():
     assert f'score("heq", points={week.points["heq"]:g})' in text
 
 
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda chapter: chapter.name)
+def test_a_student_sees_each_parts_real_points_and_no_others(chapter):
+    for assignment in (chapter, compose(CHAPTERS, chapter.name, None, "w", ["1000"])):
+        text = "\n".join(cell.source for cell in assignment.student_notebook().cells)
+        stated = re.findall(r'(\w+)(?:`,|"\)  #) ([\d.]+) points?', text)
+        assert {name: float(points) for name, points in stated} == assignment.points | assignment.questions
+        assert not re.findall(r"\([\d.]+ points?.*", text)
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
