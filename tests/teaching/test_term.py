@@ -163,7 +163,10 @@ def mark_in_formgrader(command, folder):
         f"http://127.0.0.1:{port}",
         activated(JUPYTER_TOKEN="t", JUPYTER_RUNTIME_DIR=str(folder)),
     )
+    # A shell's background job ignores Ctrl+C, and would pass that on to the server.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     server = subprocess.Popen([*command, "--no-open", f"--port={port}"], cwd=folder, env=environment)
+    signal.signal(signal.SIGINT, inherited)
     try:
         wait_until_up(f"{base}/api", server)
         with chromium() as page:
