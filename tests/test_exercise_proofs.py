@@ -12,13 +12,12 @@ from course import COURSE
 from grader.checks import values
 from grader.checks.calling import caller
 from grader.checks.card import card_html
-from grader.checks.marking import mark
 from grader.checks.pictures import own_picture, panels
 from grader.checks.practice import chapters
 from grader.checks.suite import Outcome
 from grader.checks.verdict import judge
 from grader.notebooks import catalogue
-from tests.support.answers import run_cell
+from tests.support.answers import mark, run_cell
 from tests.support.mutation import mutants
 
 EXERCISES = {

@@ -14,8 +14,8 @@ import pytest
 from course import COURSE
 from grader.authoring.handout import student_files
 from grader.checks.calling import caller
-from grader.checks.marking import mark
 from grader.notebooks import catalogue
+from tests.support.answers import mark
 
 CHAPTERS = catalogue.assignments(COURSE)
 EXERCISES = {name: (chapter, each) for chapter in CHAPTERS for name, each in chapter.exercises.items()}

@@ -108,20 +108,17 @@ def _copied(value: Any) -> Any:
     return value.copy() if isinstance(value, np.ndarray) else copy.deepcopy(value)
 
 
-def with_replaced(call: Call, namespace: dict[str, Any], functions: dict[str, Any]) -> Call:
-    """`call`, with some of the student's other functions replaced while it runs."""
-
-    def replaced(arguments: Arguments) -> Outcome:
-        own = {name: namespace[name] for name in functions if name in namespace}
-        namespace.update(functions)
-        try:
-            return call(arguments)
-        finally:
-            for name in functions:
-                namespace.pop(name, None)
-            namespace.update(own)
-
-    return replaced
+@contextmanager
+def replacing(namespace: dict[str, Any], functions: dict[str, Any]) -> Iterator[None]:
+    """Some of the student's functions give way to these."""
+    own = {name: namespace[name] for name in functions if name in namespace}
+    namespace.update(functions)
+    try:
+        yield
+    finally:
+        for name in functions:
+            namespace.pop(name, None)
+        namespace.update(own)
 
 
 def describe_failure(error: BaseException, namespace: dict[str, Any]) -> Outcome:

@@ -1,61 +1,35 @@
-"""From verdicts to a mark. Stock nbgrader's hidden tests and class grading both come here."""
+"""What a verdict on the hidden cases earns, and how much of it the student may see."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 
-from grader.checks.calling import Call
 from grader.checks.suite import Suite
-from grader.checks.verdict import Verdict, judge
+from grader.checks.verdict import Verdict
 
 
-@dataclass(frozen=True)
-class Mark:
-    score: float
-    max_score: float
-    # Fit to show the student: it holds nothing of the hidden cases but their groups' names.
-    verdict: Verdict
-    followed_through: bool = False
-    # Whether the verdict is on the answer with the references in place, and so on its own fault alone.
-    corrected: bool = False
-
-
-def mark(hidden: Suite, practice: Suite, points: float, call: Call, corrected: Call | None = None) -> Mark:
-    """Mark one answer: by the groups of cases that pass, or by its mistake's or relation's share if more.
-
-    `corrected` calls the same answer with the references in place of the student's earlier functions,
-    so that one wrong function costs points once.
-    """
-    verdict = judge(hidden, call)
-    followed_through = is_corrected = False
-    if corrected and verdict.status != "solved":
-        second = judge(hidden, corrected)
-        followed_through = _share(second) > _share(verdict)
-        if is_corrected := _share(second) >= _share(verdict):
-            verdict, call = second, corrected
-    score = round(points * _share(verdict), 2)
-    shown = _fit_to_show(verdict, practice, call)
-    earned = verdict.share if verdict.share > _passed(verdict) else 0.0
-    return Mark(score, float(points), replace(shown, share=earned), followed_through, is_corrected)
-
-
-def _share(verdict: Verdict) -> float:
+def credit(verdict: Verdict) -> float:
+    """The share of the groups of cases that pass, or that of its mistake or relation if it is more."""
     return max(_passed(verdict), verdict.share)
+
+
+def score(verdict: Verdict, points: float) -> float:
+    return round(points * credit(verdict), 2)
+
+
+def fit_to_show(hidden: Verdict, practice: Suite, judge_practice: Callable[[], Verdict]) -> Verdict:
+    """It holds nothing of the hidden cases but their groups' names."""
+    shown = replace(hidden, case=None, outcome=None, relation=None)
+    if hidden.outcome and hidden.outcome.failure not in ("timeout", "died"):
+        if (on_practice := judge_practice()).status != "solved":
+            shown = replace(on_practice, groups=hidden.groups)
+        elif known := next((each for each in practice.mistakes if each.name == hidden.mistake), None):
+            shown = replace(shown, message=known.message)
+        else:
+            # Even an exception's name or a shape could spell out a hidden input.
+            message = "It passes the practice cases, but not fresh inputs of the same kinds."
+            shown = replace(shown, status="wrong", message=message)
+    return replace(shown, share=hidden.share if hidden.share > _passed(hidden) else 0.0)
 
 
 def _passed(verdict: Verdict) -> float:
     return sum(verdict.groups.values()) / len(verdict.groups) if verdict.groups else 0.0
-
-
-def _fit_to_show(verdict: Verdict, practice: Suite, call: Call) -> Verdict:
-    if verdict.outcome is None:
-        return verdict
-    if verdict.outcome.failure not in ("timeout", "died"):
-        shown = judge(practice, call)
-        if shown.status != "solved":
-            return replace(shown, groups=verdict.groups)
-        if known := next((each for each in practice.mistakes if each.name == verdict.mistake), None):
-            verdict = replace(verdict, message=known.message)
-        else:
-            # Even an exception's name or a shape could spell out a hidden input.
-            message = "It passes the practice cases, but not fresh inputs of the same kinds."
-            verdict = replace(verdict, status="wrong", message=message)
-    return replace(verdict, case=None, outcome=None, relation=None)

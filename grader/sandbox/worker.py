@@ -14,7 +14,7 @@ import numpy as np
 
 from grader.answers.running import Interpreter, Step
 from grader.checks import values
-from grader.checks.calling import caller, with_replaced
+from grader.checks.calling import caller, replacing
 from grader.checks.suite import Outcome, Spec, Suite
 from grader.sandbox import seeding
 from grader.sandbox.messages import IMPORTING, receive, send
@@ -103,9 +103,9 @@ class Server:
         """The cases' arguments follow as a message of their own."""
         spec, namespace, cases = Spec(**fields), self._interpreter.namespace, receive(self._requests)
         undefined = None if callable(namespace.get(spec.name)) else self._interpreter.unbound.get(spec.name)
-        call = with_replaced(caller(spec, namespace, seconds=None), namespace, self._references(replaced))
+        call = caller(spec, namespace, seconds=None)
         seeding.reset()
-        with _libraries_restored(namespace):
+        with _libraries_restored(namespace), replacing(namespace, self._references(replaced)):
             for arguments in cases:
                 try:
                     outcome = undefined or call(arguments)
@@ -120,11 +120,8 @@ class Server:
         from grader.checks.diagnosis.search import search
 
         seeding.reset()
-        call = with_replaced(
-            lambda _: Outcome(search(suite, namespace, solved)), namespace, self._references(replaced)
-        )
-        with _libraries_restored(namespace):
-            send(self._replies, ("found", call(()).value))
+        with _libraries_restored(namespace), replacing(namespace, self._references(replaced)):
+            send(self._replies, ("found", search(suite, namespace, solved)))
 
     def value(self, name: str) -> None:
         if name in (namespace := self._interpreter.namespace):

@@ -18,6 +18,8 @@ from grader.checks.suite import Suite
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.problem_cells import packed_editions
 from grader.problem.edition import unpack
+from grader.sandbox import messages
+from grader.sandbox.runner import Cases
 from grader.sandbox.settings import Setup
 from grader.scoring.plain.key import PlainKey
 
@@ -27,6 +29,19 @@ class Test:
     points: float
     scored: Suite
     practice: Suite
+
+    @cached_property
+    def scored_cases(self) -> Cases:
+        return Cases.of([case.arguments for case in self.scored.cases])
+
+    @cached_property
+    def practice_cases(self) -> Cases:
+        return Cases.of([case.arguments for case in self.practice.cases])
+
+    @cached_property
+    def practice_message(self) -> bytes:
+        """Whole, with the expected results: students have them too."""
+        return messages.encode(self.practice.as_plain())
 
 
 @dataclass(frozen=True)
@@ -113,9 +128,7 @@ def grader_digest() -> str:
     """Of the code that finds, runs and judges answers."""
     package = Path(__file__).parent.parent
     folders = ("answers", "checks", "problem", "sandbox", "scoring")
-    sources = [
-        *(path for each in folders for path in sorted((package / each).rglob("*.py"))),
-    ]
+    sources = [path for each in folders for path in sorted((package / each).rglob("*.py"))]
     versions = f"{sys.version_info[:2]} {version('numpy')}".encode()
     return hashlib.sha256(b"".join([versions, *(path.read_bytes() for path in sources)])).hexdigest()
 

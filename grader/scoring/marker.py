@@ -9,41 +9,37 @@ import re
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
 
 from grader.answers.planning import Plan, Planner
 from grader.answers.running import LEFT_OUT, NOT_THEIR_FAULT, Step
 from grader.answers.work import Work
-from grader.checks import values
 from grader.checks.findings import is_worth_searching, with_findings
-from grader.checks.marking import Mark, mark
-from grader.checks.suite import Arguments, Outcome, Suite
-from grader.sandbox import messages
+from grader.checks.marking import credit, fit_to_show, score
+from grader.checks.suite import Outcome
+from grader.checks.verdict import Verdict, judge_outcomes
 from grader.sandbox.processes import Sandbox
-from grader.sandbox.runner import Cases, Context, References, Runner
-from grader.scoring.answer_key import AnswerKey, Test
+from grader.sandbox.runner import Context, References, Runner
+from grader.scoring.answer_key import AnswerKey
+from grader.scoring.trial import Replaced, Trial
 
 BRIEF_SHARE = 0.1
-UNNAMED = {"forbidden": "a library function", "unwritten": "a helper"}
 HOOKS_IN_A_WORKER = ("harness", "accept", "explain")
-STOPPED = ("timeout", "died")
-# No other answer can have caused these.
-OWN_ERRORS = ("NameError", "UnboundLocalError", "SyntaxError", "IndentationError", "IndexError", "ValueError")
 # The set-up cell loads such submodules as PIL.Image. NumPy loads its own, so there it is a typo.
 MISSING_SUBMODULE = re.compile(r"module '(?!numpy|math)[\w.]+' has no attribute")
 MISSING_FILE = ("FileNotFoundError", "ModuleNotFoundError")
 
-Replaced = tuple[str, ...]
-
 
 @dataclass(frozen=True)
 class Marked:
-    mark: Mark
-    shown: "Trial"
+    score: float
+    # Fit to show the student, and the trial that it came from.
+    verdict: Verdict
+    shown: Trial
     # On the scored cases. Nothing of them may be shown.
     outcomes: list[Outcome]
-    # The student's functions in whose place the references were called.
-    replaced: Replaced = ()
+    replaced: Replaced
+    # Whether the references in place of the student's earlier functions raised the score.
+    followed_through: bool
 
     @property
     def plan(self) -> Plan:
@@ -51,63 +47,11 @@ class Marked:
 
     @property
     def is_full(self) -> bool:
-        return self.mark.verdict.status == "solved"
+        return self.verdict.status == "solved"
 
-
-class Hidden(tuple[object, ...]):
-    """Unlike a plain tuple, an empty one is still an object of its own."""
-
-
-class Batches:
-    """A test's cases as two messages, and the place of each case in them."""
-
-    def __init__(self, test: Test) -> None:
-        cases = [replace(case, arguments=Hidden(case.arguments)) for case in test.scored.cases]
-        self.test, self.scored_suite = test, replace(test.scored, cases=cases)
-        self.scored, self.practice = _cases(self.scored_suite), _cases(test.practice)
-        suites = (self.scored_suite, test.practice)
-        self.places = {id(case.arguments): at for suite in suites for at, case in enumerate(suite.cases)}
-
-    @cached_property
-    def practice_suite(self) -> bytes:
-        """Whole, with the expected results: students have them too."""
-        return messages.encode(self.test.practice.as_plain())
-
-
-_batches = lru_cache(maxsize=512)(Batches)
-
-
-class Trial:
-    """One answer in one runner. Each batch is run once."""
-
-    def __init__(self, runner: Runner, plan: Plan, test: Test) -> None:
-        self.runner, self.plan, self.batches = runner, plan, _batches(test)
-        self.asked: set[str] = set()
-        self.done: dict[tuple[bool, Replaced], list[Outcome]] = {}
-
-    def outcomes(self, is_hidden: bool, replaced: Replaced) -> list[Outcome]:
-        if (is_hidden, replaced) not in self.done:
-            spec, cases = (
-                self.batches.test.scored.spec,
-                self.batches.scored if is_hidden else self.batches.practice,
-            )
-            is_shared = bool(self.runner.called - {spec.name})
-            found = self.runner.outcomes(self.plan.steps, spec, cases, replaced)
-            if is_hidden and is_shared and any(map(_could_be_anothers_fault, found)):
-                self.runner.close()
-                found = self.runner.outcomes(self.plan.steps, spec, cases, replaced)
-            self.asked |= self.runner.asked
-            self.done[is_hidden, replaced] = [self._redacted(each) for each in found] if is_hidden else found
-        return self.done[is_hidden, replaced]
-
-    def _redacted(self, outcome: Outcome) -> Outcome:
-        """Two causes are shown even for a hidden case, so they may hold only words that were known before."""
-        spec = self.batches.test.scored.spec
-        if outcome.failure not in UNNAMED or outcome.cause == spec.name:
-            return outcome
-        words = re.findall(r"\w+", " ".join([*(step.source for step in self.plan.steps), *spec.forbid]))
-        is_known = set(outcome.cause.split(".")) <= set(words)
-        return outcome if is_known else replace(outcome, cause=UNNAMED[outcome.failure])
+    @property
+    def fails_practice(self) -> bool:
+        return self.verdict.case is not None or self.verdict.status in ("not_started", "forbidden")
 
 
 class Marker:
@@ -161,18 +105,18 @@ class Marker:
         quick = Trial(self._quick, plan, test)
         in_order = Trial(self._practice, self.planner.in_order(name), test)
         marked = self._mark(name, quick, in_order)
-        if not marked.is_full and not _is_confirmed(marked, quick, in_order):
+        if not marked.is_full and not (marked.fails_practice and quick.agrees_with(in_order)):
             by_cells = self._mark_in_order(name, in_order)
-            if by_cells.mark.score >= marked.mark.score:
+            if by_cells.score >= marked.score:
                 marked = by_cells
             else:
                 marked = self._mark(name, quick, Trial(self._practice_by_shortcut, plan, test))
         for other in () if marked.is_full else list(self._other_readings(name, marked)):
             again = self._mark_in_order(name, Trial(self._practice, other, test))
-            marked = again if again.mark.score > marked.mark.score else marked
+            marked = again if again.score > marked.score else marked
         if marked.is_full:
             self._right.add(name)
-        verdict = marked.mark.verdict
+        verdict = marked.verdict
         if not is_worth_searching(verdict) or (verdict.mistake and verdict.is_exact):
             return marked
         return _diagnosed(marked, sorted(self._right))
@@ -180,27 +124,32 @@ class Marker:
     def score_with(self, name: str, plan: Plan, is_shortcut: bool) -> float:
         """What the answer would score if other statements ran before it."""
         trial = Trial(self._quick if is_shortcut else self._scored, plan, self._answer_key.tests[name])
-        return self._mark(name, trial, trial).mark.score
+        return self._mark(name, trial, trial).score
 
     def _mark_in_order(self, name: str, shown: Trial) -> Marked:
         self._practice.load(shown.plan.steps)  # so that a line that hangs is waited for once, and noted
-        return self._mark(name, Trial(self._scored, shown.plan, shown.batches.test), shown)
+        return self._mark(name, Trial(self._scored, shown.plan, shown.test), shown)
 
     def _mark(self, name: str, scored: Trial, shown: Trial) -> Marked:
-        batches, earlier = scored.batches, self._answer_key.earlier(name)
+        test, earlier = scored.test, self._answer_key.earlier(name)
+        verdict = as_written = judge_outcomes(test.scored, scored.hidden())
+        replaced: Replaced = ()
+        # One wrong function costs points once, and an answer is told of its own fault alone.
         wrong = tuple(each for each in earlier if each in scored.plan.reaches and each not in self._right)
-
-        def call(arguments: Arguments, replaced: Replaced = ()) -> Outcome:
-            is_hidden = isinstance(arguments, Hidden)
-            return (scored if is_hidden else shown).outcomes(is_hidden, replaced)[
-                batches.places[id(arguments)]
-            ]
-
-        corrected = partial(call, replaced=wrong) if wrong else None
-        marked = mark(batches.scored_suite, batches.test.practice, batches.test.points, call, corrected)
-        used = wrong if marked.corrected else ()
-        called = tuple(each for each in used if each in scored.asked)
-        return Marked(marked, shown, scored.outcomes(True, used), called)
+        if wrong and verdict.status != "solved":
+            corrected = judge_outcomes(test.scored, scored.hidden(wrong))
+            if credit(corrected) >= credit(as_written):
+                verdict, replaced = corrected, wrong
+        return Marked(
+            score(verdict, test.points),
+            fit_to_show(
+                verdict, test.practice, lambda: judge_outcomes(test.practice, shown.practice(replaced))
+            ),
+            shown,
+            scored.hidden(replaced),
+            tuple(each for each in replaced if each in scored.asked),
+            credit(verdict) > credit(as_written),
+        )
 
     def _other_readings(self, name: str, marked: Marked) -> Iterator[Plan]:
         """Where this run departed from the student's kernel in a way that could have cost the answer."""
@@ -215,7 +164,7 @@ class Marker:
                 reached.append(step)
             if step.cell is not None and self.failures.get(step, Outcome()).cause not in ("", LEFT_OUT):
                 ended.add(step.cell)
-        if len(reached) < len(plan.steps) and marked.mark.verdict.status != "not_started":
+        if len(reached) < len(plan.steps) and marked.verdict.status != "not_started":
             yield replace(plan, steps=tuple(reached))  # each error ends its cell, whatever its cause
 
     def _may_miss_a_course_cell(self, marked: Marked) -> bool:
@@ -230,32 +179,6 @@ class Marker:
 
 
 def _diagnosed(marked: Marked, solved: list[str]) -> Marked:
-    batches = marked.shown.batches
-    findings = marked.shown.runner.findings(
-        marked.plan.steps, batches.practice_suite, marked.replaced, solved
-    )
-    verdict = with_findings(marked.mark.verdict, batches.test.practice, findings)
-    return replace(marked, mark=replace(marked.mark, verdict=verdict))
-
-
-def _is_confirmed(marked: Marked, quick: Trial, in_order: Trial) -> bool:
-    """Whether the practice cases fail, and go the same way by the shortcut as by the cells in order."""
-    verdict = marked.mark.verdict
-    if verdict.case is None and verdict.status not in ("not_started", "forbidden"):
-        return False
-    return not any(each.failure in STOPPED for batch in quick.done.values() for each in batch) and all(
-        _gist(quick.outcomes(False, replaced)) == _gist(in_order.outcomes(False, replaced))
-        for _, replaced in list(quick.done)
-    )
-
-
-def _gist(outcomes: list[Outcome]) -> bytes:
-    return values.dumps([[each.value, each.failure, each.cause, each.changed] for each in outcomes])
-
-
-def _could_be_anothers_fault(outcome: Outcome) -> bool:
-    return outcome.failure == "died" or (outcome.failure == "error" and outcome.cause not in OWN_ERRORS)
-
-
-def _cases(suite: Suite) -> Cases:
-    return Cases.of([case.arguments for case in suite.cases])
+    runner, test = marked.shown.runner, marked.shown.test
+    findings = runner.findings(marked.plan.steps, test.practice_message, marked.replaced, solved)
+    return replace(marked, verdict=with_findings(marked.verdict, test.practice, findings))

@@ -24,12 +24,13 @@ from grader.problem.edition import unpack
 from grader.sandbox.processes import Sandbox
 from grader.sandbox.runner import OutOfTime
 from grader.scoring.answer_key import AnswerKey
-from grader.scoring.marker import STOPPED, Marked, Marker
+from grader.scoring.marker import Marked, Marker
 from grader.scoring.obstacles import obstacle
 from grader.scoring.plain.notebook import add_plain_marks
 from grader.scoring.problems import mark_problem
 from grader.scoring.results import ExerciseResult, Result
 from grader.scoring.scored import MAX_CODE_SHOWN, Doubt, Record
+from grader.scoring.trial import STOPPED
 from grader.wording import listed
 
 MAX_RIVALS_TRIED = 3
@@ -105,14 +106,14 @@ class Scoring:
 
     def _score_exercise(self, name: str, with_cards: bool) -> None:
         marked, record = self._marker.mark(name), self._record
-        verdict = marked.mark.verdict
+        verdict = marked.verdict
         part = ExerciseResult(
-            marked.mark.score, marked.mark.max_score, verdict.message, verdict.status, verdict.mistake
+            marked.score, float(marked.shown.test.points), verdict.message, verdict.status, verdict.mistake
         )
         part.diagnosis, part.line = verdict.diagnosis, verdict.line
         record.result.exercises[name] = part
         record.result.notes += self._work.answers[name].notes
-        if marked.mark.followed_through:
+        if marked.followed_through:
             earlier = ", ".join(marked.replaced)
             record.result.notes.append(
                 f"{name} has follow-through credit: it was marked with a correct {earlier}."
@@ -177,7 +178,7 @@ class Scoring:
         if (whole := planner.in_order(name, at_end=True)).needed != planner.in_order(name).needed:
             others.append((f"After the cells further down have run, {name}", whole, False))
         for what, plan, is_shortcut in others:
-            if (score := self._marker.score_with(name, plan, is_shortcut)) > marked.mark.score:
+            if (score := self._marker.score_with(name, plan, is_shortcut)) > marked.score:
                 evidence = {"As graded": _source(marked.plan), f"For {score:g}": _source(plan)}
                 self._doubt(f"{what} would score {score:g}.", name, evidence)
                 return True
@@ -187,7 +188,7 @@ class Scoring:
 
     def _compare_with_saved_check(self, name: str, marked: Marked) -> None:
         """A saved output earns nothing, but its kernel may have had what the notebook no longer shows."""
-        verdict = marked.mark.verdict
+        verdict = marked.verdict
         fails_practice = verdict.case is not None or verdict.status in ("not_started", "too_slow", "crashed")
         if fails_practice and any(f"{name}: solved" in cell.printed for cell in self._work.check_cells(name)):
             note = f"The saved check of {name} says solved, but the saved code fails the same cases here."

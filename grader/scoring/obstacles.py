@@ -9,7 +9,8 @@ from grader.answers.running import LEFT_OUT, Step
 from grader.answers.statements import ANY_NAME
 from grader.answers.work import Work
 from grader.checks.suite import Outcome
-from grader.scoring.marker import STOPPED, Marked
+from grader.scoring.marker import Marked
+from grader.scoring.trial import STOPPED
 
 # What Python's own library has gained since 3.11.
 NEWER_NAME = re.compile(
@@ -48,15 +49,13 @@ def _suspects(marked: Marked, failures: Mapping[Step, Outcome]) -> Iterator[str]
                 yield f"`{first_line(step.source)}` needs the student's own session{_detail(failure)}"
             elif line and (failure.failure in STOPPED or failure.cause.endswith("MemoryError")):
                 yield f"`{first_line(step.source)}` went past the grader's limit of time or memory"
-            elif (
-                line and line.origin == "course" and marked.mark.verdict.status == "crashed" and lacks_a_name
-            ):
+            elif line and line.origin == "course" and marked.verdict.status == "crashed" and lacks_a_name:
                 yield (
                     f"the course's own `{first_line(step.source)}` failed"
                     if failure.cause != LEFT_OUT
                     else ""
                 )
-    shown = marked.mark.verdict.outcome
+    shown = marked.verdict.outcome
     if shown and (why := _why(shown, shown.line)):
         yield f"it {why}{_detail(shown)}"
     # With no detail, which could spell out a hidden case.

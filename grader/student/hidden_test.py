@@ -1,9 +1,10 @@
 """The hidden test that stock nbgrader runs in the student's kernel."""
 
 from grader.checks import values
-from grader.checks.calling import caller, with_replaced
-from grader.checks.marking import mark
+from grader.checks.calling import caller, replacing
+from grader.checks.marking import credit, score
 from grader.checks.practice import chapters
+from grader.checks.verdict import judge
 from grader.notebooks import catalogue
 from grader.problem.edition import unpack
 from grader.problem.form import read_answer
@@ -17,8 +18,11 @@ def hidden_score(course: Course, name: str, points: float) -> float:
     exercise, namespace = chapter.declared[name], student_namespace()
     references = {each: earlier.reference for each, earlier in chapter.earlier(name).items()}
     call = caller(exercise.spec, namespace)
-    corrected = with_replaced(call, namespace, references)
-    return float(mark(exercise.hidden, exercise.practice, points, call, corrected).score)
+    verdict = judge(exercise.hidden, call)
+    if verdict.status != "solved":
+        with replacing(namespace, references):  # one wrong function costs points once
+            verdict = max(verdict, judge(exercise.hidden, call), key=credit)
+    return score(verdict, float(points))
 
 
 def problem_score(name: str, points: float, edition: str) -> float:

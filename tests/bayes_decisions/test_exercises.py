@@ -5,10 +5,10 @@ import pytest
 
 from course import COURSE
 from grader.checks.calling import caller
-from grader.checks.marking import mark
 from grader.checks.pictures import own_picture
 from grader.checks.verdict import judge
 from grader.notebooks import catalogue
+from tests.support.answers import mark
 
 EXERCISES = catalogue.declared(COURSE, "03_bayes_decisions")
 

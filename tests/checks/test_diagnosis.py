@@ -18,11 +18,10 @@ from grader.checks.card import card_html
 from grader.checks.diagnosing import diagnose
 from grader.checks.diagnosis.search import search
 from grader.checks.findings import symptom, with_findings
-from grader.checks.marking import mark
 from grader.checks.suite import Outcome
 from grader.checks.verdict import judge
 from grader.exercise import Mistake, exercise
-from tests.support.answers import run_cell
+from tests.support.answers import mark, run_cell
 
 CASES = {
     "wide": lambda rng: (rng.normal(size=(6, 8)), rng.uniform(1, 3)),

@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from grader.checks.calling import caller, with_replaced
+from course import COURSE
+from grader.checks.calling import caller
 from grader.checks.card import card_html
 from grader.checks.compare import difference
-from grader.checks.marking import mark
 from grader.checks.verdict import judge
 from grader.exercise import Mistake, exercise
-from tests.support.answers import run_cell
+from grader.notebooks import catalogue
+from grader.student import hidden_test
+from tests.support.answers import mark, run_cell
 
 
 @exercise(
@@ -133,11 +135,15 @@ def test_feedback_holds_nothing_of_a_hidden_case():
     assert f"{abs(secret):.4f}"[:5] not in card_html(result.verdict)
 
 
-def test_follow_through_credits_an_answer_built_on_a_wrong_earlier_one():
-    call, namespace = answer("return add(x, x)", "def add(a, b):\n    return a - b")
-    own = namespace["add"]
-    result = mark(double.hidden, double.practice, 3, call, with_replaced(call, namespace, {"add": np.add}))
-    assert (result.score, result.followed_through, namespace["add"]) == (3, True, own)
+def test_follow_through_credits_an_answer_built_on_a_wrong_earlier_one(monkeypatch):
+    declared = catalogue.assignment(COURSE, "01_image_processing").declared
+    namespace = run_cell("\n".join(each.source() for each in declared.values()))
+    run_cell("def histogram(image, *levels):\n    return np.ones(256, int)", namespace)
+    own = namespace["histogram"]
+    monkeypatch.setattr(hidden_test, "student_namespace", lambda: namespace)
+    assert judge(declared["heq"].hidden, caller(declared["heq"].spec, namespace)).status != "solved"
+    assert [hidden_test.hidden_score(COURSE, name, 3) for name in ("histogram", "heq")] == [0, 3]
+    assert namespace["histogram"] is own
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import pytest
 
 from course import COURSE
 from grader.checks.calling import caller
-from grader.checks.marking import mark
 from grader.checks.verdict import judge
 from grader.notebooks import catalogue
+from tests.support.answers import mark
 
 EXERCISES = catalogue.declared(COURSE, "01_image_processing")
 

@@ -1,8 +1,12 @@
 """An answer as a notebook holds it: run in a namespace, with its source where tracebacks look for it."""
 
 import linecache
+from types import SimpleNamespace
 
 import numpy as np
+
+from grader.checks.marking import fit_to_show, score
+from grader.checks.verdict import judge
 
 
 def run_cell(source, namespace=None):
@@ -11,3 +15,10 @@ def run_cell(source, namespace=None):
     linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
     exec(compile(source, name, "exec"), namespace)
     return namespace
+
+
+def mark(hidden, practice, points, call):
+    """The score, and the verdict that the student is shown."""
+    verdict = judge(hidden, call)
+    shown = fit_to_show(verdict, practice, lambda: judge(practice, call))
+    return SimpleNamespace(score=score(verdict, points), verdict=shown)
