@@ -39,11 +39,11 @@ def review(
         from grader.marking.server import listen, serve
         from grader.notebooks import catalogue
         from grader.records import markers
-        from grader.teaching.marks import current_marks, existing_folder
+        from grader.teaching.marks import existing_folder, lock_and_publish
 
         record = existing_folder(folder)
         listener = listen(host, port, certificate, key)
-        chosen = current_marks(record, assignment).assignments[0]
+        chosen = lock_and_publish(record, assignment).assignments[0]
         classroom = Classroom(record, catalogue.assignments(course), chosen if assignment else None)
         with classroom.session() as db:
             for name in [markers.INSTRUCTOR, *(marker or ())]:
@@ -62,5 +62,5 @@ def review(
                 threading.Thread(target=webbrowser.open, args=[own], daemon=True).start()
 
         serve(classroom, listener, when_up)
-        left = sum(len(awaiting(result)) for result in current_marks(record, assignment).results)
+        left = sum(len(awaiting(result)) for result in lock_and_publish(record, assignment).results)
         typer.echo(f"The marks, feedback pages and report are up to date. Answers still to mark: {left}.")

@@ -49,10 +49,10 @@ def report(
     with plain_errors():
         import webbrowser
 
-        from grader.teaching.marks import current_marks, existing_folder
+        from grader.teaching.marks import existing_folder, lock_and_publish
 
         record = existing_folder(folder)
-        marks, path = current_marks(record, assignment, "report"), record.root / "report.html"
+        marks, path = lock_and_publish(record, assignment, "report"), record.root / "report.html"
         typer.echo(f"The class report: {path}")
         if browser:
             webbrowser.open(path.as_uri() + (f"#{marks.assignments[0]}" if assignment else ""))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.grading.people import record_ids
-from grader.grading.sorting import Arrival, Earlier
+from grader.grading.sorting import Arrival
 from grader.grading.teams import (
     UNCONFIRMED,
     confirm_group_work,
@@ -32,21 +32,11 @@ class Recording:
         self._folder, self._source = folder, source.resolve()
         self._kept_as: dict[Path, str] = {}
         # The students and notebooks of this download.
-        self.keys: set[Key] = set()
-        self.notes: list[str] = []
+        self._keys: set[Key] = set()
+        self._notes: list[str] = []
 
-    def earlier(self) -> Earlier:
-        found = Earlier()
-        if self._folder.path.exists():
-            with self._folder.reading() as db:
-                handed_in = attempts.read(db)
-            for key, upload in ((key, each.upload) for key, own in handed_in.items() for each in own):
-                if upload.file_name:
-                    found.add(key.notebook, Path(upload.files[upload.file_name]).stem, upload.origin)
-        return found
-
-    def record(self, arrivals: Sequence[Arrival]) -> None:
-        """The files first, and then all the attempts or none."""
+    def record(self, arrivals: Sequence[Arrival]) -> tuple[set[Key], list[str]]:
+        """The files first, and then all the attempts or none. Returns whose work it is, and notes."""
         self._keep_files(arrivals)
         by_assignment = defaultdict(list)
         for arrival in arrivals:
@@ -56,9 +46,10 @@ class Recording:
             gradebook.take_in(db)
             for assignment, own in by_assignment.items():
                 self._record_assignment(db, assignment, own)
-            unplaced = {key.student for key in self.keys if key.notebook == UNKNOWN_NOTEBOOK}
-            for student in {key.student for key in self.keys} - unplaced:
+            unplaced = {key.student for key in self._keys if key.notebook == UNKNOWN_NOTEBOOK}
+            for student in {key.student for key in self._keys} - unplaced:
                 attempts.withdraw(db, Key(UNKNOWN_NOTEBOOK, student))
+        return self._keys, self._notes
 
     def _keep_files(self, arrivals: Sequence[Arrival]) -> None:
         for arrival in (each for each in arrivals if each.file_name):
@@ -77,7 +68,7 @@ class Recording:
         if alone := unproven_groups(db, assignment, submissions, ids, before):
             arrivals = [each for arrival in arrivals for each in _ungrouped(arrival, alone)]
             submissions = [arrival.submission for arrival in arrivals]
-            self.notes.append(
+            self._notes.append(
                 "Graded alone, as too few groups handed in to tell that this is group work, or other members "
                 f"have work of their own: {listed(sorted(each.name for each in alone))}."
             )
@@ -98,7 +89,7 @@ class Recording:
                 attempts.enrol(
                     db, key, person.id if person.identity or (is_sender and submission.origin) else ""
                 )
-                self.keys.add(key)
+                self._keys.add(key)
                 if arrival.is_attempt:
                     upload = self._upload(arrival, team, zone)
                     if submission.sender and person not in senders and not is_confirmed:
@@ -109,10 +100,10 @@ class Recording:
                 elif arrival.notes:
                     attempts.explain_absence(db, key, " ".join(arrival.notes))
         on_their_own = {ids[each.author] for each in submissions if each.files and not teams[each.author]}
-        dissolve_unconfirmed(db, assignment, self.keys - seen.keys(), on_their_own)
+        dissolve_unconfirmed(db, assignment, self._keys - seen.keys(), on_their_own)
         extensions.place(db, assignment)
         if any(plain(each.student) == plain(assignment) for each in submissions):
-            self.notes.append(
+            self._notes.append(
                 f"One student is called {assignment}, after their file. Name such a file <student>.ipynb, "
                 "or the next one counts as the same student's."
             )
@@ -121,11 +112,11 @@ class Recording:
                 share_marks(db, Key(notebook, ids[author]), teams[author])
         doubt_split_groups(db, assignment)
         self._note(db, assignment, seen, any(each.time for each in submissions))
-        self.notes += extensions.unplaced(db, assignment)
+        self._notes += extensions.unplaced(db, assignment)
 
     def _note(self, db: Database, assignment: str, seen: Mapping[Key, set[int]], has_times: bool) -> None:
         if seen and not has_times and deadlines.terms(db, assignment).percent_per_day:
-            self.notes.append(
+            self._notes.append(
                 f"{assignment} has a late penalty, but these submissions carry no times, so it is not "
                 "applied. With Moodle, give the grading worksheet as --roster; with Canvas, set it there."
             )
@@ -134,7 +125,9 @@ class Recording:
             key.student for key, own in seen.items() if key in after and after[key][0].id not in own
         ]:
             who = listed([names[each] or each for each in dict.fromkeys(overtaken)])
-            self.notes.append(f"A newer attempt at {assignment} was read before, and is not replaced: {who}.")
+            self._notes.append(
+                f"A newer attempt at {assignment} was read before, and is not replaced: {who}."
+            )
 
     def _upload(self, arrival: Arrival, team: list[str], zone: str) -> Upload:
         submission = arrival.submission

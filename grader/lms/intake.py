@@ -12,12 +12,12 @@ from dateutil import parser, tz
 from pathvalidate import sanitize_filename
 
 from grader.files import MEGABYTE
-from grader.lms.archives import Allowance, ArchiveError, Entry, list_folder, unpack, with_zips_opened
+from grader.lms.archives import Allowance, Entry, list_folder, unpack, with_zips_opened
 from grader.lms.enrolment import with_roster
-from grader.lms.layouts import TEAMS_DRAFTS, Attempt, Upload, recognise
+from grader.lms.layouts import TEAMS_DRAFTS, AttemptName, NamedFile, recognise
 from grader.lms.roster import Roster
 from grader.lms.submission import Submission
-from grader.lms.tables import TableError, read_table
+from grader.lms.tables import read_table
 from grader.names import plain
 from grader.records import deadlines
 from grader.records.paths import TIMESTAMP
@@ -26,10 +26,6 @@ from grader.wording import listed
 CLASS_FILES, CLASS_BYTES = 100_000, 10_000 * MEGABYTE
 STUDENT_FILES, STUDENT_BYTES = 5_000, 500 * MEGABYTE
 WORK = (".ipynb", ".zip", ".pdf")
-
-
-class IntakeError(ValueError):
-    """Says why the class cannot be read at all."""
 
 
 @dataclass(frozen=True)
@@ -54,43 +50,28 @@ def read_class(
     In a student's folder, one that is named in `boxes` or holds a timestamp is a submission of its own.
     `titles` name the assignments and their notebooks, so no student is called that.
     """
-    try:
-        return _read_class(path, scratch, Roster(read_table(roster)) if roster else None, zone, boxes, titles)
-    except OSError as error:
-        raise IntakeError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
-    except (ArchiveError, TableError) as error:
-        raise IntakeError(str(error)) from error
-
-
-def _read_class(
-    path: Path,
-    scratch: Path,
-    roster: Roster | None,
-    zone: tzinfo | None,
-    boxes: Collection[str],
-    titles: Collection[str],
-) -> Intake:
+    enrolled = Roster(read_table(roster)) if roster else None
     scratch.mkdir(parents=True, exist_ok=True)
     entries, unsure = _entries(path, scratch, titles)
     lms, uploads = recognise(entries)
     others, notes = _by_folder(entries, uploads, lms, boxes)
     notes += unsure
-    attempts: dict[Attempt, list[Upload]] = defaultdict(list)
+    attempts: dict[AttemptName, list[NamedFile]] = defaultdict(list)
     for upload in (*uploads, *others):
         attempts[upload.attempt].append(upload)
     if not attempts:
-        raise IntakeError(
+        raise ValueError(
             f"There are no submissions in {path}. Give an LMS's zip, or a folder that holds "
             "<student>.ipynb files or a folder for each student."
         )
     is_lone = len({attempt.student for attempt in attempts}) == 1
     submissions = [
-        _submission(_with_whole_id(attempt, roster, is_lone), files, lms, scratch, zone)
+        _submission(_with_whole_id(attempt, enrolled, is_lone), files, lms, scratch, zone)
         for attempt, files in attempts.items()
     ]
     submissions.sort(key=lambda each: (each.time.timestamp() if each.time else 0, each.order))
-    if roster:
-        submissions, roster_notes = with_roster(submissions, roster, zone)
+    if enrolled:
+        submissions, roster_notes = with_roster(submissions, enrolled, zone)
         notes += roster_notes
     submissions = sorted(_with_safe_ids(submissions), key=lambda each: each.student)
     return Intake(submissions, notes, "" if any(each.box for each in submissions) else lms)
@@ -129,7 +110,7 @@ def _of_zipped_folder(entries: list[Entry], titles: Collection[str]) -> tuple[li
     return [replace(entry, parts=entry.parts[1:]) for entry in entries], notes
 
 
-def _with_whole_id(attempt: Attempt, roster: Roster | None, is_lone: bool) -> Attempt:
+def _with_whole_id(attempt: AttemptName, roster: Roster | None, is_lone: bool) -> AttemptName:
     """Classmates' files show where the assignment's title ends. For a lone one only the roster can."""
     if not attempt.other_ids:
         return attempt
@@ -145,8 +126,8 @@ def _with_whole_id(attempt: Attempt, roster: Roster | None, is_lone: bool) -> At
 
 
 def _by_folder(
-    entries: list[Entry], named: list[Upload], lms: str, boxes: Collection[str]
-) -> tuple[list[Upload], list[str]]:
+    entries: list[Entry], named: list[NamedFile], lms: str, boxes: Collection[str]
+) -> tuple[list[NamedFile], list[str]]:
     """The files that no LMS named belong to the student whom their folder, or their own name, gives."""
     notes = [f"Read as a download from {lms}."] if lms else []
     claimed = {upload.entry for upload in named}
@@ -157,10 +138,10 @@ def _by_folder(
         student, *parts = entry.parts
         if not lms and parts:
             box = parts.pop(0) if entry.parts[:2] in collected else ""
-            uploads.append(Upload(entry, Attempt(student, box=box), tuple(parts)))
+            uploads.append(NamedFile(entry, AttemptName(student, box=box), tuple(parts)))
         elif entry.suffix in WORK or (entry.problem and not lms):
             student = str(Path(*entry.parts).with_suffix(""))
-            uploads.append(Upload(entry, Attempt(student), entry.parts[-1:]))
+            uploads.append(NamedFile(entry, AttemptName(student), entry.parts[-1:]))
             if lms:
                 notes.append(f"{'/'.join(entry.parts)} is not named as {lms} does; it counts as {student}'s.")
         elif entry.parts[-1] != "index.html":
@@ -171,7 +152,7 @@ def _by_folder(
 
 
 def _submission(
-    attempt: Attempt, uploads: list[Upload], lms: str, scratch: Path, zone: tzinfo | None
+    attempt: AttemptName, uploads: list[NamedFile], lms: str, scratch: Path, zone: tzinfo | None
 ) -> Submission:
     time = deadlines.in_zone(attempt.time, zone) if attempt.time else None
     doubt = attempt.doubt

@@ -31,8 +31,8 @@ RECEIPT_NAME = re.compile(r"[^:]*:\s*(?P<name>.*?)\s*\((?P<id>[^()]+)\)\s*")
 
 
 @dataclass(frozen=True)
-class Attempt:
-    """What a download's names tell of one attempt. Its files are those with an equal Attempt."""
+class AttemptName:
+    """What a download's names tell of one attempt. Its files are those with an equal AttemptName."""
 
     student: str
     name: str = ""
@@ -49,14 +49,14 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Upload:
+class NamedFile:
     entry: Entry
-    attempt: Attempt
+    attempt: AttemptName
     # The path that the student gave the file. Empty for what the LMS wrote itself.
     parts: tuple[str, ...]
 
 
-def recognise(entries: list[Entry]) -> tuple[str, list[Upload]]:
+def recognise(entries: list[Entry]) -> tuple[str, list[NamedFile]]:
     """The LMS that named most of the files, and those files. No LMS gives an empty name."""
     work = [entry for entry in entries if entry.parts[-1] != "index.html" and TEAMS_DRAFTS not in entry.parts]
     for lms, read in READERS.items():
@@ -77,16 +77,16 @@ def _own_path(entry: Entry, match: re.Match[str]) -> tuple[str, ...]:
     return (match["file"], *below) if match["file"] else below
 
 
-def _moodle(entries: list[Entry]) -> list[Upload]:
+def _moodle(entries: list[Entry]) -> list[NamedFile]:
     uploads = []
     for entry, match in _matches(MOODLE, entries):
         student = match["id"] or match["name"]
-        attempt = Attempt(student, match["name"], label=student)
-        uploads.append(Upload(entry, attempt, _own_path(entry, match)))
+        attempt = AttemptName(student, match["name"], label=student)
+        uploads.append(NamedFile(entry, attempt, _own_path(entry, match)))
     return uploads
 
 
-def _canvas(entries: list[Entry]) -> list[Upload]:
+def _canvas(entries: list[Entry]) -> list[NamedFile]:
     by_student = defaultdict(list)
     for entry, match in _matches(CANVAS, entries):
         by_student[match["id"] or match["anonymous"]].append((entry, match))
@@ -99,7 +99,7 @@ def _canvas(entries: list[Entry]) -> list[Upload]:
     return [upload for student, pairs in by_student.items() for upload in _canvas_uploads(student, pairs)]
 
 
-def _canvas_uploads(student: str, pairs: list[tuple[Entry, re.Match[str]]]) -> Iterator[Upload]:
+def _canvas_uploads(student: str, pairs: list[tuple[Entry, re.Match[str]]]) -> Iterator[NamedFile]:
     """Canvas calls a second upload of x.ipynb x-1.ipynb. The newest of each name make the latest attempt."""
     names = {match["file"] for _, match in pairs}
     versions = defaultdict(list)
@@ -110,7 +110,7 @@ def _canvas_uploads(student: str, pairs: list[tuple[Entry, re.Match[str]]]) -> I
         files = [each[age] for each in versions.values() if age < len(each)]
         newest = max((match for _, match in files), key=lambda match: int(match["upload"] or 0))
         is_late = any(match["late"] for _, match in files)
-        attempt = Attempt(
+        attempt = AttemptName(
             student,
             newest["name"] or "",
             order=int(newest["upload"] or 0),
@@ -121,18 +121,18 @@ def _canvas_uploads(student: str, pairs: list[tuple[Entry, re.Match[str]]]) -> I
         )
         for entry, match in reversed(files):
             own = _own_path(entry, match)
-            yield Upload(entry, attempt, own)
+            yield NamedFile(entry, attempt, own)
             # The notebook still knows a renamed module or picture by its first name.
             original = _before_renaming(match["file"] or "")
             if len(own) == 1 and original != own[0] and entry.suffix not in (".ipynb", ".zip", ".json"):
-                yield Upload(entry, attempt, (original,))
+                yield NamedFile(entry, attempt, (original,))
 
 
 def _before_renaming(name: str) -> str:
     return re.sub(r"-\d+(?=\.\w+$)", "", name)
 
 
-def _blackboard(entries: list[Entry]) -> list[Upload]:
+def _blackboard(entries: list[Entry]) -> list[NamedFile]:
     found = list(_matches(BLACKBOARD, entries))
     # Both the assignment's name and a username may hold underscores. A receipt says where one ends.
     people = {}
@@ -154,33 +154,33 @@ def _blackboard(entries: list[Entry]) -> list[Upload]:
             [] if people else [match["owner"][at + 1 :] for at, sign in enumerate(title[:-1]) if sign == "_"]
         )
         other_ids = tuple(tail for tail in tails if " " not in tail)
-        attempt = Attempt(
+        attempt = AttemptName(
             student, name, time, doubt="" if time else _unread(match["time"]), other_ids=other_ids
         )
-        uploads.append(Upload(entry, attempt, _own_path(entry, match)))
+        uploads.append(NamedFile(entry, attempt, _own_path(entry, match)))
     return uploads
 
 
-def _brightspace(entries: list[Entry]) -> list[Upload]:
+def _brightspace(entries: list[Entry]) -> list[NamedFile]:
     found = list(_matches(BRIGHTSPACE, entries))
     times = read_times({match["time"] for _, match in found}) if found else {}
     uploads = []
     for entry, match in found:
         time, label = times[match["time"]], match.string[: match.end("time")]
         doubt = "" if time else _unread(match["time"])
-        attempt = Attempt(match["id"], match["name"], time, label=label, doubt=doubt)
-        uploads.append(Upload(entry, attempt, _own_path(entry, match)))
+        attempt = AttemptName(match["id"], match["name"], time, label=label, doubt=doubt)
+        uploads.append(NamedFile(entry, attempt, _own_path(entry, match)))
     return uploads
 
 
-def _teams(entries: list[Entry]) -> list[Upload]:
+def _teams(entries: list[Entry]) -> list[NamedFile]:
     uploads = []
     for entry in (entry for entry in entries if TEAMS in entry.parts[:-2]):
         student, *parts = entry.parts[entry.parts.index(TEAMS) + 1 :]
         box = parts.pop(0) if parts[1:] else ""
         version = TEAMS_VERSION.fullmatch(parts[0]) if parts[1:] else None
-        attempt = Attempt(student, student, order=int(version[1]) if version else 0, box=box)
-        uploads.append(Upload(entry, attempt, tuple(parts[1:] if version else parts)))
+        attempt = AttemptName(student, student, order=int(version[1]) if version else 0, box=box)
+        uploads.append(NamedFile(entry, attempt, tuple(parts[1:] if version else parts)))
     return uploads
 
 
@@ -194,7 +194,7 @@ def _first_line(path: Path) -> str:
 
 
 # The loosest pattern comes last.
-READERS: dict[str, Callable[[list[Entry]], list[Upload]]] = {
+READERS: dict[str, Callable[[list[Entry]], list[NamedFile]]] = {
     "Teams": _teams,
     "Moodle": _moodle,
     "Blackboard": _blackboard,

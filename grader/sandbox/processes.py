@@ -204,7 +204,8 @@ def _is_within(scratch: Path, limits: Limits) -> bool:
                 for entry in entries:
                     files += 1
                     size += entry.stat(follow_symlinks=False).st_size
-                    folders += [entry.path] * entry.is_dir(follow_symlinks=False)
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
     except OSError:
         return False  # a folder that cannot be measured could hold anything
     return files <= limits.scratch_files and size <= limits.scratch_bytes

@@ -13,7 +13,7 @@ from grader.lms.tables import read_table
 from grader.records import cells, details, extensions, students
 from grader.records.database import set_setting, setting
 from grader.records.folder import CourseFolder
-from grader.teaching.marks import TOTAL, Marks, published_marks
+from grader.teaching.marks import TOTAL, Marks, publish_marks
 from grader.wording import listed, number
 
 
@@ -41,7 +41,7 @@ class Request:
 def export_marks(folder: CourseFolder, request: Request, sheet: Path | None) -> list[str]:
     """Returns what to tell the instructor."""
     with folder.locked("export"):
-        term = published_marks(folder)
+        term = publish_marks(folder)
         marks = request.select(term)
         _refuse_unless_current(folder, marks)
         places: dict[str, list[str]] = {}

@@ -80,14 +80,13 @@ def existing_folder(root: Path) -> CourseFolder:
     return folder
 
 
-def current_marks(folder: CourseFolder, assignment: str | None = None, command: str = "review") -> Marks:
-    """Takes the folder's lock, and draws the views again on the way."""
+def lock_and_publish(folder: CourseFolder, assignment: str | None = None, command: str = "review") -> Marks:
     with folder.locked(command):
-        marks = published_marks(folder)
+        marks = publish_marks(folder)
     return marks.of(assignment) if assignment else marks
 
 
-def published_marks(folder: CourseFolder) -> Marks:
+def publish_marks(folder: CourseFolder) -> Marks:
     """Hold the folder's lock."""
     marks = Marks(publish(folder))
     if not marks.assignments:

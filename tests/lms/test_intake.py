@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from grader.lms import archives, intake
-from grader.lms.intake import IntakeError, read_class
+from grader.lms.intake import read_class
 
 HELSINKI = ZoneInfo("Europe/Helsinki")
 RECEIPT = "Name: Zoë Ångström (z_ang)\nAssignment: Week_1 lab\n"
@@ -217,7 +217,7 @@ def test_one_bad_upload_costs_only_its_student(read, monkeypatch, upload, cause)
     "name", ["../out.ipynb", "a/../../out.ipynb", "/out.ipynb", "..\\out.ipynb", "C:\\out"]
 )
 def test_a_path_that_leaves_the_folder_is_refused_before_anything_is_written(read, tmp_path, name):
-    with pytest.raises(IntakeError, match="leaves its folder"):
+    with pytest.raises(ValueError, match="leaves its folder"):
         read({"fine.ipynb": "x", name: "x"})
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["download.zip"]
 
@@ -225,7 +225,7 @@ def test_a_path_that_leaves_the_folder_is_refused_before_anything_is_written(rea
 @pytest.mark.parametrize("limit", ["CLASS_BYTES", "CLASS_FILES"])
 def test_an_oversized_download_is_refused_before_anything_is_written(read, tmp_path, monkeypatch, limit):
     monkeypatch.setattr(intake, limit, 2)
-    with pytest.raises(IntakeError, match="the limit is"):
+    with pytest.raises(ValueError, match="the limit is"):
         read(LAYOUTS["Moodle"][0])
     assert not any((tmp_path / "scratch").iterdir())
 
@@ -249,7 +249,7 @@ def test_ids_are_safe_and_stay_apart(read):
 
 @pytest.mark.parametrize(("files", "cause"), [(b"%PDF", "not a zip"), ({"notes.txt": ""}, "no submissions")])
 def test_what_is_no_class_is_refused_with_the_cause(read, files, cause):
-    with pytest.raises(IntakeError, match=cause):
+    with pytest.raises(ValueError, match=cause):
         read(files)
 
 
@@ -261,7 +261,7 @@ def test_a_roster_names_the_absent_and_the_strangers(read):
 
 
 def test_another_classs_roster_is_refused(read):
-    with pytest.raises(IntakeError, match="None of the students"):
+    with pytest.raises(ValueError, match="None of the students"):
         read(LAYOUTS["Canvas"][0], roster="id\n7\n8\n")
 
 
@@ -357,7 +357,7 @@ def test_a_lone_blackboard_file_without_its_receipt_gets_its_whole_id_or_a_doubt
 
 def test_a_worksheets_ambiguous_time_stops_the_run(read):
     sheet = WORKSHEETS["English"].replace("Sunday, 1 November 2026,", "01/11/2026")
-    with pytest.raises(IntakeError, match="Line 2 .* cannot be read with certainty"):
+    with pytest.raises(ValueError, match="Line 2 .* cannot be read with certainty"):
         read(TEAMS, roster=sheet)
 
 

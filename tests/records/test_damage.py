@@ -8,7 +8,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from grader.grading import jobs, run
+from grader.grading import jobs, reading
 from grader.grading.jobs import do
 from grader.records import backups
 from grader.records.folder import FolderError
@@ -118,7 +118,7 @@ def test_after_an_unfinished_regrade_nothing_is_final(marked, course):
 
 def test_a_run_that_is_stopped_while_reading_is_unfinished_too(marked, course, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(run, "inspect_all", Mock(side_effect=KeyboardInterrupt))
+        patch.setattr(reading, "_inspect", Mock(side_effect=KeyboardInterrupt))
         marked.grade(CLASS)
     assert "download-2.zip` did not finish" in course("export", status=1)
     assert "download-2.zip did not finish" in marked.grade(CLASS).notes[-1]

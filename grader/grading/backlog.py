@@ -1,0 +1,85 @@
+"""The attempts that await scoring, each as a job, and the saving of what the jobs give."""
+
+import hashlib
+import json
+import pickle
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.grading.jobs import Job, failure
+from grader.notebooks.assignment import Assignment
+from grader.records import attempts, details
+from grader.records.attempts import Attempt, Scored
+from grader.records.folder import CourseFolder
+from grader.sandbox.settings import Setup
+from grader.scoring.answer_key import AnswerKey
+from grader.scoring.companions import companions
+from grader.scoring.scored import Doubt, Record
+
+
+class Backlog:
+    def __init__(self, folder: CourseFolder, notebooks: Sequence[Assignment], setup: Setup) -> None:
+        self._folder, self._setup = folder, setup
+        answer_keys = {each.name: AnswerKey.with_hidden_tests(each) for each in notebooks}
+        self._pickled = {name: pickle.dumps(key) for name, key in answer_keys.items()}
+        # By notebook, a digest of all but the submission that decides a mark.
+        self.bases = {name: key.digest(setup) for name, key in answer_keys.items()}
+        with details.opened(folder) as db:
+            kept = details.kept(db)
+        with folder.reading() as db:
+            assignments = dict.fromkeys(each.assignment_name for each in notebooks)
+            handed_in = [own for name in assignments for own in attempts.read(db, name).values()]
+        # By label: a group's members share one.
+        self.waiting: dict[str, list[Attempt]] = defaultdict(list)
+        for attempt in (each for own in handed_in for each in own):
+            if attempt.upload.file_name and attempt.key.notebook in self.bases:
+                label = self.label(attempt)
+                if not (attempt.scored and attempt.scored.details == label and label in kept):
+                    self.waiting[label].append(attempt)
+
+    def label(self, attempt: Attempt) -> str:
+        """Changes with anything that could change the attempt's automatic marks."""
+        basis, upload = self.bases.get(attempt.key.notebook), attempt.upload
+        parts = [basis, attempt.digest, upload.beside_notebook, upload.team or attempt.key.student]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+    def fail_the_lost(self) -> list[str]:
+        """Saves an error for each attempt whose file is gone, and returns the labels of the others."""
+        present = []
+        for label, (first, *_) in self.waiting.items():
+            if (path := self._path(first)).is_file():
+                present.append(label)
+            else:
+                note = f"Its file is lost from attempts/ ({path.name}). Grade its download again."
+                self.save(label, failure(first.key.notebook, note))
+        return present
+
+    def job(self, label: str) -> Job:
+        attempt = self.waiting[label][0]
+        notebook, upload = self._path(attempt), attempt.upload
+        files = companions(
+            {path: notebook.with_name(kept) for path, kept in upload.beside_notebook.items()}, notebook
+        )
+        team = tuple(upload.team or [attempt.key.student])
+        return Job(notebook.read_bytes(), files, team, self._pickled[attempt.key.notebook], self._setup)
+
+    def save(self, label: str, record: Record) -> None:
+        own, result = self.waiting[label], record.result
+        if result.status == "needs_review" and not record.doubts:
+            record.doubts = [Doubt(note) for note in result.notes[-1:]]
+        basis = self.bases[own[0].key.notebook]
+        if result.score is None:
+            # Where only the cards were lost, the marks that were given still hold.
+            scored = Scored(result)
+            own = [each for each in own if not each.scored or each.scored.basis != basis]
+        else:
+            with details.opened(self._folder, writes=True) as db:
+                details.discard(db, {each.scored.details for each in own if each.scored})
+                scored = details.save(db, label, basis, record)
+        with self._folder.transaction() as db:
+            for attempt in own:
+                attempts.save_scored(db, attempt.id, scored)
+
+    def _path(self, attempt: Attempt) -> Path:
+        return self._folder.root / "attempts" / attempt.upload.files[attempt.upload.file_name]

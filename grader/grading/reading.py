@@ -1,0 +1,97 @@
+"""Reads a download: whose each file is, and which notebook it is an attempt at. No attempt is recorded."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from grader.answers.recognition import Outline, Recognition
+from grader.grading.pools import local_pool
+from grader.grading.sorting import Arrival, Earlier, Sorting
+from grader.lms.intake import read_class
+from grader.lms.submission import Submission
+from grader.notebooks.assignment import Assignment
+from grader.records import attempts, deadlines, details, store
+from grader.records.folder import CourseFolder
+from grader.scoring import choosing
+from grader.scoring.answer_key import grader_digest
+from grader.scoring.choosing import Inspected
+
+
+def read_download(
+    path: Path,
+    folder: CourseFolder,
+    notebooks: Mapping[str, Assignment],
+    roster: Path | None,
+    assignment: str | None,
+    jobs: int,
+) -> tuple[list[Arrival], list[str]]:
+    """Also returns notes on it. A ValueError says why it is refused."""
+    zone = None
+    if folder.path.exists():
+        with folder.reading() as db:
+            zone = deadlines.course_zone(db)
+    boxes = {each.assignment_name for each in notebooks.values() if each.is_ordinary}
+    titles = {part for name in notebooks for part in name.split("/")}
+    try:
+        intake = read_class(path, folder.scratch, roster, zone, boxes, titles)
+    except OSError as error:
+        raise ValueError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
+    if path.resolve() in folder.root.parents:  # the course folder lies among the submissions
+        own = folder.root.relative_to(path.resolve()).parts[0]
+        intake = replace(intake, submissions=[each for each in intake.submissions if each.student != own])
+        if not intake.submissions:
+            raise ValueError(f"There are no submissions in {path}.")
+    outlines = [Outline.of(each) for each in notebooks.values()]
+    sorting = Sorting(intake, _inspect(folder, intake.submissions, outlines, jobs), notebooks)
+    assignment = assignment or sorting.assignment_by_content(path.name, partial(_earlier, folder))
+    arrivals = sorting.arrivals(assignment)
+    return arrivals, [*intake.notes, *sorting.notes]
+
+
+def _earlier(folder: CourseFolder) -> Earlier:
+    found = Earlier()
+    if folder.path.exists():
+        with folder.reading() as db:
+            handed_in = attempts.read(db)
+        for key, upload in ((key, each.upload) for key, own in handed_in.items() for each in own):
+            if upload.file_name:
+                found.add(key.notebook, Path(upload.files[upload.file_name]).stem, upload.origin)
+    return found
+
+
+def _inspect(
+    folder: CourseFolder, submissions: Sequence[Submission], outlines: Sequence[Outline], jobs: int
+) -> dict[Path, Inspected]:
+    """A file that an earlier run recognised is only hashed."""
+    paths = [path for each in submissions for path in choosing.possible_notebooks(each.files.values())]
+    described = json.dumps([grader_digest(), *map(vars, outlines)], default=sorted)
+    basis = hashlib.sha256(described.encode()).hexdigest()
+    known = {
+        name: fields for name, (its, fields) in details.recall(folder, "recognised").items() if its == basis
+    }
+    found: dict[Path, Inspected] = {}
+    for path in paths if known else ():
+        with suppress(OSError, KeyError):
+            digest = store.digest_of(path)
+            found[path] = Inspected(path, digest, Recognition(**known[_label(digest, path)]))
+    if unseen := [path for path in paths if path not in found]:
+        with local_pool(min(jobs, len(unseen))) as pool:
+            new = dict(
+                pool.each(partial(choosing.inspect_file, outlines=outlines), unseen, lambda path: path)
+            )
+        recognised = {
+            _label(each.digest, path): [basis, vars(each.recognition)]
+            for path, each in new.items()
+            if each.recognition
+        }
+        details.remember(folder, "recognised", recognised)
+        found |= new
+    return found
+
+
+def _label(digest: str, path: Path) -> str:
+    return f"{digest[: store.DIGEST_LENGTH]} {path.stem}"
