@@ -18,7 +18,7 @@ from grader.checks.marking import credit, fit_to_show, score
 from grader.checks.suite import Outcome
 from grader.checks.verdict import Verdict, judge_outcomes
 from grader.sandbox.processes import Sandbox
-from grader.sandbox.runner import Context, References, Runner
+from grader.sandbox.runner import Context, OutOfTime, References, Runner
 from grader.scoring.answer_key import AnswerKey
 from grader.scoring.trial import Replaced, Trial
 
@@ -98,7 +98,10 @@ class Marker:
 
     def value(self, name: str) -> Outcome:
         """A variable once all the student's cells have run."""
-        return self._practice.value(self.planner.in_order(name, at_end=True).steps, name)
+        try:
+            return self._practice.value(self.planner.in_order(name, at_end=True).steps, name)
+        except OutOfTime:
+            return Outcome(failure="timeout", cause="The notebook's time ran out.")
 
     def mark(self, name: str) -> Marked:
         test, plan = self._answer_key.tests[name], self.planner.shortcut(name)

@@ -1,7 +1,6 @@
 """Grades one notebook against its answer key."""
 
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from typing import Any
@@ -9,35 +8,31 @@ from typing import Any
 import numpy as np
 
 from grader.answers.departures import first_line
-from grader.answers.magics import SHELL_COMMAND, written_file
+from grader.answers.magics import written_file
 from grader.answers.planning import Plan
-from grader.answers.reading import Notebook, parse_notebook
+from grader.answers.reading import parse_notebook
 from grader.answers.running import LEFT_OUT
 from grader.answers.work import Work
-from grader.answers.written import WrittenAnswer, unused_pictures, written_answers
 from grader.checks import values
-from grader.checks.card import card_html, notice_html
+from grader.checks.card import card_html
 from grader.checks.suite import Outcome
-from grader.notebooks.cells import check_id
 from grader.notebooks.naming import split_name
-from grader.problem.edition import unpack
 from grader.sandbox.processes import Sandbox
 from grader.sandbox.runner import OutOfTime
-from grader.scoring.answer_key import AnswerKey
+from grader.scoring.answer_key import AnswerKey, Test
 from grader.scoring.marker import Marked, Marker
 from grader.scoring.obstacles import obstacle
 from grader.scoring.plain.notebook import add_plain_marks
-from grader.scoring.problems import mark_problem
+from grader.scoring.problems import add_problems
+from grader.scoring.questions import add_questions
+from grader.scoring.repairs import repairs
 from grader.scoring.results import ExerciseResult, Result
-from grader.scoring.scored import MAX_CODE_SHOWN, Doubt, Record
+from grader.scoring.scored import MAX_CODE_SHOWN, Record
 from grader.scoring.trial import STOPPED
-from grader.wording import listed
 
 MAX_RIVALS_TRIED = 3
 MAX_FAILURES_NOTED = 5
 DECIMALS_OF_BEHAVIOUR = 4
-ONLY_THE_INSTRUCTOR = "Only your instructor can mark this. The check in the notebook tests its form."
-POINTS_COMMENT = re.compile(r"\s*# [\d.]+ points?$", re.MULTILINE)
 
 
 def score_notebook(
@@ -49,62 +44,57 @@ def score_notebook(
     with_cards: bool = True,
 ) -> Record:
     """`files` came with the notebook, by their path from its folder. Any exception is the grader's fault."""
-    notebook, plain = parse_notebook(content), answer_key.plain
+    notebook, key, plain = parse_notebook(content), answer_key, answer_key.plain
+    record = Record(Result("", key.name, "graded", None, key.max_score))
     if plain and plain.is_ordinary:
-        record = Record(Result("", answer_key.name, "graded", None, answer_key.max_score))
-        own_file = f"{split_name(answer_key.name)[1]}.ipynb"
+        own_file = f"{split_name(key.name)[1]}.ipynb"
         if any(own_file in cell.worked for cell in plain.cells if cell.kind == "code"):
             files = {**files, own_file: content}  # a test reads it
     else:
-        record = Scoring(notebook, files, answer_key, sandbox).record(with_cards, students)
-    return add_plain_marks(record, notebook, files, plain, answer_key.blank, sandbox) if plain else record
-
-
-class Scoring:
-    def __init__(
-        self, notebook: Notebook, files: Mapping[str, bytes], answer_key: AnswerKey, sandbox: Sandbox
-    ) -> None:
-        self._notebook, self._answer_key, self._files = notebook, answer_key, files
-        self._limits = sandbox.setup.limits
-        exercises = dict.fromkeys([*answer_key.references, *answer_key.tests])
-        self._work = work = Work(notebook, exercises, answer_key.handed_out, sandbox.setup.package)
-        self._answer_cells = {answer.line.cell for answer in work.answers.values() if answer.line}
+        names = dict.fromkeys([*key.references, *key.tests])
+        work = Work(notebook, names, key.handed_out, sandbox.setup.package)
+        record.result.notes += repairs(notebook, work, key)
         written = {name: text for cell in notebook.cells for name, text in written_file(cell.source).items()}
-        self._marker = Marker(work, {**files, **written}, answer_key, sandbox)
-        # By the first line of a statement that was skipped, what became of it.
-        self._skipped: dict[str, str] = {}
-        self._record = Record(
-            Result("", answer_key.name, "graded", None, answer_key.max_score, self._repairs())
-        )
-
-    def record(self, with_cards: bool, students: Sequence[str] = ()) -> Record:
-        result, key = self._record.result, self._answer_key
-        with closing(self._marker):
+        with closing(Marker(work, {**files, **written}, key, sandbox)) as marker:
+            exercises = Exercises(record, work, marker, with_cards)
             try:
                 for name in key.tests:
-                    self._score_exercise(name, with_cards)
+                    exercises.add(name)
             except OutOfTime:
-                self._leave_the_rest()
-            for name in key.problems:
-                self._score_problem(name, with_cards, students)
-        self._score_questions()
-        skipped = list(self._skipped.items())[:MAX_FAILURES_NOTED]
-        result.notes += [f"`{line}` {what}, and was skipped." for line, what in skipped]
-        order = [cell.id for cell in key.handed_out.cells if cell.id in result.exercises]
-        result.exercises = {name: result.exercises[name] for name in [*order, *result.exercises]}
-        result.score = round(sum(part.score or 0.0 for part in result.exercises.values()), 2)
-        return self._record
+                exercises.leave_the_rest(key.tests, sandbox.setup.limits.submission_seconds)
+            add_problems(record, key.problems, work, marker.value, students, with_cards)
+        add_questions(record, notebook, work, files, key)
+        record.result.notes += exercises.notes_on_skipped()
+        parts = record.result.exercises
+        order = [cell.id for cell in key.handed_out.cells if cell.id in parts]
+        record.result.exercises = {name: parts[name] for name in [*order, *parts]}
+        record.result.score = round(sum(part.score or 0.0 for part in parts.values()), 2)
+    return add_plain_marks(record, notebook, files, plain, key.blank, sandbox) if plain else record
 
-    def _leave_the_rest(self) -> None:
-        tests, exercises = self._answer_key.tests, self._record.result.exercises
+
+class Exercises:
+    """Enters each exercise's mark in the record, with what a person should know or decide about it."""
+
+    def __init__(self, record: Record, work: Work, marker: Marker, with_cards: bool) -> None:
+        self._record, self._work, self._marker, self._with_cards = record, work, marker, with_cards
+        self._answer_cells = {answer.line.cell for answer in work.answers.values() if answer.line}
+        # By the first line of a statement that was skipped, what became of it.
+        self._skipped: dict[str, str] = {}
+
+    def notes_on_skipped(self) -> list[str]:
+        skipped = list(self._skipped.items())[:MAX_FAILURES_NOTED]
+        return [f"`{line}` {what}, and was skipped." for line, what in skipped]
+
+    def leave_the_rest(self, tests: Mapping[str, Test], seconds: float) -> None:
+        exercises = self._record.result.exercises
         left = [name for name in tests if name not in exercises]
         for name in left:
             exercises[name] = ExerciseResult(None, tests[name].points, "It was not run.", "not_run")
             self._record.answers[name] = {"text": self._code_shown(name, self._marker.planner.shortcut(name))}
         which = f", so these were not run: {', '.join(left)}" if left else ""
-        self._doubt(f"The notebook used up its {self._limits.submission_seconds:g} seconds{which}.")
+        self._record.doubt(f"The notebook used up its {seconds:g} seconds{which}.")
 
-    def _score_exercise(self, name: str, with_cards: bool) -> None:
+    def add(self, name: str) -> None:
         marked, record = self._marker.mark(name), self._record
         verdict = marked.verdict
         part = ExerciseResult(
@@ -118,7 +108,7 @@ class Scoring:
             record.result.notes.append(
                 f"{name} has follow-through credit: it was marked with a correct {earlier}."
             )
-        if with_cards:
+        if self._with_cards:
             record.cards[name] = card_html(verdict)
         code = self._code_shown(name, marked.plan)
         record.answers[name] = {
@@ -130,30 +120,9 @@ class Scoring:
             return
         if why := obstacle(self._work, name, marked, self._marker.failures):
             part.score = part.score or None
-            self._doubt(f"{name} could not be graded here: {why}.", name, {"The answer": code})
+            self._record.doubt(f"{name} could not be graded here: {why}.", name, {"The answer": code})
         elif not self._compare_versions(name, marked):
             self._compare_with_saved_check(name, marked)
-
-    def _score_problem(self, name: str, with_cards: bool, students: Sequence[str]) -> None:
-        def evaluate(variable: str) -> Outcome:
-            try:
-                return self._marker.value(variable)
-            except OutOfTime:
-                return Outcome(failure="timeout", cause="The notebook's time ran out.")
-
-        record, (points, packed) = self._record, self._answer_key.problems[name]
-        if not packed:
-            record.result.exercises[name] = ExerciseResult(None, points, ONLY_THE_INSTRUCTOR, "not_run")
-            return
-        part, record.answers[name], doubt = mark_problem(
-            unpack(packed)[name], points, self._work, evaluate, students
-        )
-        record.result.exercises[name] = part
-        if with_cards:
-            heading = {"solved": "solved", "not_started": "not started"}.get(part.status, "not right")
-            record.cards[name] = notice_html(name, part.status, heading, part.message)
-        if doubt:
-            self._doubt(doubt.note, name, doubt.evidence)
 
     def _note_failures(self, marked: Marked) -> None:
         needed = {line.statement.source for line in marked.plan.needed if line.origin != "course"}
@@ -180,10 +149,12 @@ class Scoring:
         for what, plan, is_shortcut in others:
             if (score := self._marker.score_with(name, plan, is_shortcut)) > marked.score:
                 evidence = {"As graded": _source(marked.plan), f"For {score:g}": _source(plan)}
-                self._doubt(f"{what} would score {score:g}.", name, evidence)
+                self._record.doubt(f"{what} would score {score:g}.", name, evidence)
                 return True
         if len(rivals) > MAX_RIVALS_TRIED:
-            self._doubt(f"{name} has {len(rivals) + 1} versions, and only the last few were tried.", name)
+            self._record.doubt(
+                f"{name} has {len(rivals) + 1} versions, and only the last few were tried.", name
+            )
         return len(rivals) > MAX_RIVALS_TRIED
 
     def _compare_with_saved_check(self, name: str, marked: Marked) -> None:
@@ -192,40 +163,9 @@ class Scoring:
         fails_practice = verdict.case is not None or verdict.status in ("not_started", "too_slow", "crashed")
         if fails_practice and any(f"{name}: solved" in cell.printed for cell in self._work.check_cells(name)):
             note = f"The saved check of {name} says solved, but the saved code fails the same cases here."
-            self._doubt(
+            self._record.doubt(
                 note, name, {"The answer": self._record.answers[name]["text"], "Here": verdict.message}
             )
-
-    def _score_questions(self) -> None:
-        key, holding_code = self._answer_key, {self._work.cells[index] for index in self._answer_cells}
-        answers = written_answers(self._notebook, key.handed_out, key.questions, holding_code, self._files)
-        for name, answer in answers.items():
-            self._score_question(name, answer)
-        blank = [name for name, answer in answers.items() if not answer.text]
-        if blank and (unused := unused_pictures(self._notebook, answers, self._files)):
-            for name in blank:
-                self._record.result.exercises[name].score = None
-            self._doubt(f"No cell names {listed(unused)}, which may answer {listed(blank)}.")
-
-    def _score_question(self, name: str, answer: WrittenAnswer) -> None:
-        score, message = (None, "") if answer.text else (0.0, "No response.")
-        self._record.result.exercises[name] = ExerciseResult(
-            score, self._answer_key.questions[name], message, "written"
-        )
-        self._record.answers[name] = {
-            "text": answer.text,
-            "question": answer.question,
-            "attachments": answer.attachments,
-            "figures": answer.figures,
-        }
-        self._record.result.notes += answer.notes
-        if answer.doubt:
-            self._doubt(answer.doubt, name, {"Found elsewhere": answer.text[:MAX_CODE_SHOWN]})
-
-    def _doubt(self, note: str, part: str = "", evidence: dict[str, str] | None = None) -> None:
-        self._record.result.status = "needs_review"
-        self._record.result.notes.append(note)
-        self._record.doubts.append(Doubt(note, part, evidence or {}))
 
     def _code_shown(self, name: str, plan: Plan) -> str:
         """The answer's cell, under what it uses from the student's other cells."""
@@ -236,35 +176,6 @@ class Scoring:
         )
         helpers = [line.statement.source for line in own]
         return "\n\n".join([*helpers, self._work.cells[answer.cell].source])[:MAX_CODE_SHOWN]
-
-    def _repairs(self) -> list[str]:
-        notes, cells, key = [], self._notebook.cells, self._answer_key
-        if not {cell.id for cell in cells} & {*key.tests, *key.questions}:
-            notes.append("The cells have lost their ids, so the answers were found by their content.")
-        else:
-            checks = {check_id(name): name for name in key.tests}
-
-            def copies(notebook: Notebook, check: str) -> list[tuple[str, str]]:
-                found = (cell for cell in notebook.cells if cell.id == check)
-                return [(cell.kind, POINTS_COMMENT.sub("", cell.source).strip()) for cell in found]
-
-            altered = [
-                name
-                for at, name in checks.items()
-                if copies(self._notebook, at) != copies(key.handed_out, at)
-            ]
-            if altered:
-                names = ", ".join(altered)
-                notes.append(
-                    f"The course's own check was used where it was changed, copied or deleted: {names}."
-                )
-        if any(
-            SHELL_COMMAND.search(line.statement.source)
-            for line in self._work.lines
-            if line.origin == "student"
-        ):
-            notes.append("Shell commands and %pip were not run.")
-        return notes
 
 
 def _source(plan: Plan) -> str:

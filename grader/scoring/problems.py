@@ -5,33 +5,47 @@ Most answers are typed values, which are read without running anything.
 
 import ast
 import re
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from grader.answers.work import Placed, Work
 from grader.checks import values
+from grader.checks.card import notice_html
 from grader.checks.suite import Outcome
-from grader.problem.edition import Edition, normalised_id
+from grader.problem.edition import Edition, normalised_id, unpack
 from grader.problem.form import Reading, read_answer
 from grader.problem.judging import ID_VARIABLE, RECEIPT, judged
 from grader.scoring.results import ExerciseResult
-from grader.scoring.scored import Doubt
+from grader.scoring.scored import Record
 
 MAX_TYPED = 5000
+ONLY_THE_INSTRUCTOR = "Only your instructor can mark this. The check in the notebook tests its form."
 # The value of a variable once the student's cells have run.
 Evaluate = Callable[[str], Outcome]
 
 
-class MarkedProblem(NamedTuple):
-    result: ExerciseResult
-    # For the record's answers. "variant" is the id that the data were drawn for, if there is an answer.
-    answer: dict[str, str]
-    doubt: Doubt | None
+def add_problems(
+    record: Record,
+    problems: Mapping[str, tuple[float, str]],
+    work: Work,
+    evaluate: Evaluate,
+    students: Sequence[str],
+    with_cards: bool,
+) -> None:
+    for name, (points, packed) in problems.items():
+        if not packed:
+            record.result.exercises[name] = ExerciseResult(None, points, ONLY_THE_INSTRUCTOR, "not_run")
+            continue
+        _add_problem(record, unpack(packed)[name], points, work, evaluate, students)
+        if with_cards:
+            part = record.result.exercises[name]
+            heading = {"solved": "solved", "not_started": "not started"}.get(part.status, "not right")
+            record.cards[name] = notice_html(name, part.status, heading, part.message)
 
 
-def mark_problem(
-    edition: Edition, points: float, work: Work, evaluate: Evaluate, students: Sequence[str]
-) -> MarkedProblem:
+def _add_problem(
+    record: Record, edition: Edition, points: float, work: Work, evaluate: Evaluate, students: Sequence[str]
+) -> None:
     name = edition.name
     line = _answer_line(edition, work)
     code = line.statement.source[:MAX_TYPED] if line else ""
@@ -48,28 +62,30 @@ def mark_problem(
         reading = saved
     share, message = judged(edition, variant_id, reading)
     status = "solved" if share == 1 else "wrong" if reading.is_started else "not_started"
-    result = ExerciseResult(round(points * share, 2), points, message, status)
-    answer = {"text": code} | ({"variant": variant_id} if reading.is_started else {})
+    result = record.result.exercises[name] = ExerciseResult(round(points * share, 2), points, message, status)
+    # "variant" is the id that the data were drawn for.
+    record.answers[name] = {"text": code} | ({"variant": variant_id} if reading.is_started else {})
 
-    def doubted(note: str, **evidence: str) -> MarkedProblem:
+    def doubt(note: str, **evidence: str) -> None:
         result.score = result.score or None
-        return MarkedProblem(result, answer, Doubt(note, name, {"The answer": code, **evidence}))
+        record.doubt(note, name, {"The answer": code, **evidence})
 
     if share == 1:
-        return MarkedProblem(result, answer, None)
+        return
+    others = {normalised_id(each) for each in [*students, saved_id] if each is not None} - {variant_id}
     if not has_run and not saved:
         cause = f"{given.cause} {given.detail}".strip() or "it is not filled in once the cells have run"
-        return doubted(f"The answer to {name} could not be worked out here.", Cause=cause)
-    if reading.faults:
-        return doubted(f"The answer to {name} has the wrong form. {reading.complaint}")
-    if saved and saved is not reading and judged(edition, variant_id, saved).share > share:
-        return doubted(f"The saved check of {name} shows other values, which would score more.")
-    others = {normalised_id(each) for each in [*students, saved_id] if each is not None} - {variant_id}
-    for other in sorted(others) if reading.is_started else ():
-        if judged(edition, other, reading).share == 1:
-            ids = f"the id `{other}`, but the notebook now draws for `{variant_id}`"
-            return doubted(f"The answer to {name} is right for {ids}.")
-    return MarkedProblem(result, answer, None)
+        doubt(f"The answer to {name} could not be worked out here.", Cause=cause)
+    elif reading.faults:
+        doubt(f"The answer to {name} has the wrong form. {reading.complaint}")
+    elif saved and saved is not reading and judged(edition, variant_id, saved).share > share:
+        doubt(f"The saved check of {name} shows other values, which would score more.")
+    elif reading.is_started:
+        for other in sorted(others):
+            if judged(edition, other, reading).share == 1:
+                ids = f"the id `{other}`, but the notebook now draws for `{variant_id}`"
+                doubt(f"The answer to {name} is right for {ids}.")
+                break
 
 
 def _answer_line(edition: Edition, work: Work) -> Placed | None:

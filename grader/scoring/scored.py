@@ -1,9 +1,12 @@
 """What grading one notebook gives."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from grader.scoring.results import Result
+from grader.scoring.results import ExerciseResult, Result
+
+if TYPE_CHECKING:
+    from grader.answers.written import WrittenAnswer
 
 # In characters, of an answer or of the evidence for a doubt.
 MAX_CODE_SHOWN = 20_000
@@ -32,3 +35,18 @@ class Record:
     doubts: list[Doubt] = field(default_factory=list)
     # For an ordinary nbgrader notebook: the submission as it was run, as JSON.
     autograded: str = ""
+
+    def doubt(self, note: str, part: str = "", evidence: dict[str, str] | None = None) -> None:
+        self.result.status = "needs_review"
+        self.result.notes.append(note)
+        self.doubts.append(Doubt(note, part, evidence or {}))
+
+    def add_written(
+        self, name: str, answer: "WrittenAnswer", points: float, may_be_blank: bool = False
+    ) -> None:
+        score, message = (None, "") if answer.text or may_be_blank else (0.0, "No response.")
+        self.result.exercises[name] = ExerciseResult(score, points, message, "written")
+        self.result.notes += answer.notes
+        self.answers[name] = {
+            each: getattr(answer, each) for each in ("text", "question", "attachments", "figures")
+        }
