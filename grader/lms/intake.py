@@ -65,6 +65,11 @@ def read_class(
             "<student>.ipynb files or a folder for each student."
         )
     is_lone = len({attempt.student for attempt in attempts}) == 1
+    if not is_lone and not enrolled and (cut := next((each for each in attempts if each.other_ids), None)):
+        notes.append(
+            f"Without Blackboard's receipts, the usernames may be cut: {cut.student} may be "
+            f"{' or '.join(cut.other_ids)}. If so, grade into a new folder with the receipts or the roster."
+        )
     submissions = [
         _submission(_with_whole_id(attempt, enrolled, is_lone), files, lms, scratch, zone)
         for attempt, files in attempts.items()

@@ -355,6 +355,14 @@ def test_a_lone_blackboard_file_without_its_receipt_gets_its_whole_id_or_a_doubt
     assert (bo.student, bo.doubts) == ("bo", ())
 
 
+def test_blackboard_usernames_that_all_begin_alike_are_whole_with_a_roster_and_else_noted(read):
+    files = {f"Lab_s_{number}_attempt_2027-01-30-09-00-00_w.ipynb": "" for number in (12, 34)}
+    assert "12 may be s_12" in read(files).notes[-1]
+    found = read(files, roster="Username\ns_12\ns_34\n")
+    assert [each.student for each in found.submissions] == ["s_12", "s_34"]
+    assert "may be cut" not in " ".join(found.notes)
+
+
 def test_a_worksheets_ambiguous_time_stops_the_run(read):
     sheet = WORKSHEETS["English"].replace("Sunday, 1 November 2026,", "01/11/2026")
     with pytest.raises(ValueError, match="Line 2 .* cannot be read with certainty"):
