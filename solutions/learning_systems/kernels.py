@@ -89,6 +89,7 @@ def reshaped(X: np.ndarray) -> np.ndarray:
     library=stand_ins.inhomogeneous_features,
     accept=feedback.has_the_same_dot_products,
     explain=feedback.compare_dot_products,
+    reveal=False,  # the expected columns are the answer
 )
 def inhomogeneous_features(X: np.ndarray) -> np.ndarray:
     """Return six features (N, 6) for each row of X (N, 2), in any order of columns.
