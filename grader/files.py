@@ -1,5 +1,6 @@
-"""Writing files so that a kill never leaves half of one."""
+"""Writing files so that a kill never leaves half of one, and telling when some have changed."""
 
+import hashlib
 import io
 import sys
 import uuid
@@ -8,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 MEGABYTE = 2**20
+SOURCE_SUFFIXES = (".py", ".html", ".css")
 OPEN_ELSEWHERE = "Windows will not replace a file that is open. Close it, and run the command again"
 
 
@@ -25,6 +27,13 @@ def write_whole(path: Path, content: bytes) -> None:
         is_held = sys.platform == "win32" and isinstance(error, PermissionError) and path.is_file()
         cause = OPEN_ELSEWHERE if is_held else error.strerror
         raise OSError(error.errno, cause, str(path)) from error  # the user knows no draft
+
+
+def code_digest(*places: Path) -> str:
+    """Of source files, and of folders of them with their templates."""
+    paths = [path for each in places for path in (sorted(each.rglob("*.*")) if each.is_dir() else [each])]
+    sources = (path for path in paths if path.suffix in SOURCE_SUFFIXES)
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 def write_zip(path: Path, files: Mapping[str, bytes]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grader import similarity
-from grader.files import write_whole
+from grader.files import code_digest, write_whole
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import grade_id, roles
 from grader.notebooks.rubric import split_rubric
@@ -24,7 +24,10 @@ def compare_class(
     folder: CourseFolder, notebooks: Sequence[Assignment], standings: Sequence[Standing]
 ) -> int:
     """Returns how many matches these notebooks have. One for which nothing has changed keeps its own."""
-    known, method = details.recall(folder, TOPIC), _method_digest()
+    known, method = (
+        details.recall(folder, TOPIC),
+        code_digest(Path(__file__), Path(similarity.__file__).parent),
+    )
     for notebook in notebooks:
         # A group is one author, under its first member's id.
         counted = {
@@ -46,12 +49,6 @@ def compare_class(
     lines = ",\n".join(map(json.dumps, sorted(entries, key=lambda each: each["assignment"])))
     write_whole(path, f"[\n{lines}\n]\n".encode())
     return sum(len(known[notebook.name]["matches"]) for notebook in notebooks)
-
-
-def _method_digest() -> str:
-    """Of the code that decides what matches."""
-    sources = [Path(__file__), *sorted(Path(similarity.__file__).parent.rglob("*.py"))]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 def _written_before(path: Path) -> list[dict[str, Any]]:

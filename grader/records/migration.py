@@ -9,7 +9,7 @@ from typing import Any
 from grader.records import attempts, cells, deadlines, details, gradebook, store, students
 from grader.records.attempts import Key, Upload
 from grader.records.database import Database, FolderError, has_table, set_setting
-from grader.records.paths import Paths
+from grader.records.paths import TIMESTAMP, Paths
 from grader.scoring.results import UNKNOWN_NOTEBOOK, ExerciseResult, Result
 from grader.scoring.scored import Doubt, Record
 
@@ -132,7 +132,7 @@ def _attempt(
 
 def _files(folder: Paths, key: Key) -> tuple[dict[str, str], str]:
     usual = folder.notebook_path("submitted", *key)
-    paths = sorted(path for path in usual.parent.glob("*") if path.is_file() and path.name != "timestamp.txt")
+    paths = sorted(path for path in usual.parent.glob("*") if path.is_file() and path.name != TIMESTAMP)
     notebook = usual if usual in paths else next((path for path in paths if path.suffix == ".ipynb"), usual)
     files = {path.name: store.keep(folder.root, path) for path in paths}
     return {notebook.name: "lost.ipynb"} | files, notebook.name

@@ -161,7 +161,7 @@ class Worker:
             self._last_seen = now
             is_idle = not computed and self._process.status() != psutil.STATUS_RUNNING
             # A machine that was suspended or stalled owes nobody that time.
-            waited = min(elapsed, 4 * WATCH_SECONDS) * self._is_awaited
+            waited = min(elapsed, 4 * WATCH_SECONDS) if self._is_awaited else 0.0
             self._charge(waited if is_idle else max(computed, waited / SLOWEST_SECOND))
             self._breach = self._breach or self._past_a_limit()
         if self._breach:

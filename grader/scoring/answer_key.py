@@ -15,6 +15,7 @@ from typing import Any, Self
 from grader.answers.reading import Notebook, from_json
 from grader.checks import values
 from grader.checks.suite import Suite
+from grader.files import code_digest
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.problem_cells import packed_editions
 from grader.problem.edition import unpack
@@ -126,11 +127,9 @@ class AnswerKey:
 @cache
 def grader_digest() -> str:
     """Of the code that finds, runs and judges answers."""
-    package = Path(__file__).parent.parent
-    folders = ("answers", "checks", "problem", "sandbox", "scoring")
-    sources = [path for each in folders for path in sorted((package / each).rglob("*.py"))]
-    versions = f"{sys.version_info[:2]} {version('numpy')}".encode()
-    return hashlib.sha256(b"".join([versions, *(path.read_bytes() for path in sources)])).hexdigest()
+    packages = ("answers", "checks", "problem", "sandbox", "scoring")
+    code = code_digest(*(Path(__file__).parent.parent / each for each in packages))
+    return f"{code} {sys.version_info[:2]} {version('numpy')}"
 
 
 def _installed() -> list[str]:

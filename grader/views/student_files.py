@@ -5,11 +5,10 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from grader.files import write_whole
+from grader.files import code_digest, write_whole
 from grader.records import details, rubrics, store
 from grader.records.attempts import SECRET, Attempt
 from grader.records.deadlines import for_gradebook
@@ -23,7 +22,7 @@ from grader.views.feedback import student_page
 
 def draw_student_files(folder: CourseFolder, standings: Sequence[Standing]) -> None:
     """Only those that would change, or that something else has replaced or removed."""
-    drawn = details.recall(folder, "drawn")
+    drawn, design = details.recall(folder, "drawn"), code_digest(Path(__file__).parent)
     changed: dict[str, Any] = {}
     with details.opened(folder) as db:
         kept = details.kept(db)
@@ -39,7 +38,7 @@ def draw_student_files(folder: CourseFolder, standings: Sequence[Standing]) -> N
             continue
         upload = (counted or standing.attempts[0]).upload
         scored = counted and counted.scored and counted.scored.details
-        content = [_design(), standing.name, standing.result, standing.marks, upload, scored, scored in kept]
+        content = [design, standing.name, standing.result, standing.marks, upload, scored, scored in kept]
         content += [in_use.get((key.notebook, part)) for part in standing.marks]
         digest = hashlib.sha256(repr(content).encode()).hexdigest()
         if drawn.get(label) != [digest, _on_disk(folder, standing)]:
@@ -53,12 +52,6 @@ def draw_student_files(folder: CourseFolder, standings: Sequence[Standing]) -> N
             _write_feedback(folder, standing, student_page(standing, record, in_use).encode(errors="replace"))
             changed[label] = [digest, _on_disk(folder, standing)]
     details.remember(folder, "drawn", changed)
-
-
-@cache
-def _design() -> str:
-    sources = sorted(path for path in Path(__file__).parent.rglob("*.*") if path.suffix != ".pyc")
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 def _on_disk(folder: CourseFolder, standing: Standing) -> list[int | None]:
