@@ -12,7 +12,14 @@ from tests.support.marking import feedback, hand_in, press, results, review, sta
 
 pytestmark = pytest.mark.slow
 GUIDE = (COURSE.root / "docs" / "marking.md").read_text(encoding="utf-8")
-KEY_NAMES = {"↓": "ArrowDown", "←": "ArrowLeft", "→": "ArrowRight", "Ctrl+Z": "Control+z"}
+KEY_NAMES = {
+    "↓": "ArrowDown",
+    "←": "ArrowLeft",
+    "→": "ArrowRight",
+    "Shift+→": "Shift+ArrowRight",
+    "Ctrl+Z": "Control+z",
+    "?": "Shift+?",
+}
 expect.set_options(timeout=60_000)
 
 
@@ -162,3 +169,46 @@ def test_a_slip_changes_no_mark_and_answers_are_set_properly(graded, course):
         page.keyboard.press("Enter")
         expect(page.locator("h1")).to_contain_text("gus")
     assert results()["gus"]["exercises"]["equalize_twice"]["score"] == 0
+
+
+def test_shift_and_right_skips_the_marked_answers_and_saves_nothing(graded):
+    with review(graded) as server, chromium() as page:
+        start_marking(page, server.links[0])
+        first = page.inner_text("#who")
+        keys(page, "→")
+        second = page.inner_text("#who")
+        keys(page, "9", "Enter")
+        third, left = page.inner_text("#who"), page.inner_text("#left")
+        assert len({first, second, third}) == 3
+
+        keys(page, "←")
+        expect(page.locator("#who")).to_have_text(second)
+        keys(page, "←")
+        expect(page.locator("#who")).to_have_text(first)
+        keys(page, "1", "Shift+→")
+        expect(page.locator("#who")).to_have_text(third)
+        expect(page.locator("#left")).to_have_text(left)
+
+
+def test_the_question_mark_lists_the_keys_and_is_text_in_a_comment(graded):
+    with review(graded) as server, chromium() as page:
+        start_marking(page, server.links[0])
+        listing = page.get_by_role("dialog", name="Keys")
+        expect(listing).to_be_hidden()
+
+        # While the list is open no key reaches the mark, and the Enter that closes it saves nothing.
+        keys(page, "1", "?")
+        expect(listing).to_contain_text("Skip to the next unmarked answer")
+        keys(page, "2", "Enter")
+        expect(listing).to_be_hidden()
+        expect(page.locator("#rubric [aria-pressed=true]")).to_have_count(1)
+        expect(page.locator("#left")).to_have_text("6 of 6 left")
+
+        keys(page, "?")
+        expect(listing).to_be_visible()
+        keys(page, "Escape")
+        expect(page.locator("#desk")).to_be_focused()
+
+        keys(page, ["Why"], "?")
+        expect(page.locator("#comment")).to_have_value("Why?")
+        expect(listing).to_be_hidden()
