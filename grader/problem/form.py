@@ -93,7 +93,7 @@ def read_answer(name: str, answer: Any, fields: Mapping[str, Field]) -> Reading:
             why = ": the order matters, and a set has none" if is_unordered else ""
             reading.faults.append(f"`{key}` must be {each.wanted}{why}.")
     if reading.missing and (strays := [key for key in answer if key not in fields]):
-        reading.faults.append(f"The answer has no entry called `{strays[0][:40]}`.")
+        reading.faults.append(f"The answer has no entry called `{str(strays[0])[:40]}`.")
     return reading
 
 

@@ -111,6 +111,13 @@ def test_a_set_will_do_only_where_the_order_does_not_matter():
     assert "the order matters" in finding("interference", 1, ordered).message
 
 
+@pytest.mark.parametrize("key", [7, 1.5, None])
+def test_an_entry_whose_name_lost_its_quotes_is_told_so(key):
+    """`{length: 7}` has the value of the student's variable `length` for a key."""
+    found = finding("number_plate", 1, {"plate": "ACE234", key: 7})
+    assert f"no entry called `{key}`" in found.message and "`length` is not filled in" in found.message
+
+
 def test_a_variant_shows_its_shapes_and_types_and_not_the_generators_notes():
     data = Variant(photo=np.zeros((2, 3), np.uint8), noise=0.5, names=["a"], _pick=3)
     assert pretty(data) == ".photo: uint8 array of shape (2, 3)\n.noise: float\n.names: list of length 1"
