@@ -4,7 +4,7 @@ import secrets
 from typing import Any
 
 from grader.marking.classroom import awaits
-from grader.marking.desk import Clash, Seat
+from grader.marking.desk import Clash, Tab
 from grader.marking.entry import Entry, checked_text, in_range, parse_points, version
 from grader.marking.handler import Handler
 from grader.marking.questions import Question
@@ -21,55 +21,54 @@ class Sheet(Handler):
 
     def post(self) -> None:
         sent = self.sent()
-        seat, action, step = Seat(self.marker.name, sent["tab"]), sent["action"], None
+        tab, action = Tab(self.marker.name, sent["tab"]), sent["action"]
+        save = None
         reply: dict[str, Any] = {}
         with self.room.session() as db:
-            question = self.asked_question(sent.__getitem__)
+            question = self.room.question(sent["notebook"], sent["part"])
             shown = [self.room.student(each) for each in sent.get("seen", ())]
             at = shown[0] if shown else None
             if action == "stay":
-                return self.desk.renew(seat, question, shown)
+                return self.desk.renew(tab, question, shown)
             if action == "leave":
-                return self.desk.release(seat)
+                return self.desk.release(tab)
             if action in ("save", "clear"):
                 entry = Entry(**sent["entry"])
                 try:
-                    step = self.desk.save(
-                        db, seat, question, entry, sent["seen"], sent["rubric"], action == "clear"
+                    save = self.desk.save(
+                        db, tab, question, entry, sent["seen"], sent["rubric"], action == "clear"
                     )
                 except Clash as clash:
                     reply["clash"] = str(clash)
                 else:
-                    reply["said"] = self._saved(question, shown) if step.marks else ""
+                    reply["said"] = self._saved(question, shown) if save.after else ""
                     if action == "save" and not sent["alone"]:
-                        shown = self.desk.next_waiting(db, seat, question, at)
+                        shown = self.desk.fetch_next(db, tab, question, at)
             elif action == "undo":
-                undone = self.desk.undo(db, seat)
-                question, shown = undone.question, list(undone.marks)
-                reply |= {"said": "Undone.", "comment": undone.marks[shown[0]][1].comment}
+                undone = self.desk.undo(db, tab)
+                question, shown = undone.question, list(undone.after)
+                reply |= {"said": "Undone.", "comment": undone.after[shown[0]].comment}
             elif action in ("previous", "next"):
                 shown = self.desk.beside(question, at, 1 if action == "next" else -1)
             elif action == "open" and at:
                 shown = shown if sent["alone"] else self.desk.pile_of(question, at)
             elif action in ("open", "skip"):
-                shown = self.desk.next_waiting(db, seat, question, at)
-            sheet = self.desk.sheet(db, seat, question, shown)
+                shown = self.desk.fetch_next(db, tab, question, at)
+            sheet = self.desk.open_sheet(db, tab, question, shown)
             following = None if shown else self._following(question)
             reply["html"] = self.html("sheet.html", **sheet, following=following, clash=reply.get("clash"))
-        if step:
-            self.desk.remember(seat, step)
-        if step or action == "undo":
+        if save:
+            self.desk.remember(tab, save)
+        if save or action == "undo":
             self.settings["on_change"]()
         self.finish(reply)
 
     def _saved(self, question: Question, students: list[str]) -> str:
-        score = self.room.standings[Key(question.notebook, students[0])].result.exercises[question.name].score
+        score = self.room.standing(question, students[0]).result.exercises[question.name].score
+        if score is None:
+            return "The mark is withdrawn."
         many = f" for {len(students)} identical answers" if len(students) > 1 else ""
-        return (
-            "The mark is withdrawn."
-            if score is None
-            else f"Saved {number(score)} of {number(question.points)}{many}."
-        )
+        return f"Saved {number(score)} of {number(question.points)}{many}."
 
     def _following(self, question: Question) -> Question | None:
         """The next question in which something awaits a mark."""
@@ -96,7 +95,7 @@ class Action(Handler):
         self.settings["shows_names"] ^= {self.marker.name}
 
     def do_rubric(self, db: Database, sent: Sent) -> str:
-        question = self.asked_question(sent.__getitem__)
+        question = self.room.question(sent["notebook"], sent["part"])
         if version(self.room.rubric(db, question)) != sent["rubric"]:
             raise ValueError("Someone else has changed the rubric meanwhile. Close this, and look at theirs.")
         items = []
@@ -114,8 +113,8 @@ class Action(Handler):
         return f"The rubric is saved. {counted(changed, 'mark')} changed with it."
 
     def do_group(self, db: Database, sent: Sent) -> str:
-        question, who = self.asked_question(sent.__getitem__), self.marker.name
-        where = question.notebook, question.name
+        question = self.room.question(sent["notebook"], sent["part"])
+        where, who = (question.notebook, question.name), self.marker.name
         mark = None
         if "withdraw" not in sent:
             if not sent["score"].strip():
@@ -132,27 +131,30 @@ class Action(Handler):
             raise ValueError(f"This group has changed meanwhile: {what}. Load the page again to change that.")
         groups.give(db, self.room.folder, *where, sent["group"], mark, who)
         self.room.catch_up(db)
+        if not mark:
+            return "The mark is withdrawn."
         marks = [each.marks.get(question.name) for each in self.room.graded(question.notebook)]
         count = sum(groups.group_of(each) == sent["group"] for each in marks if each)
-        return (
-            f"Saved for {counted(count, 'student')}, and for late work." if mark else "The mark is withdrawn."
-        )
+        return f"Saved for {counted(count, 'student')}, and for late work."
 
     def do_settle(self, db: Database, sent: Sent) -> str:
         key = self._key(sent)
         decisions.settle(db, key, sent["doubt"], self.marker.name)
-        return self._refreshed(db, key, "Settled.")
+        self._update_gradebook(db, key)
+        return "Settled."
 
     def do_reopen(self, db: Database, sent: Sent) -> str:
         key = self._key(sent)
         decisions.reopen(db, key, sent["doubt"], self.marker.name)
-        return self._refreshed(db, key, "Reopened.")
+        self._update_gradebook(db, key)
+        return "Reopened."
 
     def do_choose(self, db: Database, sent: Sent) -> str:
         key = self._key(sent)
         decisions.choose(db, key, int(sent["attempt"]), self.marker.name)
         groups.apply_group_marks(db, self.room.folder, self.room.standings[key].team)
-        return self._refreshed(db, key, "That attempt counts now.")
+        self._update_gradebook(db, key)
+        return "That attempt counts now."
 
     def do_invite(self, db: Database, sent: Sent) -> str:
         self._instructor_only()
@@ -172,7 +174,6 @@ class Action(Handler):
     def _key(self, sent: Sent) -> Key:
         return Key(sent["notebook"], self.room.student(sent["student"]))
 
-    def _refreshed(self, db: Database, key: Key, said: str) -> str:
+    def _update_gradebook(self, db: Database, key: Key) -> None:
         """Brings nbgrader's tables into step."""
         gradebook.refresh(db, key.assignment, self.room.standings[key].team)
-        return said

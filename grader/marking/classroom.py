@@ -12,7 +12,7 @@ from grader.marking.ordering import similar_first
 from grader.marking.questions import Question, questions
 from grader.notebooks.assignment import Assignment
 from grader.records import database, details, gradebook, groups, rubrics
-from grader.records.attempts import Key
+from grader.records.attempts import Attempt, Key
 from grader.records.database import Database
 from grader.records.details import Detail
 from grader.records.folder import CourseFolder
@@ -72,14 +72,14 @@ class Classroom:
         if grading != self._grading or last < self._last_change or "" in changed:
             self._load(db)
         elif changed:
-            self._take(standings(db, self.assignment, changed))
+            self._store(standings(db, self.assignment, changed))
         self._grading, self._last_change = grading, last
 
-    def fresh(self, db: Database, question: Question, students: Collection[str]) -> list[Standing]:
-        """These students as they stand now, whatever program changed them."""
+    def reload(self, db: Database, question: Question, students: Collection[str]) -> list[Standing]:
+        """Takes in what any other program has changed for these students, and returns how they stand."""
         gradebook.take_in(db, question.assignment, students)
-        self._take(standings(db, question.assignment, students))
-        return [self.standings[Key(question.notebook, student)] for student in students]
+        self._store(standings(db, question.assignment, students))
+        return [self.standing(question, student) for student in students]
 
     def question(self, notebook: str, part: str) -> Question:
         if (notebook, part) not in self.questions:
@@ -88,6 +88,9 @@ class Classroom:
 
     def rubric(self, db: Database, question: Question) -> rubrics.Rubric:
         return rubrics.read(db).get((question.notebook, question.name), question.declared_rubric)
+
+    def standing(self, question: Question, student: str) -> Standing:
+        return self.standings[Key(question.notebook, student)]
 
     def graded(self, notebook: str) -> list[Standing]:
         found = self.standings.values()
@@ -102,23 +105,13 @@ class Classroom:
         found = details.read_part(self.folder, filter(None, [standing.counted]), part)
         return next(iter(found.values()), NO_DETAIL)
 
+    def answer_text(self, attempt: Attempt | None, part: str) -> str:
+        return self._texts([attempt], part)[0]
+
     def answers(self, question: Question) -> list[Answer]:
         """The whole class's, with similar ones next to each other."""
         if question not in self._answers:
-            found = sorted(self.graded(question.notebook), key=lambda each: alias(each.key.student))
-            counted = [(each, each.counted) for each in found if each.counted]
-            read = details.read_part(self.folder, [each for _, each in counted], question.name, False)
-            alike = defaultdict(list)
-            for standing, attempt in counted:
-                text = read.get(attempt.id, NO_DETAIL).answer.get("text") or ""
-                alike[text if "```" in text else " ".join(text.split())].append((standing, text))
-            texts = list(alike)
-            self._answers[question] = [
-                Answer(standing.key.student, text, self._identity(question, standing, texts[at], len(twins)))
-                for at in similar_first(texts, question.model_answer)
-                for twins in [alike[texts[at]]]
-                for standing, text in twins
-            ]
+            self._answers[question] = list(self._read_answers(question))
         return self._answers[question]
 
     def twins(self, question: Question, student: str) -> list[Answer]:
@@ -132,11 +125,30 @@ class Classroom:
         """Identical answers lie in one pile, unless they have been marked differently."""
         piles = defaultdict(list)
         for answer in among or self.answers(question):
-            standing = self.standings[Key(question.notebook, answer.student)]
-            mark = standing.marks.get(question.name)
-            given = mark and (mark.score is not None or mark.comment) and repr(Entry.of(mark))
-            piles[answer.identity, given or None, awaits(standing, question.name)].append(answer)
+            standing = self.standing(question, answer.student)
+            mark = mark_of(standing, question.name)
+            given = repr(Entry.of(mark)) if mark.score is not None or mark.comment else None
+            piles[answer.identity, given, awaits(standing, question.name)].append(answer)
         return list(piles.values())
+
+    def _texts(self, attempts: Sequence[Attempt | None], part: str) -> list[str]:
+        found = details.read_part(self.folder, filter(None, attempts), part, pictures=False)
+        read = (found.get(attempt.id, NO_DETAIL) if attempt else NO_DETAIL for attempt in attempts)
+        return [detail.answer.get("text") or "" for detail in read]
+
+    def _read_answers(self, question: Question) -> Iterator[Answer]:
+        graded = [each for each in self.graded(question.notebook) if each.counted]
+        graded.sort(key=lambda each: alias(each.key.student))
+        texts = self._texts([each.counted for each in graded], question.name)
+        by_words = defaultdict(list)
+        for standing, text in zip(graded, texts, strict=True):
+            by_words[text if "```" in text else " ".join(text.split())].append((standing, text))
+        distinct = list(by_words)
+        for at in similar_first(distinct, question.model_answer):
+            twins = by_words[distinct[at]]
+            for standing, text in twins:
+                identity = self._identity(question, standing, distinct[at], len(twins))
+                yield Answer(standing.key.student, text, identity)
 
     def _identity(self, question: Question, standing: Standing, text: str, twins: int) -> str:
         if question.is_automatic or question.kind == "task" or not text:
@@ -147,7 +159,7 @@ class Classroom:
             shown += [answer.get("attachments"), answer.get("figures")]
         return hashlib.sha256(repr(shown).encode(errors="replace")).hexdigest()
 
-    def _take(self, found: Sequence[Standing]) -> None:
+    def _store(self, found: Sequence[Standing]) -> None:
         for new in found:
             old = self.standings.get(new.key)
             if (
@@ -161,7 +173,7 @@ class Classroom:
 
     def _load(self, db: Database) -> None:
         self.standings.clear()
-        self._take(standings(db, self.assignment))
+        self._store(standings(db, self.assignment))
         notebooks = {key.notebook for key in self.standings}
         released = [name for (name,) in db.execute("SELECT notebook FROM course_notebook ORDER BY rowid")]
         known = {each.name: each for each in self.folder.assignments(self._chapters)}

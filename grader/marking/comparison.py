@@ -17,7 +17,8 @@ Side = tuple[str, str]
 
 
 def side_by_side(left: Side, right: Side, mark_shared: bool = False) -> list[Side]:
-    return list(zip((left[0], right[0]), _marked(left[1], right[1], mark_shared), strict=True))
+    left_html, right_html = _marked(left[1], right[1], mark_shared)
+    return [(left[0], left_html), (right[0], right_html)]
 
 
 def _marked(left: str, right: str, mark_shared: bool) -> tuple[Markup, Markup]:
@@ -28,7 +29,7 @@ def _marked(left: str, right: str, mark_shared: bool) -> tuple[Markup, Markup]:
     sides: tuple[list[Markup], list[Markup]] = [], []
     for change, a, b, c, d in SequenceMatcher(None, bare[0], bare[1], autojunk=False).get_opcodes():
         is_shared = change == "equal"
-        is_marked = is_shared and b - a >= SHORTEST_SHARED_RUN if mark_shared else not is_shared
+        is_marked = (is_shared and b - a >= SHORTEST_SHARED_RUN) if mark_shared else not is_shared
         for side, run in zip(sides, (words[0][a:b], words[1][c:d]), strict=True):
             text = "".join(run)
             space, rest = text[: len(text) - len(text.lstrip())], text.lstrip()

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from grader.marking.classroom import Classroom, alias, awaits, mark_of
+from grader.marking.classroom import Answer, Classroom, alias, awaits, mark_of
 from grader.marking.entry import Entry, version
 from grader.marking.questions import Question
 from grader.records import decisions, gradebook, groups, history, rubrics
-from grader.records.attempts import Key
 from grader.records.database import Database
 from grader.records.marks import Mark
 from grader.records.standing import Standing
@@ -21,19 +20,20 @@ SAVED_COMMENTS = 200
 
 
 @dataclass(frozen=True)
-class Seat:
+class Tab:
     """One marker's browser tab."""
 
     marker: str
-    tab: str
+    id: str
 
 
 @dataclass(frozen=True)
-class Step:
-    """A save, as undo needs it: each student's mark before and after."""
+class Save:
+    """What undo needs of a save: each student's mark before and after."""
 
     question: Question
-    marks: dict[str, tuple[Mark, Mark]]
+    before: dict[str, Mark]
+    after: dict[str, Mark]
 
 
 class Clash(ValueError):
@@ -43,48 +43,48 @@ class Clash(ValueError):
 class Desk:
     def __init__(self, classroom: Classroom) -> None:
         self.classroom = classroom
-        self._claims: dict[Seat, tuple[Question, frozenset[str], float]] = {}
-        self._steps: dict[Seat, list[Step]] = defaultdict(list)
+        self._claims: dict[Tab, tuple[Question, frozenset[str], float]] = {}
+        self._saves: dict[Tab, list[Save]] = defaultdict(list)
 
-    def claim(self, seat: Seat, question: Question, students: Sequence[str]) -> None:
-        self._claims[seat] = question, frozenset(students), time.monotonic() + CLAIM_SECONDS
+    def claim(self, tab: Tab, question: Question, students: Sequence[str]) -> None:
+        self._claims[tab] = question, frozenset(students), time.monotonic() + CLAIM_SECONDS
 
-    def renew(self, seat: Seat, question: Question, students: Sequence[str]) -> None:
+    def renew(self, tab: Tab, question: Question, students: Sequence[str]) -> None:
         """The page's word counts only after a restart: a save may have overtaken it."""
-        question, claimed, _ = self._claims.get(seat, (question, students, 0))
-        self.claim(seat, question, list(claimed))
+        question, claimed, _ = self._claims.get(tab, (question, students, 0))
+        self.claim(tab, question, list(claimed))
 
-    def release(self, seat: Seat) -> None:
-        self._claims.pop(seat, None)
+    def release(self, tab: Tab) -> None:
+        self._claims.pop(tab, None)
 
-    def held_by_others(self, seat: Seat | None, question: Question) -> dict[str, str]:
+    def held_by_others(self, tab: Tab | None, question: Question) -> dict[str, str]:
         """The marker of each student whose answer someone else has open."""
         return {
             student: other.marker
             for other, (claimed, students, until) in self._claims.items()
-            if other != seat and claimed == question and until > time.monotonic()
+            if other != tab and claimed == question and until > time.monotonic()
             for student in students
         }
 
     def pile_of(self, question: Question, student: str) -> list[str]:
-        piles = self.classroom.piles(question, self.classroom.twins(question, student))
-        return next(own for pile in piles if student in (own := [answer.student for answer in pile]))
+        piles = self._piles(question, self.classroom.twins(question, student))
+        return next(pile for pile in piles if student in pile)
 
     def beside(self, question: Question, student: str | None, step: int) -> list[str]:
         """The pile before or after this student's, marked or not."""
-        piles = [[answer.student for answer in pile] for pile in self.classroom.piles(question)]
+        piles = self._piles(question)
         at = next((at for at, pile in enumerate(piles) if student in pile), 0 if step < 0 else -1)
         return piles[(at + step) % len(piles)] if piles else []
 
-    def next_waiting(self, db: Database, seat: Seat, question: Question, after: str | None) -> list[str]:
+    def fetch_next(self, db: Database, tab: Tab, question: Question, after: str | None) -> list[str]:
         """The next pile that awaits a mark and that nobody else has open. Empty if there is none."""
-        room, held = self.classroom, self.held_by_others(seat, question)
+        room, held = self.classroom, self.held_by_others(tab, question)
         order = [answer.student for answer in room.answers(question)]
         at = order.index(after) + 1 if after in order else 0
         waiting: Iterable[str] = (
             student
             for student in order[at:] + order[:at]
-            if awaits(room.standings[Key(question.notebook, student)], question.name)
+            if awaits(room.standing(question, student), question.name)
         )
         if held and after is None:
             # Far from the others, so that each marker gets a run of similar answers.
@@ -92,7 +92,7 @@ class Desk:
             waiting = left[len(left) // 2 :] + left[: len(left) // 2]
         for student in waiting:
             if student not in held and held.keys().isdisjoint(pile := self.pile_of(question, student)):
-                found = room.fresh(db, question, pile)
+                found = room.reload(db, question, pile)
                 if students := [each.key.student for each in found if awaits(each, question.name)]:
                     return students
         return []
@@ -100,16 +100,17 @@ class Desk:
     def save(
         self,
         db: Database,
-        seat: Seat,
+        tab: Tab,
         question: Question,
         entry: Entry,
         seen: Mapping[str, str],
         seen_rubric: str,
         may_be_empty: bool = False,
-    ) -> Step:
+    ) -> Save:
         """`seen` holds the version of each student's answer and mark, by alias."""
         room, part = self.classroom, question.name
-        found, rubric = room.fresh(db, question, list(map(room.student, seen))), room.rubric(db, question)
+        found = room.reload(db, question, list(map(room.student, seen)))
+        rubric = room.rubric(db, question)
         if version(rubric) != seen_rubric:
             raise Clash("The rubric has changed meanwhile. Look at it, and save again.")
         mark = entry.mark(rubric)
@@ -118,56 +119,59 @@ class Desk:
             how = "Press an item's digit, 9 for full marks or 0 for none." if rubric.items else "Type one."
             raise ValueError(f"There is no mark yet. {how}")
         changing = [each for each in found if not _says_the_same(each, part, entry, mark)]
-        if any(answer_version(each, part) != seen[alias(each.key.student)] for each in changing):
+        if any(_answer_version(each, part) != seen[alias(each.key.student)] for each in changing):
             raise Clash("This has changed since you opened it.")
         if mark.detail:
             rubrics.record(db, question.notebook, part, rubric)
-        step = Step(question, {})
+        before = {each.key.student: mark_of(each, part) for each in changing}
+        after = {}
         for each in changing:
-            new = decisions.set_mark(
-                db, each.key, part, mark.score, mark.comment, seat.marker, None, mark.detail
+            after[each.key.student] = decisions.set_mark(
+                db, each.key, part, mark.score, mark.comment, tab.marker, None, mark.detail
             )
-            step.marks[each.key.student] = mark_of(each, part), new
         if mark.score is None and changing:
             groups.apply_group_marks(db, room.folder, [mate for each in changing for mate in each.team])
-            for each in room.fresh(db, question, list(step.marks)):
-                step.marks[each.key.student] = step.marks[each.key.student][0], mark_of(each, part)
+            after = {each.key.student: mark_of(each, part) for each in room.reload(db, question, list(after))}
         room.catch_up(db)
-        return step
+        return Save(question, before, after)
 
-    def remember(self, seat: Seat, step: Step) -> None:
-        if step.marks:
-            self._steps[seat].append(step)
+    def remember(self, tab: Tab, save: Save) -> None:
+        if save.after:
+            self._saves[tab].append(save)
 
-    def undo(self, db: Database, seat: Seat) -> Step:
-        if not self._steps[seat]:
+    def undo(self, db: Database, tab: Tab) -> Save:
+        if not self._saves[tab]:
             raise ValueError("There is nothing to undo.")
-        step, room = self._steps[seat].pop(), self.classroom
-        question, rubric = step.question, room.rubric(db, step.question)
-        for standing in room.fresh(db, question, list(step.marks)):
-            old, new = (rubrics.following(each, rubric) for each in step.marks[standing.key.student])
+        save, room = self._saves[tab].pop(), self.classroom
+        question, rubric = save.question, room.rubric(db, save.question)
+        for standing in room.reload(db, question, list(save.after)):
+            old = rubrics.following(save.before[standing.key.student], rubric)
+            new = rubrics.following(save.after[standing.key.student], rubric)
             now = mark_of(standing, question.name)
             if Entry.of(now) != Entry.of(new):
                 raise ValueError(f"{now.who} has changed your last mark since, so it was not undone.")
             if not 0 <= (old.score or 0) <= rubric.out_of and old.detail:
                 raise ValueError("The rubric has changed, and the earlier mark would be out of range.")
-            old = replace(old, extra_credit=now.extra_credit, who=seat.marker, time=history.now())
-            for each in [standing, *gradebook.teammates(standing, room.standings)]:
-                if each is standing or each.key.student not in step.marks:
-                    attempt = each.counted.id if each.counted and each is not standing else old.attempt
-                    gradebook.save_mark(db, each.key, question.name, replace(old, attempt=attempt))
+            old = replace(old, extra_credit=now.extra_credit, who=tab.marker, time=history.now())
+            gradebook.save_mark(db, standing.key, question.name, old)
+            for mate in gradebook.teammates(standing, room.standings):
+                if mate.key.student not in save.after:
+                    attempt = mate.counted.id if mate.counted else old.attempt
+                    gradebook.save_mark(db, mate.key, question.name, replace(old, attempt=attempt))
         room.catch_up(db)
-        return step
+        return save
 
-    def sheet(self, db: Database, seat: Seat, question: Question, students: Sequence[str]) -> dict[str, Any]:
-        """What the page shows of one pile, which is now this marker's."""
+    def open_sheet(
+        self, db: Database, tab: Tab, question: Question, students: Sequence[str]
+    ) -> dict[str, Any]:
+        """Claims one pile for this marker, and returns what the page shows of it."""
         room, part = self.classroom, question.name
-        self.claim(seat, question, students)
-        found = room.fresh(db, question, students)
+        self.claim(tab, question, students)
+        found = room.reload(db, question, students)
         graded = room.graded(question.notebook)
         marks = [each.marks[part] for each in graded if part in each.marks]
         comments = Counter(mark.comment for mark in marks)
-        held = self.held_by_others(seat, question)
+        held = self.held_by_others(tab, question)
         sheet = {
             "question": question,
             "rubric": room.rubric(db, question),
@@ -180,18 +184,12 @@ class Desk:
         if not found:
             return sheet
         standing, mark = found[0], mark_of(found[0], part)
-        twins = [room.standings[Key(question.notebook, a.student)] for a in room.twins(question, students[0])]
-        marked_twins = [
-            each for each in twins if not awaits(each, part) and mark_of(each, part).score is not None
-        ]
         is_waiting = awaits(standing, part)
-        borrowed = (
-            mark_of(marked_twins[0], part) if is_waiting and marked_twins and not mark.comment else None
-        )
+        borrowed = self._mark_of_a_twin(question, students[0]) if is_waiting and not mark.comment else None
         return sheet | {
             "standing": standing,
             "pile": found,
-            "seen": {alias(each.key.student): answer_version(each, part) for each in found},
+            "seen": {alias(each.key.student): _answer_version(each, part) for each in found},
             "detail": room.detail(standing, part),
             "automatic": groups.automatic(standing, part),
             "mark": mark,
@@ -204,8 +202,19 @@ class Desk:
             "changes": [each for each in history.read(db, standing.key, part) if each.what == "mark"],
         }
 
+    def _piles(self, question: Question, among: Sequence[Answer] | None = None) -> list[list[str]]:
+        return [[answer.student for answer in pile] for pile in self.classroom.piles(question, among)]
 
-def answer_version(standing: Standing, part: str) -> str:
+    def _mark_of_a_twin(self, question: Question, student: str) -> Mark | None:
+        for twin in self.classroom.twins(question, student):
+            standing = self.classroom.standing(question, twin.student)
+            mark = mark_of(standing, question.name)
+            if mark.score is not None and not awaits(standing, question.name):
+                return mark
+        return None
+
+
+def _answer_version(standing: Standing, part: str) -> str:
     return version(groups.answer_digest(standing, part), Entry.of(mark_of(standing, part)))
 
 

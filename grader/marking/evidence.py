@@ -8,10 +8,9 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from grader.answers.reading import Unreadable
-from grader.marking.classroom import NO_DETAIL, alias
+from grader.marking.classroom import alias
 from grader.marking.comparison import Side, side_by_side
 from grader.marking.pages import Page
-from grader.records import details
 from grader.records.attempts import Attempt, Key
 from grader.records.database import Database
 from grader.records.standing import Flag, Standing
@@ -20,13 +19,7 @@ from grader.records.standing import Flag, Standing
 DOCSTRING = re.compile(r'(?s)(?<=\n)[ \t]+r?""".*?"""\n')
 
 
-class Evidence(Page):
-    def answer(self, attempt: Attempt | None, part: str) -> str:
-        found = details.read_part(self.room.folder, filter(None, [attempt]), part, pictures=False)
-        return next(iter(found.values()), NO_DETAIL).answer.get("text") or ""
-
-
-class Doubts(Evidence):
+class Doubts(Page):
     template = "doubts"
 
     def values(self, db: Database) -> dict[str, Any]:
@@ -45,11 +38,13 @@ class Doubts(Evidence):
         attempts = [numbers[each] for each in doubt.attempts]
         if len(attempts) == 2 and all(each.scored for _, each in attempts):
             for part in [doubt.part] if doubt.part else standing.result.exercises:
-                left, right = ((f"{part} in attempt {at}", self.answer(each, part)) for at, each in attempts)
+                left, right = (
+                    (f"{part} in attempt {at}", self.room.answer_text(each, part)) for at, each in attempts
+                )
                 if left[1] != right[1]:
                     yield side_by_side(left, right)
         elif doubt.part and not sides:
-            yield [(doubt.part, self.answer(standing.counted, doubt.part))]
+            yield [(doubt.part, self.room.answer_text(standing.counted, doubt.part))]
         elif doubt.kind == "upload" and standing.counted:
             yield from self._copies(standing.counted, doubt)
 
@@ -59,7 +54,7 @@ class Doubts(Evidence):
         for name in attempt.upload.files:
             if name != graded and name.endswith(".ipynb") and PurePosixPath(name).name in doubt.note:
                 with suppress(Unreadable):
-                    own, other = ({c.id: c.source for c in self.cells(attempt, n)} for n in (graded, name))
+                    own, other = self._sources(attempt, graded), self._sources(attempt, name)
                     for cell in filter(None, own | other):
                         if own.get(cell) != other.get(cell):
                             yield side_by_side(
@@ -67,8 +62,11 @@ class Doubts(Evidence):
                                 (f"{cell} in the other file", other.get(cell, "")),
                             )
 
+    def _sources(self, attempt: Attempt, file_name: str) -> dict[str, str]:
+        return {cell.id: cell.source for cell in self.cells(attempt, file_name)}
 
-class Similar(Evidence):
+
+class Similar(Page):
     template = "similar"
 
     def values(self, db: Database) -> dict[str, Any]:
@@ -84,7 +82,10 @@ class Similar(Evidence):
             if not is_meant or question.name not in match["parts"]:
                 continue
             found = [self.room.standings.get(Key(question.notebook, each)) for each in match["students"]]
-            sides = [(self.label(each), self.answer(each.counted, question.name)) for each in found if each]
+            sides = [
+                (self.label(each), self.room.answer_text(each.counted, question.name))
+                for each in filter(None, found)
+            ]
             if len(match["students"]) == 1:
                 own = question.model_answer.removeprefix("````python\n").removesuffix("\n````")
                 sides.append((f"The {match['source']}", own))

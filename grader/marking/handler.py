@@ -2,7 +2,6 @@
 
 import json
 import secrets
-from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
@@ -101,10 +100,6 @@ class Handler(RequestHandler):
     def html(self, template: str, **values: Any) -> str:
         shared = {"marker": self.marker, "label": self.label, "shows_names": self.shows_names}
         return templates.get_template(template).render(**shared, **values)
-
-    def asked_question(self, value: Callable[[str], str] | None = None) -> Question:
-        value = value or self.get_argument
-        return self.room.question(value("notebook"), value("part"))
 
     def sent(self) -> dict[str, Any]:
         return json.loads(self.request.body)

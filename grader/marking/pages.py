@@ -4,6 +4,7 @@ import base64
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlencode
 
 from grader.answers.reading import Cell, parse_notebook, read_bytes
 from grader.marking.classroom import alias, awaits, mark_of
@@ -37,18 +38,19 @@ class Page(Handler):
     def values(self, db: Database) -> dict[str, Any]:
         return {}
 
+    def asked_question(self) -> Question:
+        return self.room.question(self.get_argument("notebook"), self.get_argument("part"))
+
     def asked_standing(self) -> Standing:
-        return self.room.standings[
-            Key(self.get_argument("notebook"), self.room.student(self.get_argument("student")))
-        ]
+        student = self.room.student(self.get_argument("student"))
+        return self.room.standings[Key(self.get_argument("notebook"), student)]
 
     def paged(self, entries: list[Any]) -> dict[str, Any]:
         start = int(self.get_argument("from", "0"))
+        end = start + PAGE_LENGTH
         query = {name: self.get_argument(name) for name in self.request.query_arguments}
-        more = (
-            link("", None, **query | {"from": start + PAGE_LENGTH}) if entries[start + PAGE_LENGTH :] else ""
-        )
-        return {"entries": entries[start : start + PAGE_LENGTH], "count": len(entries), "more": more}
+        more = f"?{urlencode(query | {'from': end})}" if entries[end:] else ""
+        return {"entries": entries[start:end], "count": len(entries), "more": more}
 
     def cells(self, attempt: Attempt, file_name: str) -> list[Cell]:
         path = self.room.folder.root / "attempts" / attempt.upload.files[file_name]
@@ -68,14 +70,10 @@ class Overview(Page):
     template = "overview"
 
     def values(self, db: Database) -> dict[str, Any]:
-        notebooks = {
-            notebook: [
-                row
-                for question in questions
-                if (row := self._row(question, graded))["left"] or not question.is_automatic
-            ]
-            for notebook, questions, graded in self.by_notebook()
-        }
+        notebooks = {}
+        for notebook, questions, graded in self.by_notebook():
+            rows = [self._row(question, graded) for question in questions]
+            notebooks[notebook] = [row for row in rows if row["left"] or not row["question"].is_automatic]
         waiting = [row for rows in notebooks.values() for row in rows if row["left"]]
         return {
             "notebooks": notebooks,
@@ -102,7 +100,8 @@ class Mark(Page):
     template = "mark"
 
     def values(self, db: Database) -> dict[str, Any]:
-        self.room.answers(question := self.asked_question())
+        question = self.asked_question()
+        self.room.answers(question)  # sorts them now, so that the first sheet comes quickly
         return {"question": question}
 
 
@@ -115,15 +114,14 @@ class Answers(Page):
         question, item = self.asked_question(), self.get_argument("item", "")
         rows = []
         for pile in self.room.piles(question):
-            standing = self.room.standings[Key(question.notebook, pile[0].student)]
+            standing = self.room.standing(question, pile[0].student)
             chosen = rubrics.chosen_items(mark_of(standing, question.name)) or []
             if not item or item in chosen:
                 rows.append(
                     {"standing": standing, "text": pile[0].text, "count": len(pile), "chosen": chosen}
                 )
-        return {"question": question, "rubric": self.room.rubric(db, question), "item": item} | self.paged(
-            rows
-        )
+        rubric = self.room.rubric(db, question)
+        return {"question": question, "rubric": rubric, "item": item} | self.paged(rows)
 
 
 class WrongCode(Page):
@@ -131,10 +129,8 @@ class WrongCode(Page):
 
     def values(self, db: Database) -> dict[str, Any]:
         if not self.get_argument("part", ""):
-            return {
-                "question": None,
-                "notebooks": {name: self._rows(*rest) for name, *rest in self.by_notebook()},
-            }
+            rows = {name: self._rows(questions, graded) for name, questions, graded in self.by_notebook()}
+            return {"question": None, "notebooks": rows}
         question = self.asked_question()
         found = groups.members(self.room.folder, self.room.graded(question.notebook), question.name)
         given = groups.read(db, question.notebook, question.name)
@@ -152,7 +148,7 @@ class WrongCode(Page):
         ]
         return {"question": question} | page
 
-    def _rows(self, questions: Any, graded: Any) -> list[dict[str, Any]]:
+    def _rows(self, questions: list[Question], graded: list[Standing]) -> list[dict[str, Any]]:
         rows = []
         for question in (each for each in questions if each.is_automatic):
             results = [(each, groups.automatic(each, question.name)) for each in graded]

@@ -76,8 +76,8 @@ def listen(host: str, port: int, certificate: Path | None, key: Path | None) -> 
             if error.errno not in (errno.EADDRINUSE, errno.EACCES):
                 raise ValueError(f"Cannot listen on {host}: {error.strerror}.") from None
         else:
-            name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-            return Listener(sockets, tls, f"http{'s' if tls else ''}://{name}:{sockets[0].getsockname()[1]}")
+            scheme, bound_port = "https" if tls else "http", sockets[0].getsockname()[1]
+            return Listener(sockets, tls, f"{scheme}://{_name_in_links(host)}:{bound_port}")
     raise ValueError(f"No port from {port} on is free. Choose another with --port.")
 
 
@@ -125,6 +125,12 @@ async def _serve(classroom: Classroom, listener: Listener, when_up: Callable[[],
     when_up()
     await stopped.wait()
     server.stop()
+
+
+def _name_in_links(host: str) -> str:
+    if host in ("0.0.0.0", "::"):
+        return socket.gethostname()
+    return f"[{host}]" if ":" in host else host
 
 
 def _is_loopback(host: str) -> bool:
