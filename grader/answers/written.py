@@ -7,14 +7,13 @@ from itertools import pairwise, takewhile
 from pathlib import PurePosixPath
 
 from grader.answers.pictures import PHOTOGRAPHS, Gallery
+from grader.answers.question_line import asked_names, opens_with_question, without_points
 from grader.answers.reading import Cell, Notebook
 from grader.answers.statements import statements
 from grader.answers.work import is_named_after_source
 
 PLACEHOLDER = "YOUR ANSWER HERE"
 COURSE_IDS = ("course-", "predict-")
-# An instructor may give a question other points after it was handed out.
-POINTS = re.compile(r", [\d.]+ points?\)")
 MAX_FIGURES_ABOVE = 2
 MAX_FIGURES = 8
 
@@ -53,8 +52,8 @@ class _Finder:
         if original is None:  # it is from another build, so which part is the student's cannot be told
             is_edited_prose = cell.id.startswith("course-") and cell.kind == "markdown"
             return cell if is_edited_prose else Cell("markdown", "")
-        known = sorted(filter(None, map(str.strip, POINTS.sub(")", original.source).split("\n"))), key=len)
-        text = POINTS.sub(")", cell.source)
+        known = sorted(filter(None, map(str.strip, without_points(original.source).split("\n"))), key=len)
+        text = without_points(cell.source)
         for line in reversed(known):
             text = text.replace(line, "", 1)
         if original.kind == "code":
@@ -64,13 +63,14 @@ class _Finder:
     def strays(self, claimed: Collection[Cell]) -> list[Cell]:
         prose = [cell for cell in self.cells if cell.kind != "code" and cell not in claimed]
         found = [cell if self.is_added(cell) else self.typed_into(cell) for cell in prose]
-        return [cell for cell in found if _has_text(cell) and "**Question** (`" not in cell.source]
+        return [cell for cell in found if _has_text(cell) and not asked_names(cell.source)]
 
     def figures_above(self, index: int) -> list[str]:
         """Within the question's section."""
         found: list[str] = []
         for cell in reversed(self.cells[:index]):
-            if len(found) >= MAX_FIGURES_ABOVE or cell.source.startswith(("## ", "**Question** (`")):
+            is_boundary = cell.source.startswith("## ") or opens_with_question(cell.source)
+            if is_boundary or len(found) >= MAX_FIGURES_ABOVE:
                 break
             found[:0] = () if cell.id.endswith("-check") else cell.figures
         return found[-MAX_FIGURES_ABOVE:]
@@ -192,7 +192,7 @@ def _has_text(cell: Cell) -> bool:
 
 def _asks(cell: Cell, question: Cell, name: str) -> bool:
     """An older build may word the question differently, but it names it the same."""
-    is_named = f"**Question** (`{name}`" in cell.source
+    is_named = name in asked_names(cell.source)
     return cell.id != name and (
         cell.id == question.id or cell.source.strip() == question.source.strip() or is_named
     )

@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from grader.answers.question_line import from_last_question
 from grader.notebooks.markup import comment_html, markdown_html
 from grader.notebooks.mathematics import math_css
 from grader.scoring.results import ExerciseResult
@@ -23,7 +24,7 @@ def part_state(marked: ExerciseResult) -> str:
 @lru_cache(maxsize=256)
 def question_html(cell: str) -> Markup:
     """The cell above an answer may open with other prose."""
-    return Markup(markdown_html(cell[max(cell.rfind("**Question"), 0) :]) if cell else "")
+    return Markup(markdown_html(from_last_question(cell)) if cell else "")
 
 
 @lru_cache(maxsize=1024)
