@@ -27,7 +27,7 @@ CELL_MAGIC = re.compile(r"\s*(%%(?!time|capture|prun|writefile|file)\w+)")
 def departures(work: Work, name: str, plan: Plan, has_crashed: bool) -> Iterator[str]:
     """Each is the end of a sentence. Most are worth a person's time only if the answer raised an error."""
     own = [line for line in plan.needed if line.origin == "student"]
-    cells = {line.cell for line in own if line.statement.kind in ("assignment", "other")}
+    cells = {line.cell for line in own if line.statement.is_data}
     for line in work.lines:
         source = line.statement.source
         if line.cell in cells and line.statement.kind == "broken" and NEWER_SYNTAX.search(source):
@@ -35,19 +35,29 @@ def departures(work: Work, name: str, plan: Plan, has_crashed: bool) -> Iterator
     for source in (line.statement.source for line in own):
         if "get_ipython().getoutput(" in source:
             yield "it needs the output of a shell command, which is not run"
-        if has_crashed and LOOKS_FOR_FILES.search(source):
-            yield f"`{first_line(source)}` looks for files, which may not have been handed in"
-        for module in GUARDED_IMPORT.findall(source) if has_crashed else ():
-            if module not in sys.modules and not find_spec(module):
-                yield f"it tries to import {module}, which the grader lacks"
+        if has_crashed:
+            yield from _missing_here(source)
     unbound = {each for each in plan.reaches if not work.binders[each]}
     for source in (cell.source for cell in work.cells if cell.kind == "code"):
-        for magic in BINDING_MAGIC.finditer(source) if has_crashed else ():
-            if unbound & set(magic[1].split()) or magic[0].strip() == "%store -r":
-                yield f"it needs what `{first_line(magic[0])}` gave in the student's own session"
+        if has_crashed:
+            yield from _bound_by_magics(source, unbound)
         wrapper = CELL_MAGIC.match(source)
         if wrapper and not work.answers[name].is_written and f"def {name}(" in source:
             yield f"it is in a cell for `{wrapper[1]}`, which the grader cannot run"
+
+
+def _missing_here(source: str) -> Iterator[str]:
+    if LOOKS_FOR_FILES.search(source):
+        yield f"`{first_line(source)}` looks for files, which may not have been handed in"
+    for module in GUARDED_IMPORT.findall(source):
+        if module not in sys.modules and not find_spec(module):
+            yield f"it tries to import {module}, which the grader lacks"
+
+
+def _bound_by_magics(source: str, unbound: set[str]) -> Iterator[str]:
+    for magic in BINDING_MAGIC.finditer(source):
+        if unbound & set(magic[1].split()) or magic[0].strip() == "%store -r":
+            yield f"it needs what `{first_line(magic[0])}` gave in the student's own session"
 
 
 def first_line(source: str) -> str:

@@ -4,20 +4,21 @@ from pathlib import Path
 from typing import Any
 
 from grader.answers.planning import Planner
-from grader.answers.reading import parse_notebook, read_bytes
+from grader.answers.reading import load_notebook
 from grader.answers.running import Interpreter
 from grader.answers.work import Work
 from grader.checks.deadline import deadline
+from grader.notebooks.cells import check_id
 
 SECONDS_TO_LOAD = 5.0
 
 
 def own_definitions(saved: Path, blank: Path, package: str) -> dict[str, Any]:
     """The written answers' functions by name. Only the definitions that they name are run."""
-    handed_out = parse_notebook(read_bytes(blank))
+    handed_out = load_notebook(blank)
     ids = [cell.id for cell in handed_out.cells]
-    exercises = [name for name in ids if f"{name}-check" in ids]
-    work = Work(parse_notebook(read_bytes(saved)), exercises, handed_out, package)
+    exercises = [name for name in ids if check_id(name) in ids]
+    work = Work(load_notebook(saved), exercises, handed_out, package)
     planner = Planner(work)
     functions = {}
     for name in (name for name, answer in work.answers.items() if answer.is_written):

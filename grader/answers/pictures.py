@@ -17,7 +17,7 @@ ADDRESS = re.compile(
 )
 
 
-class Gallery:
+class AnswerPictures:
     """Gives each picture of one answer a name of its own."""
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
@@ -35,7 +35,8 @@ class Gallery:
             if bundle is None and (path := self._path(name)):
                 name, bundle = path, self._bundle(path)
             if not bundle:
-                self.missing += [name] if PurePosixPath(name).suffix else []
+                if PurePosixPath(name).suffix:
+                    self.missing.append(name)
                 return found[0]
             while self.attachments.setdefault(name, bundle) != bundle:
                 name = f"{len(self.attachments)}-{name}"

@@ -16,7 +16,6 @@ from grader.answers.statements import ANY_NAME
 from grader.answers.work import Placed, Work
 
 BUILT_IN = {*dir(builtins), "get_ipython", "display"}
-DATA = ("assignment", "other")
 # A name, and the position at which it is read.
 Need = tuple[str, int]
 
@@ -31,7 +30,7 @@ class Plan:
     @property
     def cells_with_data(self) -> set[int]:
         """Those in which more than a definition or an import is needed."""
-        return {line.cell for line in self.needed if line.statement.kind in DATA}
+        return {line.cell for line in self.needed if line.statement.is_data}
 
 
 class Planner:
@@ -60,9 +59,8 @@ class Planner:
             stars = []
         # `from numpy import *` goes first, so that it cannot replace the student's `histogram`.
         lines = (*stars, *_ordered(taken))
-        return Plan(
-            tuple(Step(line.statement.source, tuple(line.statement.binds)) for line in lines), lines, reaches
-        )
+        steps = tuple(Step(line.statement.source, tuple(line.statement.binds)) for line in lines)
+        return Plan(steps, lines, reaches)
 
     def _in_order(self, name: str, at_end: bool = False, for_all_cells: bool = False) -> Plan:
         """The student's statements up to the check, among the course's cells whose names the answer needs.
@@ -76,7 +74,8 @@ class Planner:
         needed = {*shortcut.needed, *_sharing_data(shortcut, own, self._work)}
         early = {line for line in needed if line.position < end and line.origin != "text"}
         course = self._course_cells({*early, *own} if for_all_cells else early, end)
-        course |= {line for line in self._work.lines if line.cell == 0 and for_all_cells}
+        if for_all_cells:
+            course |= {line for line in self._work.lines if line.cell == 0}
         steps = [self._step(line) for line in _ordered({*own, *course, *self._setup_imports})]
         # What the student ran out of order, or keeps in a text cell.
         steps += [self._step(line)._replace(only_if_new=True) for line in _ordered(needed - early)]
@@ -140,9 +139,9 @@ class Planner:
 
     def _with_wrappers(self, name: str, definition: Placed) -> Iterator[Placed]:
         """With such lines as `f = np.vectorize(f)`, and with the stub under what may be no function."""
-        is_function = definition.statement.kind in ("def", "stub", "broken")
+        is_function = definition.statement.is_definition
         for line in self._work.binders[name]:
-            if line.statement.kind in ("def", "stub", "broken"):
+            if line.statement.is_definition:
                 if line is definition or (not is_function and line.position < definition.position):
                     yield line
             elif line.cell == definition.cell and (line.position > definition.position or not is_function):
@@ -175,20 +174,16 @@ def _sharing_data(shortcut: Plan, own: list[Placed], work: Work) -> set[Placed]:
         kinds = {line.statement.kind for line in work.binders[name]}
         return bool(kinds) and "import" not in kinds and name not in work.answers
 
-    data = (line.statement for line in shortcut.needed if line.statement.kind in DATA)
+    data = (line.statement for line in shortcut.needed if line.statement.is_data)
     names = set(filter(is_variable, (name for statement in data for name in statement.binds)))
     # Such as a function sets with `global`.
     names |= {name for name in shortcut.reaches - BUILT_IN if not work.binders[name]} - work.answers.keys()
     others = [line for line in own if line.statement.binds.isdisjoint(work.answers)]
     found: set[Placed] = set()
-    while names and (more := [line for line in others if line not in found and names & _named(line)]):
+    while more := [line for line in others if line not in found and names & line.statement.names]:
         found.update(more)
-        names.update(filter(is_variable, (name for line in more for name in _named(line))))
+        names.update(filter(is_variable, (name for line in more for name in line.statement.names)))
     return found
-
-
-def _named(line: Placed) -> frozenset[str]:
-    return line.statement.binds | line.statement.uses | line.statement.uses_when_called
 
 
 def _ordered(lines: Iterable[Placed]) -> tuple[Placed, ...]:

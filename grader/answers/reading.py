@@ -8,11 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-MAX_FILE_BYTES = 256 * 2**20
+from grader.files import MEGABYTE
+
+MAX_FILE_BYTES = 256 * MEGABYTE
 MAX_CELLS = 5_000
 MAX_LINES = 50_000
 MAX_SOURCE_CHARACTERS = 2_000_000
-MAX_PICTURE_CHARACTERS = 20 * 2**20
+MAX_PICTURE_CHARACTERS = 20 * MEGABYTE
 BASE64 = f"{string.ascii_letters}{string.digits}+/=".encode()
 # The megabytes that a self-contained notebook carries in its first cell are no part of the student's work.
 PACKED_COURSE = re.compile(r'(_find_course\("[\w-]+", "\w+", ")[A-Za-z0-9+/=]+')
@@ -76,10 +78,14 @@ class Notebook:
 def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise Unreadable(f"is larger than {MAX_FILE_BYTES // 2**20} MB. Clear its outputs.")
+            raise Unreadable(f"is larger than {MAX_FILE_BYTES // MEGABYTE} MB. Clear its outputs.")
         return path.read_bytes()
     except OSError as error:
         raise Unreadable(f"cannot be opened: {error.strerror}.") from error
+
+
+def load_notebook(path: Path) -> Notebook:
+    return parse_notebook(read_bytes(path))
 
 
 def parse_notebook(content: bytes) -> Notebook:

@@ -8,7 +8,7 @@ from typing import Self
 
 from grader.answers.reading import Cell, Notebook, Unreadable, from_json
 from grader.answers.work import Work
-from grader.answers.written import PLACEHOLDER
+from grader.answers.written import has_text
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import grade_id
 from grader.notebooks.naming import split_name
@@ -69,9 +69,11 @@ def recognise(notebook: Notebook, file_stem: str, outlines: Sequence[Outline]) -
         for each in outlines
     }
     best, doubt = _likeliest(likeness, notebook, file_stem)
-    written = {cell.id for cell in notebook.cells if cell.source.strip() not in ("", PLACEHOLDER)}
-    answered = sum(work.answers[name].is_written for name in best.exercises) + len(written & best.questions)
-    answered = len(cells - best.blank_cells) if best.blank_cells else answered
+    if best.blank_cells:
+        answered = len(cells - best.blank_cells)
+    else:
+        written = best.questions & {cell.id for cell in notebook.cells if has_text(cell)}
+        answered = len(written) + sum(work.answers[name].is_written for name in best.exercises)
     twins = [each.name for each in outlines if each.blank_cells and likeness[each] >= NEARLY * likeness[best]]
     text = hashlib.sha256("\0".join(cell.source for cell in notebook.cells).encode()).hexdigest()
     return Recognition(best.name, answered, text, doubt, twins)
@@ -90,10 +92,8 @@ def _likeliest(likeness: dict[Outline, float], notebook: Notebook, file_stem: st
     if not likeness[best]:
         raise Unreadable("is not a notebook of this course: it holds none of the exercises.")
     if notebook.chapter and not claimed:
-        return (
-            best,
-            f"It says that it is {notebook.assignment[:80]}, unknown here; it is graded as {best.name}.",
-        )
+        claim = notebook.assignment[:80]
+        return best, f"It says that it is {claim}, unknown here; it is graded as {best.name}."
     if twin:
         return best, f"It fits {twin.name} as well as {best.name}, which it is graded as."
     if likeness[best] < MIN_SURE_LIKENESS:

@@ -33,7 +33,7 @@ class Step(NamedTuple):
     is_result: bool = False
 
 
-class Inert:
+class NoShell:
     """Takes any call and does nothing: IPython's shell, for code that has none."""
 
     def __getattr__(self, name: str) -> Callable[..., None]:
@@ -80,7 +80,7 @@ class Interpreter:
         package: str,
         exercises: Collection[str],
         course_names: Collection[str] = (),
-        get_ipython: Callable[[], Any] = Inert,
+        get_ipython: Callable[[], Any] = NoShell,
     ) -> None:
         verbs = CourseVerbs(namespace, package)
 
@@ -145,7 +145,8 @@ class Interpreter:
 
     def _execute(self, step: Step, with_annotations: bool) -> Outcome | None:
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-        flags |= 0 if with_annotations else __future__.annotations.compiler_flag
+        if not with_annotations:
+            flags |= __future__.annotations.compiler_flag
         source, filename = step.source, f"<cell {hash(step.source):x}>"
         linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
         try:

@@ -37,9 +37,25 @@ class Statement:
     is_result: bool = False
 
     @property
+    def is_definition(self) -> bool:
+        """Of a function, or of what may have been meant for one."""
+        return self.kind in ("def", "stub", "broken")
+
+    @property
+    def is_data(self) -> bool:
+        """Whether it is more than a definition or an import."""
+        return self.kind in ("assignment", "other")
+
+    @property
+    def names(self) -> Names:
+        return self.binds | self.uses | self.uses_when_called
+
+    @property
     def imports(self) -> Iterator[str]:
         """What may be modules that it imports, in a function or not."""
-        for parent, names in IMPORT.findall(self.source) if "import " in self.source else ():
+        if "import " not in self.source:
+            return
+        for parent, names in IMPORT.findall(self.source):
             yield parent
             yield from (f"{parent}.{name}".lstrip(".") for name in re.findall(r"[\w.]+", names))
 

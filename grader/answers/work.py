@@ -9,6 +9,7 @@ from typing import Literal
 
 from grader.answers.reading import Cell, Notebook
 from grader.answers.statements import Statement, statements
+from grader.notebooks.cells import check_id
 
 LOOKS_LIKE_CODE = re.compile(r"\A(?:\s*#.*\n)*\s*(?:def |class |import |from \S+ import |@|\w+ = )")
 FENCE = re.compile(r"\A\s*```\w*\n|\n```\s*\Z")
@@ -64,8 +65,9 @@ class Work:
         self._checks: dict[str, list[int]] = defaultdict(list)
         for index, cell in enumerate(self.cells):
             self._places[cell.id].append(index)
-            for name in CHECK_CALL.findall(cell.source) if cell.kind == "code" else ():
-                self._checks[name].append(index)
+            if cell.kind == "code":
+                for name in CHECK_CALL.findall(cell.source):
+                    self._checks[name].append(index)
             is_text = cell.kind != "code" and cell.id not in exercises
             is_unchanged = cell.source.strip() in course_sources or is_named_after_source(cell)
             is_unchanged = is_unchanged or FINDS_THE_COURSE in cell.source
@@ -83,14 +85,14 @@ class Work:
     def checked_at(self, name: str, cell: int) -> int:
         """The cell in which Run All checks an answer that is in `cell`; that cell itself if none does."""
         checks = [index for index in self._checks[name] if index >= cell]
-        official = (index for index in checks if self.cells[index].id == f"{name}-check")
+        official = (index for index in checks if self.cells[index].id == check_id(name))
         return next(official, checks[0] if checks else cell)
 
     def check_cells(self, name: str) -> list[Cell]:
         return [self.cells[index] for index in self._checks[name]]
 
     def definitions(self, name: str) -> list[Placed]:
-        return [line for line in self.binders[name] if line.statement.kind in ("def", "stub", "broken")]
+        return [line for line in self.binders[name] if line.statement.is_definition]
 
     def _answer(self, name: str) -> Answer:
         by_kind: dict[str, list[Placed]] = defaultdict(list)
@@ -117,9 +119,9 @@ class Work:
         later = [line for line in renamed if line.cell > self.checked_at(name, chosen.cell)]
         versions = {line.statement.source: line for line in [*(defined or in_text), *later]}
         versions.pop(chosen.statement.source, None)
-        return Answer(chosen, list(versions.values())[::-1], self._repairs(name, chosen, bool(versions)))
+        return Answer(chosen, list(versions.values())[::-1], self._notes(name, chosen, bool(versions)))
 
-    def _repairs(self, name: str, chosen: Placed, has_rivals: bool) -> list[str]:
+    def _notes(self, name: str, chosen: Placed, has_rivals: bool) -> list[str]:
         homes, notes = self._places[name], []
         if len(homes) > 1 and chosen.cell in homes:
             which = "last copy" if chosen.cell == homes[-1] else "last copy with an answer"

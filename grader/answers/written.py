@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 from pathlib import PurePosixPath
 
-from grader.answers.pictures import PHOTOGRAPHS, Gallery
+from grader.answers.pictures import PHOTOGRAPHS, AnswerPictures
 from grader.answers.question_line import asked_names, opens_with_question, without_points
 from grader.answers.reading import Cell, Notebook
 from grader.answers.statements import statements
 from grader.answers.work import is_named_after_source
+from grader.notebooks.cells import check_id
 
 PLACEHOLDER = "YOUR ANSWER HERE"
 COURSE_IDS = ("course-", "predict-")
@@ -32,19 +33,66 @@ class WrittenAnswer:
 
 
 class _Finder:
-    def __init__(self, notebook: Notebook, blank: Notebook, answer_cells: Collection[Cell]) -> None:
-        self.cells, self._answer_cells = notebook.cells, answer_cells
+    def __init__(
+        self, notebook: Notebook, blank: Notebook, answer_cells: Collection[Cell], files: Mapping[str, bytes]
+    ) -> None:
+        self._cells, self._answer_cells, self._files = notebook.cells, answer_cells, files
         self._handed_out = {cell.id: cell for cell in blank.cells}
         self._course_texts = {cell.source.strip() for cell in blank.cells} - {PLACEHOLDER}
+        # The cells that belong to some question, and the questions whose answer cell is still there.
+        self._claimed: set[Cell] = set()
+        self._kept: set[str] = set()
 
-    def is_added(self, cell: Cell) -> bool:
+    def take_from_its_place(self, name: str, question: Cell) -> WrittenAnswer:
+        """From the answer's cell, the question's cell, and the cells that the student added under them."""
+        cells = self._cells
+        asked = [at for at, cell in enumerate(cells) if _asks(cell, question, name)]
+        homes = [at for at, cell in enumerate(cells) if cell.id == name]
+        places = sorted(asked + homes)
+        if homes or any(cell.source.strip() == PLACEHOLDER for cell in self._next_cells(asked)):
+            self._kept.add(name)
+        added = [cell for at in places for cell in self._added_under(at) if not _asks(cell, question, name)]
+        self._claimed.update(added, (cells[at] for at in places))
+        typed = [self._typed_into(cells[at], question) for at in asked]
+        in_place = [replace(cells[at], kind="markdown") for at in homes if has_text(cells[at])]
+        if not in_place and not any(map(has_text, added)):
+            # The cell below, where a double-click that missed would land.
+            typed += [self._typed_into(cell) for cell in self._next_cells(homes) if cell.kind == "code"]
+        answer = composed(name, question.source, [*typed, *in_place, *added], self._files)
+        answer.figures[:0] = self._figures_above(min(places, default=0))
+        if len(homes) > 1:
+            answer.notes.append(f"The cell for {name} was duplicated; every version is shown.")
+        elif homes and answer.text and not in_place:
+            answer.notes.append(f"The answer to {name} was found beside its cell.")
+        return answer
+
+    def from_elsewhere(self, name: str, question: str) -> WrittenAnswer | None:
+        """The text that no question has taken, so it is to be asked for last."""
+        unclaimed = [cell for cell in self._cells if cell not in self._claimed]
+        prose = [cell for cell in unclaimed if cell.kind != "code"]
+        typed = [cell if self._is_added(cell) else self._typed_into(cell) for cell in prose]
+        found = [cell for cell in typed if has_text(cell) and not asked_names(cell.source)]
+        is_kept = name in self._kept
+        if not is_kept:
+            found += [cell for cell in unclaimed if self._is_added(cell) and _is_prose_in_code(cell)]
+        if not found:
+            return None
+        # Whether this answers the question is for a person to say, so it must not become a 0.
+        note = f"The cell for {name} is {'blank' if is_kept else 'gone'}; text from elsewhere is shown."
+        answer = composed(name, question, found, self._files)
+        return replace(answer, notes=[note]) if is_kept else replace(answer, doubt=note)
+
+    def _next_cells(self, places: list[int]) -> list[Cell]:
+        return [self._cells[at + 1] for at in places if at + 1 < len(self._cells)]
+
+    def _is_added(self, cell: Cell) -> bool:
         has_course_id = cell.id in self._handed_out or cell.id.startswith(COURSE_IDS)
         return not (has_course_id or cell.source.strip() in self._course_texts or cell in self._answer_cells)
 
-    def added_under(self, index: int) -> list[Cell]:
-        return list(takewhile(self.is_added, self.cells[index + 1 :]))
+    def _added_under(self, index: int) -> list[Cell]:
+        return list(takewhile(self._is_added, self._cells[index + 1 :]))
 
-    def typed_into(self, cell: Cell, original: Cell | None = None) -> Cell:
+    def _typed_into(self, cell: Cell, original: Cell | None = None) -> Cell:
         """A cell of the course's, with only the text that the student put into it."""
         original = original or (self._handed_out.get(cell.id) if cell.id.startswith("course-") else None)
         if cell.source.strip() in self._course_texts or is_named_after_source(cell):
@@ -60,19 +108,15 @@ class _Finder:
             text = "\n".join(re.findall(r"(?m)^\s*#+ *(.*)", text))
         return Cell("markdown", text.strip(), attachments=cell.attachments)
 
-    def strays(self, claimed: Collection[Cell]) -> list[Cell]:
-        prose = [cell for cell in self.cells if cell.kind != "code" and cell not in claimed]
-        found = [cell if self.is_added(cell) else self.typed_into(cell) for cell in prose]
-        return [cell for cell in found if _has_text(cell) and not asked_names(cell.source)]
-
-    def figures_above(self, index: int) -> list[str]:
+    def _figures_above(self, index: int) -> list[str]:
         """Within the question's section."""
         found: list[str] = []
-        for cell in reversed(self.cells[:index]):
+        for cell in reversed(self._cells[:index]):
             is_boundary = cell.source.startswith("## ") or opens_with_question(cell.source)
             if is_boundary or len(found) >= MAX_FIGURES_ABOVE:
                 break
-            found[:0] = () if cell.id.endswith("-check") else cell.figures
+            if not cell.id.endswith(check_id("")):
+                found[:0] = cell.figures
         return found[-MAX_FIGURES_ABOVE:]
 
 
@@ -84,62 +128,15 @@ def written_answers(
     files: Mapping[str, bytes],
 ) -> dict[str, WrittenAnswer]:
     """`answer_cells` hold the answers to the exercises. `files` came with the notebook."""
-    finder, cells = _Finder(notebook, blank, answer_cells), notebook.cells
-    answers: dict[str, WrittenAnswer] = {}
-    claimed: set[Cell] = set()
-    # The questions whose answer cell is still there.
-    kept: set[str] = set()
-    for above, own in pairwise(blank.cells):
-        if (name := own.id) not in questions:
-            continue
-        asked = [at for at, cell in enumerate(cells) if _asks(cell, above, name)]
-        homes = [at for at, cell in enumerate(cells) if cell.id == name]
-        if homes or any(
-            cell.source.strip() == PLACEHOLDER for at in asked for cell in cells[at + 1 : at + 2]
-        ):
-            kept.add(name)
-        added = [
-            cell
-            for at in sorted(asked + homes)
-            for cell in finder.added_under(at)
-            if not _asks(cell, above, name)
-        ]
-        typed = [finder.typed_into(cells[at], above) for at in asked]
-        claimed.update(added, (cells[at] for at in asked + homes))
-        in_place = [replace(cells[at], kind="markdown") for at in homes if _has_text(cells[at])]
-        if not in_place and not any(map(_has_text, added)):
-            # The cell below, where a double-click that missed would land.
-            typed += [
-                finder.typed_into(cell)
-                for at in homes
-                for cell in cells[at + 1 : at + 2]
-                if cell.kind == "code"
-            ]
-        answer = composed(name, above.source, [*typed, *in_place, *added], files)
-        answer.figures[:0] = finder.figures_above(min(asked + homes, default=0))
-        if len(homes) > 1:
-            answer.notes.append(f"The cell for {name} was duplicated; every version is shown.")
-        elif homes and answer.text and not in_place:
-            answer.notes.append(f"The answer to {name} was found beside its cell.")
-        answers[name] = answer
-
+    finder = _Finder(notebook, blank, answer_cells, files)
+    answers = {
+        own.id: finder.take_from_its_place(own.id, above)
+        for above, own in pairwise(blank.cells)
+        if own.id in questions
+    }
     for name, answer in answers.items():
-        if answer.text:
-            continue
-        found = finder.strays(claimed)
-        if name not in kept:
-            found += [
-                cell
-                for cell in cells
-                if cell not in claimed and finder.is_added(cell) and _is_prose_in_code(cell)
-            ]
-        if found:
-            # Whether this answers the question is for a person to say, so it must not become a 0.
-            note = (
-                f"The cell for {name} is {'blank' if name in kept else 'gone'}; text from elsewhere is shown."
-            )
-            answer = composed(name, answer.question, found, files)
-            answers[name] = replace(answer, notes=[note]) if name in kept else replace(answer, doubt=note)
+        if not answer.text:
+            answers[name] = finder.from_elsewhere(name, answer.question) or answer
     return answers
 
 
@@ -157,20 +154,18 @@ def unused_pictures(
 
 
 def composed(name: str, question: str, cells: list[Cell], files: Mapping[str, bytes]) -> WrittenAnswer:
-    distinct = {
-        (cell.source, *map(str, cell.attachments.values())): cell for cell in cells if _has_text(cell)
-    }
-    gallery, parts = Gallery(files), []
+    distinct = {(cell.source, *map(str, cell.attachments.values())): cell for cell in cells if has_text(cell)}
+    pictures, parts = AnswerPictures(files), []
     for cell in distinct.values():
-        parts.append(_fenced(cell.source, "python") if cell.kind == "code" else gallery.add(cell))
+        parts.append(_fenced(cell.source, "python") if cell.kind == "code" else pictures.add(cell))
         if cell.printed.strip():
             parts.append(_fenced(cell.printed, "text"))
-    parts += gallery.add_files_named(name, "\n".join(parts))
+    parts += pictures.add_files_named(name, "\n".join(parts))
     notes = [
-        f"The answer to {name} shows {path[:80]}, which was not handed in." for path in gallery.missing[:3]
+        f"The answer to {name} shows {path[:80]}, which was not handed in." for path in pictures.missing[:3]
     ]
     figures = [figure for cell in distinct.values() for figure in cell.figures][:MAX_FIGURES]
-    return WrittenAnswer(question, "\n\n".join(parts), gallery.attachments, figures, notes)
+    return WrittenAnswer(question, "\n\n".join(parts), pictures.attachments, figures, notes)
 
 
 def _fenced(text: str, language: str) -> str:
@@ -181,12 +176,12 @@ def _fenced(text: str, language: str) -> str:
 def _is_prose_in_code(cell: Cell) -> bool:
     return (
         cell.kind == "code"
-        and _has_text(cell)
+        and has_text(cell)
         and {each.kind for each in statements(cell.source)} == {"broken"}
     )
 
 
-def _has_text(cell: Cell) -> bool:
+def has_text(cell: Cell) -> bool:
     return cell.source.strip() not in ("", PLACEHOLDER)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
 
-from grader.answers.reading import Cell, parse_notebook, read_bytes
+from grader.answers.reading import Cell, load_notebook
 from grader.marking.classroom import alias, awaits, mark_of
 from grader.marking.handler import Handler, link
 from grader.marking.questions import Question
@@ -54,7 +54,7 @@ class Page(Handler):
 
     def cells(self, attempt: Attempt, file_name: str) -> list[Cell]:
         path = self.room.folder.root / "attempts" / attempt.upload.files[file_name]
-        return parse_notebook(read_bytes(path)).cells
+        return load_notebook(path).cells
 
     def by_notebook(self) -> Iterator[tuple[str, list[Question], list[Standing]]]:
         """The latest assignment first."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from IPython.display import Markdown, display
 
-from grader.answers.reading import Cell, Unreadable, parse_notebook, read_bytes
+from grader.answers.reading import Cell, Unreadable, load_notebook
 from grader.checks.calling import SECONDS_PER_CALL, ClippedText, quiet
 from grader.checks.deadline import TooSlow, deadline
 from grader.checks.practice import chapters
@@ -133,5 +133,5 @@ def _saved_cells() -> list[Cell]:
     name = session.student_namespace().get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME")
     if name and not session.nbgrader_step():
         with suppress(Unreadable):
-            return list(parse_notebook(read_bytes(session.FOLDER / Path(name).name)).cells)
+            return list(load_notebook(session.FOLDER / Path(name).name).cells)
     return []

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from grader.answers.reading import Unreadable, parse_notebook, read_bytes
+from grader.answers.reading import Unreadable, load_notebook
 from grader.files import write_whole
 from grader.settings import Course
 
@@ -66,7 +66,7 @@ def _with_earlier_answers(blank: bytes, folder: Path) -> bytes:
 
 def _written_answers(name: str, folder: Path) -> Iterator[str]:
     for path, names in exercises_by_notebook(folder).items():
-        for cell in parse_notebook(read_bytes(path)).cells if name in names else []:
+        for cell in load_notebook(path).cells if name in names else []:
             if (
                 f"def {name}(" in cell.source
                 and cell.kind == "code"
@@ -100,7 +100,7 @@ def _bytes(path: Path) -> bytes | None:
 @lru_cache(maxsize=256)
 def _exercises(path: Path, version: tuple[int, int]) -> tuple[str, ...]:
     try:
-        cells = parse_notebook(read_bytes(path)).cells
+        cells = load_notebook(path).cells
     except Unreadable:
         return ()
     return tuple(
