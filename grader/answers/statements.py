@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Literal
 
 from grader.answers.magics import without_magics
+from grader.checks.syntax import first_line_number
 
 # Stands for the names of a star import.
 ANY_NAME = "*"
@@ -93,10 +94,8 @@ def _parts(node: ast.stmt, lines: list[str]) -> Iterator[tuple[ast.stmt, str]]:
 
 
 def _text(node: ast.stmt, lines: list[str]) -> str:
-    first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
-    shares_a_line = (
-        node.col_offset or b";" in lines[(node.end_lineno or 0) - 1].encode()[node.end_col_offset :]
-    )
+    after = lines[(node.end_lineno or 0) - 1].encode()[node.end_col_offset :]
+    first, shares_a_line = first_line_number(node), node.col_offset or b";" in after
     return ast.unparse(node) if shares_a_line else "\n".join(lines[first - 1 : node.end_lineno])
 
 

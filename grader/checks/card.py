@@ -14,7 +14,11 @@ from grader.checks.verdict import Verdict
 from grader.wording import sentence_html
 
 GREY, GREEN, ORANGE, BLUE = "136,136,136", "0,158,115", "213,94,0", "0,114,178"
-HEADINGS = {"not_started": ("○", "not started", GREY), "solved": ("✓", "solved", GREEN)}
+HEADINGS = {
+    "not_started": ("○", "not started", GREY),
+    "solved": ("✓", "solved", GREEN),
+    "recorded": ("●", "", BLUE),
+}
 NOT_YET = ("✗", "not right yet", ORANGE)
 MAX_PRINTED_ENTRIES = 48
 PLAIN_TEXT = "margin:0;white-space:pre-wrap;font-size:12px"
@@ -29,38 +33,35 @@ def card_text(verdict: Verdict) -> str:
 @np.errstate(all="ignore")
 def card_html(verdict: Verdict, in_notebook: bool = False) -> str:
     """In a notebook the card can offer `hint`, and one card has time for a picture by Matplotlib."""
-    sign, words, colour = HEADINGS.get(verdict.status, NOT_YET)
+    _, words, _ = HEADINGS.get(verdict.status, NOT_YET)
     parts = [
-        f"<div><b>{sign} {escape(verdict.spec.name)}: {words}</b></div>",
         *_explanation(verdict, in_notebook),
         *_evidence(verdict),
         *_pictures(verdict, in_notebook or not verdict.diagnosis),
     ]
     if verdict.share and not in_notebook:
-        parts.append(
-            f'<div style="margin-top:6px">So near a miss earns {verdict.share:.0%} of the points.</div>'
-        )
+        parts.append(_spaced(f"So near a miss earns {verdict.share:.0%} of the points."))
     if verdict.groups and verdict.status != "solved":
         groups = (f"{'✓' if passed else '✗'}&nbsp;{escape(name)}" for name, passed in verdict.groups.items())
-        parts.append(f'<div style="margin-top:6px">Cases: {" &emsp; ".join(groups)}</div>')
-    return _framed(parts, verdict.status, colour)
+        parts.append(_spaced(f"Cases: {' &emsp; '.join(groups)}"))
+    return _framed(verdict.spec.name, verdict.status, words, parts)
 
 
 def notice_html(name: str, status: str, heading: str, message: str) -> str:
     """A card with a sentence and no evidence. The status "recorded" passes no judgement."""
-    sign, _, colour = ("●", "", BLUE) if status == "recorded" else HEADINGS.get(status, NOT_YET)
+    return _framed(name, status, heading, [f"<div>{sentence_html(message)}</div>"])
+
+
+def _framed(name: str, status: str, heading: str, parts: list[str]) -> str:
+    sign, _, colour = HEADINGS.get(status, NOT_YET)
     title = f"<div><b>{sign} {escape(name)}: {heading}</b></div>"
-    return _framed([title, f"<div>{sentence_html(message)}</div>"], status, colour)
-
-
-def _framed(parts: list[str], status: str, colour: str) -> str:
     style = (
         f"border-left:5px solid rgb({colour});background-color:rgba({colour},0.1);"
         "padding:8px 12px;margin:4px 0;line-height:1.5;max-width:820px"
     )
     # The two ignore classes keep MathJax off a student's dollar signs.
     classes = f"check-card check-{status} tex2jax_ignore mathjax_ignore"
-    return f'<div class="{classes}" style="{style}">{"".join(parts)}</div>'
+    return f'<div class="{classes}" style="{style}">{title}{"".join(parts)}</div>'
 
 
 def _explanation(verdict: Verdict, in_notebook: bool) -> list[str]:
@@ -73,9 +74,7 @@ def _explanation(verdict: Verdict, in_notebook: bool) -> list[str]:
         parts.append(f"<div><b>Likely cause:</b> {sentence_html(first.strip())}</div>")
     parts += _slips(verdict, in_notebook)
     if second:
-        parts.append(
-            f'<div style="margin-top:6px"><b>A second fault:</b> {sentence_html(second.strip())}</div>'
-        )
+        parts.append(_spaced(f"<b>A second fault:</b> {sentence_html(second.strip())}"))
     return parts
 
 
@@ -87,14 +86,14 @@ def _slips(verdict: Verdict, in_notebook: bool) -> list[str]:
     ]
     if in_notebook and verdict.slips and verdict.slips[0].mended:
         offer = f'Try to mend it yourself. If you cannot, `hint("{verdict.spec.name}")` shows the change.'
-        parts.append(f'<div style="margin-top:6px">{sentence_html(offer)}</div>')
+        parts.append(_spaced(sentence_html(offer)))
     return parts
 
 
 def _line(title: str, line: str) -> str:
     style = f"{PLAIN_TEXT};padding:3px 8px;background-color:rgba({ORANGE},0.18)"
     code = f'<pre style="{style}">{escape(line)}</pre>'
-    return f'<div style="margin-top:6px"><i>{sentence_html(title)}</i>{code}</div>'
+    return _spaced(f"<i>{sentence_html(title)}</i>{code}")
 
 
 def _evidence(verdict: Verdict) -> list[str]:
@@ -121,9 +120,8 @@ def _evidence(verdict: Verdict) -> list[str]:
     if verdict.variables:
         width = max(len(name) for name, _ in verdict.variables)
         listing = "\n".join(f"{name:{width}}  {words}" for name, words in verdict.variables)
-        parts.append(
-            _block(f"Your variables when it {'stopped' if outcome.failure else 'returned'}", listing)
-        )
+        ending = "stopped" if outcome.failure else "returned"
+        parts.append(_block(f"Your variables when it {ending}", listing))
     return [_row(parts)]
 
 
@@ -139,23 +137,21 @@ def _pictures(verdict: Verdict, has_time: bool) -> list[str]:
             alt = f"Your result of {name} beside the expected one, on the input above."
             return [_image(png, alt, "max-width:100%;margin-top:6px")]
         border = f"display:block;border:1px solid rgb({GREY})"
-        return [
-            _row(
-                [
-                    _titled(
-                        title,
-                        f"{_image(png, f'{title} of {name}, {caption}.', border)}<small>{caption}</small>",
-                    )
-                    for title, png, caption in panels(verdict)
-                ]
-            )
-        ]
+        shown = []
+        for title, png, caption in panels(verdict):
+            image = _image(png, f"{title} of {name}, {caption}.", border)
+            shown.append(_titled(title, f"{image}<small>{caption}</small>"))
+        return [_row(shown)]
     return []
 
 
 def _image(png: bytes, alt: str, style: str) -> str:
     source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
     return f'<img src="{source}" alt="{escape(alt)}" style="{style}">'
+
+
+def _spaced(html: str) -> str:
+    return f'<div style="margin-top:6px">{html}</div>'
 
 
 def _row(parts: list[str]) -> str:

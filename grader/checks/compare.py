@@ -44,6 +44,10 @@ def as_numbers(value: Any) -> np.ndarray | None:
     return array if array.dtype.kind in NUMERIC_KINDS else None
 
 
+def is_sequence(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
 def wrong_entries(got: np.ndarray, expected: np.ndarray, tolerance: float) -> np.ndarray:
     if expected.dtype.kind in "biu" and got.dtype.kind in "biu":
         return np.asarray(got != expected)  # as floats, large neighbours would be equal
@@ -61,8 +65,7 @@ def wrong_entries(got: np.ndarray, expected: np.ndarray, tolerance: float) -> np
 
 def _difference(got: Any, expected: Any, tolerance: float, kinds: str | None, what: str) -> Difference | None:
     if isinstance(expected, list | tuple):
-        is_sequence = isinstance(got, list | tuple) or (isinstance(got, np.ndarray) and got.ndim > 0)
-        if not is_sequence or len(got) != len(expected):
+        if not is_sequence(got) or len(got) != len(expected):
             return _wrong_form(what, got, f"a {type(expected).__name__} of {len(expected)}")
         whole = what.strip("`").removeprefix("the ")
         parts = [(f"`{whole}[{index}]`", got[index], part) for index, part in enumerate(expected)]

@@ -10,7 +10,6 @@ from grader.checks.suite import Outcome, Suite
 from grader.checks.verdict import Slip, Verdict, fault
 
 MAX_TEXT, MAX_VARIABLES = 600, 12
-MAY_BE_MORE = "More may be wrong."
 # What is wrong, but not how to mend it: that is the last hint.
 SLIPS = {
     "argument": "an option of a call is missing or wrong",
@@ -72,8 +71,8 @@ def with_findings(verdict: Verdict, practice: Suite, findings: Any) -> Verdict:
         tuple(Slip(*each) for each in _texts(findings.get(key), 4)[:2] if each[0] in SLIPS)
         for key in ("slips", "rivals")
     )
-    if sign := _sign(practice, findings):
-        name, cause = sign
+    if given_away := _given_away(practice, findings):
+        name, cause = given_away
         verdict = replace(_with_cause(verdict, cause), slips=slips)
         return replace(verdict, status="mistake", mistake=name) if name else verdict
     if not slips:
@@ -86,25 +85,22 @@ def with_findings(verdict: Verdict, practice: Suite, findings: Any) -> Verdict:
     return _with_sentences(verdict, practice, findings)
 
 
-def _sign(practice: Suite, findings: dict[Any, Any]) -> tuple[str | None, str] | None:
+def _given_away(practice: Suite, findings: dict[Any, Any]) -> tuple[str | None, str] | None:
     """What the answer's text gave away: the mistake's name, if it has one, and a sentence."""
     if (unused := str(findings.get("unused"))) in practice.needed:
         return f"ignores_{unused}", f"The parameter `{unused}` is never used, but the result depends on it."
-    for telltale in (each for each in practice.telltales if each.name == str(findings.get("telltale"))):
-        return telltale.name, telltale.message
+    for telltale in practice.telltales:
+        if telltale.name == str(findings.get("telltale")):
+            return telltale.name, telltale.message
     if (step := str(findings.get("needless"))) in practice.needless:
-        return None, f"The line below {STEPS[step][1]}, which the exercise does not ask for. {MAY_BE_MORE}"
-    if re.fullmatch(r"[\d.eE_+-]{1,24}", number := str(findings.get("number"))):
-        return (
-            None,
-            f"The result depends on `{number}`, a number that the exercise does not give. {MAY_BE_MORE}",
-        )
-    if findings.get("form") is True:
-        return (
-            None,
-            f"The line below returns another kind of result than the docstring asks for. {MAY_BE_MORE}",
-        )
-    return None
+        cause = f"The line below {STEPS[step][1]}, which the exercise does not ask for."
+    elif re.fullmatch(r"[\d.eE_+-]{1,24}", number := str(findings.get("number"))):
+        cause = f"The result depends on `{number}`, a number that the exercise does not give."
+    elif findings.get("form") is True:
+        cause = "The line below returns another kind of result than the docstring asks for."
+    else:
+        return None
+    return None, f"{cause} More may be wrong."
 
 
 def _with_sentences(verdict: Verdict, practice: Suite, findings: dict[Any, Any]) -> Verdict:

@@ -1,7 +1,7 @@
 """Recognises a declared mistake by what the answer does."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from grader.checks.entries import flattened, is_distinctive
 from grader.checks.relations import DEFAULT_SHARES, find_relation
 from grader.checks.suite import KnownMistake, Outcome, Suite
 
-FEWEST_MATCHES, MOST = 3, 0.65
+FEWEST_MATCHES, SHARE_OF_MATCHES = 3, 0.65
 SECOND_FAULT = "There is a second fault."
 # What may lie over a mistake without hiding it.
 OVERLAYS = {*DEFAULT_SHARES, "negated", "conjugated", "real part", "magnitude", "scaled"} - {"rounded"}
@@ -37,7 +37,7 @@ def partial_match(suite: Suite, outcomes: list[Outcome], failing: list[int]) -> 
     """The mistake whose very numbers the answer gives on most cases that show it, or on a whole group."""
     tolerance, matches = suite.spec.tolerance, []
     telling = [at for at in failing if not outcomes[at].failure and is_distinctive(outcomes[at].value)]
-    for mistake in suite.mistakes if len(telling) >= FEWEST_MATCHES else []:
+    for mistake in suite.mistakes:
         known = mistake.outcomes
         alike = [at for at in telling if _has_the_value(outcomes[at], known[at], tolerance)]
         if len(alike) < FEWEST_MATCHES:
@@ -50,7 +50,8 @@ def partial_match(suite: Suite, outcomes: list[Outcome], failing: list[int]) -> 
         groups = Counter(suite.cases[at].group for at in alike)
         # The sentence of a mistake that crashes or overflows would not fit an answer that does not.
         is_plain = all(faults[at].rung in ("wrong", "wrong_form") for at in shows)  # type: ignore[union-attr]
-        is_enough = len(alike) >= MOST * len(shows) or (is_plain and FEWEST_MATCHES in groups.values())
+        has_a_group = is_plain and FEWEST_MATCHES in groups.values()
+        is_enough = has_a_group or len(alike) >= SHARE_OF_MATCHES * len(shows)
         if is_enough and len(alike) >= FEWEST_MATCHES and set(shows) <= set(failing):
             caveat = f"That accounts for the numbers in {len(alike)} of the {len(failing)} failing cases."
             matches.append(Match(mistake, alike, caveat))
@@ -84,9 +85,5 @@ def _is_alike(yours: Outcome, known: Outcome, tolerance: float) -> bool:
 
 
 def _has_the_value(yours: Outcome, known: Outcome, tolerance: float) -> bool:
-    return difference(yours.value, _in_the_form_of(yours.value, known.value), tolerance) is None
-
-
-def _in_the_form_of(yours: Any, known: Any) -> Any:
-    numbers = as_numbers(known) if isinstance(yours, np.ndarray) else None
-    return known if numbers is None else numbers
+    numbers = as_numbers(known.value) if isinstance(yours.value, np.ndarray) else None
+    return difference(yours.value, known.value if numbers is None else numbers, tolerance) is None

@@ -4,7 +4,7 @@ Arrays are drawn with Pillow, in a few milliseconds. Only an exercise's own pict
 """
 
 import io
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -67,11 +67,10 @@ def panels(verdict: Verdict) -> list[Panel]:
             reach = np.abs(_finite(array)).max() or 1.0
             low, high = (-reach, reach) if title == DIFFERENCE else (shown.min(), shown.max())
             levels = (array - low) / (high - low or 1.0)
-            image = (
-                _image(levels, BLUE_TO_RED if title == DIFFERENCE else GREYS)
-                if array.ndim == 2
-                else _graph(levels, -low / (high - low or 1.0))
-            )
+            if array.ndim == 2:
+                image = _image(levels, BLUE_TO_RED if title == DIFFERENCE else GREYS)
+            else:
+                image = _graph(levels, -low / (high - low or 1.0))
             png = io.BytesIO()
             image.save(png, "png", compress_level=3)
             drawn.append(Panel(title + suffix, png.getvalue(), _caption(array)))
@@ -95,12 +94,10 @@ def _real_arrays(got: np.ndarray, expected: np.ndarray) -> tuple[dict[str, np.nd
     is_imaginary = np.abs(_finite(last.imag)).max() > np.abs(_finite(last.real)).max()
     is_complex = np.iscomplexobj(got) or np.iscomplexobj(expected)
     suffix = ", imaginary part" if is_imaginary else ", real part" if is_complex else ""
-    parts = {
-        title: (array.imag if is_imaginary else array.real).astype(float) for title, array in arrays.items()
-    }
-    return {
-        title: np.where(np.isfinite(a), a.clip(-1e300, 1e300), np.nan) for title, a in parts.items()
-    }, suffix
+    for title, array in arrays.items():
+        part = (array.imag if is_imaginary else array.real).astype(float)
+        arrays[title] = np.where(np.isfinite(part), part.clip(-1e300, 1e300), np.nan)
+    return arrays, suffix
 
 
 def _finite(array: np.ndarray) -> np.ndarray:
@@ -124,10 +121,9 @@ def _graph(levels: np.ndarray, zero: float) -> Image.Image:
     pen = ImageDraw.Draw(image)
     base = 4 + (HEIGHT - 9) * (1 - zero)
     pen.line([(0, base), (image.width, base)], fill=1)
-    across: Any = np.linspace(2, image.width - 3, len(levels))
-    for x, y in np.column_stack([across, 4 + (HEIGHT - 9) * (1 - levels)])[
-        :: 1 + len(levels) // 1000
-    ].tolist():
+    across = np.linspace(2, image.width - 3, len(levels))
+    tips = np.column_stack([across, 4 + (HEIGHT - 9) * (1 - levels)])
+    for x, y in tips[:: 1 + len(levels) // 1000].tolist():
         if abs(y - base) > 1e-9:
             pen.line([(x, base), (x, y)], fill=2, width=3 if len(levels) < 60 else 1)
     return image

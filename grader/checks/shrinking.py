@@ -40,9 +40,9 @@ def _cut(value: Any, side: int, length: int) -> Any:
         return value[(*(slice(length if each == side else None) for each in value.shape), ...)].copy()
     if _is_flat_list(value):
         return value[:length] if len(value) == side else value
-    return (
-        type(value)(_cut(part, side, length) for part in value) if isinstance(value, list | tuple) else value
-    )
+    if isinstance(value, list | tuple):
+        return type(value)(_cut(part, side, length) for part in value)
+    return value
 
 
 def _is_flat_list(value: Any) -> bool:

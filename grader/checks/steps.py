@@ -3,6 +3,8 @@
 import ast
 import re
 
+from grader.checks.syntax import called_name
+
 # By name: the calls that take the step, and what a line that holds one does.
 STEPS = {
     "clipping": ("clip maximum minimum nan_to_num", "limits the values"),
@@ -28,20 +30,17 @@ def step_of(node: ast.AST) -> tuple[str, ast.expr] | None:
         case ast.Attribute(value, "real") if ast.unparse(value) != "np":
             return "real_part", value
         case ast.BinOp(value, ast.Div(), divisor) | ast.AugAssign(value, ast.Div(), divisor):
-            return ("normalising", value) if SCALES & set(map(_called, ast.walk(divisor))) else None
+            return ("normalising", value) if SCALES & set(map(called_name, ast.walk(divisor))) else None
         case ast.BinOp(value, ast.Sub(), centre) | ast.AugAssign(value, ast.Sub(), centre):
-            is_its_own = (
-                ast.unparse(value) in map(ast.unparse, ast.walk(centre))
-                if _called(centre) in CENTRES
-                else False
-            )
+            parts = map(ast.unparse, ast.walk(centre))
+            is_its_own = called_name(centre) in CENTRES and ast.unparse(value) in parts
             return ("centring", value) if is_its_own else None
         case ast.Call(function, arguments):
-            if isinstance(function, ast.Attribute) and _called(node) in ("clip", "round"):
+            if isinstance(function, ast.Attribute) and called_name(node) in ("clip", "round"):
                 arguments = arguments if ast.unparse(function.value) == "np" else [function.value]
             values = [each for each in arguments if not isinstance(each, ast.Constant)]
             for name, (calls, _) in STEPS.items():
-                if values and _called(node) in calls.split():
+                if values and called_name(node) in calls.split():
                     return name, values[0]
     return None
 
@@ -50,10 +49,3 @@ def needless_steps(right_answers: list[str]) -> tuple[str, ...]:
     nodes = (node for source in right_answers for node in ast.walk(ast.parse(source)))
     taken = {step[0] for step in map(step_of, nodes) if step}
     return tuple(name for name in STEPS if name not in taken)
-
-
-def _called(node: ast.AST) -> str:
-    match node:
-        case ast.Call(ast.Name(id=name) | ast.Attribute(attr=name)):
-            return name
-    return ""

@@ -26,8 +26,9 @@ class Leads:
     def rank(self, outcome: Outcome, edited_line: str) -> int | None:
         before = self._before
         if outcome.failure:
-            is_past_it = outcome.failure == "error" and outcome.cause != "NameError" == before.cause
-            return RUNS if is_past_it and before.line == edited_line else None
+            is_other_error = outcome.failure == "error" and outcome.cause != "NameError"
+            has_mended_a_name = before.cause == "NameError" and before.line == edited_line
+            return RUNS if is_other_error and has_mended_a_name else None
         numbers = flattened(outcome.value)
         if not self._is_far_off(numbers) and passes(self._spec, self._case, outcome):
             return PASSES

@@ -43,7 +43,7 @@ class Mender:
         # The edits that bring the answer nearer without mending it.
         self.leads: list[Lead] = []
 
-    def mends(
+    def find_edits(
         self, most_cost: float, work: float, wants_rivals: bool = False, lines: Collection[int] = ()
     ) -> list[Edit]:
         """The likeliest edit that mends the answer, then its rivals on other lines."""
@@ -61,18 +61,20 @@ class Mender:
             edited = replace(program, text=text)
             if not (code := trials.compile(edited)):
                 continue
-            rank = self._leads.rank(trials.run(code, self._arguments), program.lines[edit.line - 1].strip())
-            if rank == PASSES and self._passes_the_rest(code):
+            rank = self._leads.rank(trials.run(code, self._arguments), program.line(edit.line))
+            if rank == PASSES and self._try_the_rest(code):
                 found.append(edit)
                 if not wants_rivals or len(found) > MOST_RIVALS:
                     break
-                limit = trials.spent + WORK_FOR_RIVALS if len(found) == 1 else limit
+                if len(found) == 1:
+                    limit = trials.spent + WORK_FOR_RIVALS
                 most_cost = min(most_cost, edit.cost + RIVALRY)
             elif rank is not None:
                 self.leads.append(Lead(rank, edit, edited, code))
         return found
 
-    def _passes_the_rest(self, code: Code) -> bool:
+    def _try_the_rest(self, code: Code) -> bool:
+        """Returns whether every other case passes."""
         for count, index in enumerate(self._order):
             case = self._suite.cases[index]
             outcome = self._trials.run(code, case.arguments, is_trusted=count >= CASES_FOR_TRUST)

@@ -13,6 +13,9 @@ from functools import cached_property, lru_cache
 from types import CodeType, ModuleType
 from typing import Any
 
+from grader.checks.syntax import first_line_number
+from grader.checks.verdict import Slip
+
 FILE_NAME = "<copy of the answer>"
 MAX_CHARACTERS = 20_000
 NUMBERS = (bool, int, float, complex)
@@ -51,11 +54,17 @@ class Program:
     @cached_property
     def names(self) -> dict[int, str]:
         """Of the definitions, by their first lines."""
-        return {_first_line(each): _defined_name(each) or "" for each in self.tree.body}
+        return {first_line_number(each): _defined_name(each) or "" for each in self.tree.body}
 
     def owner(self, line: int) -> str:
         """The function or class that holds a line."""
         return next(name for first, name in reversed(self.names.items()) if first <= line)
+
+    def line(self, number: int) -> str:
+        return self.lines[number - 1].strip()
+
+    def slip(self, kind: str, number: int, mended: str = "") -> Slip:
+        return Slip(kind, self.owner(number), self.line(number), mended)
 
     def compile(self, tree: ast.Module | None = None) -> Code:
         linecache.cache[FILE_NAME] = (len(self.text), None, self.lines, FILE_NAME)
@@ -68,7 +77,7 @@ class Program:
         return tuple(code)
 
     def fresh_namespace(self) -> dict[str, Any]:
-        return self.shared | copy.deepcopy(self.data) if self.data else self.shared.copy()
+        return (self.shared | copy.deepcopy(self.data)) if self.data else self.shared.copy()
 
 
 @lru_cache(maxsize=64)
@@ -142,11 +151,11 @@ def _statements(file_name: str) -> list[tuple[ast.stmt, str]]:
         body = ast.parse("".join(lines)).body
     except SyntaxError as error:
         raise Inseparable(file_name) from error
-    return [(each, "".join(lines[_first_line(each) - 1 : each.end_lineno]).rstrip()) for each in body]
+    return [(each, "".join(lines[first_line_number(each) - 1 : each.end_lineno]).rstrip()) for each in body]
 
 
 def _definition(statements: list[tuple[ast.stmt, str]], line: int) -> tuple[str, str]:
-    holders = [each for each in statements if _first_line(each[0]) <= line <= (each[0].end_lineno or 0)]
+    holders = [each for each in statements if first_line_number(each[0]) <= line <= (each[0].end_lineno or 0)]
     if len(holders) != 1 or not (name := _defined_name(holders[0][0])):
         raise Inseparable(line)
     return name, holders[0][1]
@@ -167,10 +176,6 @@ def _defined_name(statement: ast.stmt) -> str | None:
         case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.Assign([ast.Name(id=name)]):
             return name
     return None
-
-
-def _first_line(statement: ast.stmt) -> int:
-    return min(each.lineno for each in [statement, *getattr(statement, "decorator_list", [])])
 
 
 def _global_names(table: symtable.SymbolTable) -> Iterator[str]:

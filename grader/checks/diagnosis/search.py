@@ -23,7 +23,8 @@ from grader.checks.diagnosis.variables import described
 from grader.checks.entries import flattened, is_distinctive
 from grader.checks.findings import symptom
 from grader.checks.suite import Case, Outcome, Suite
-from grader.checks.verdict import Verdict, fault, judge_outcomes, passes
+from grader.checks.syntax import names_in
+from grader.checks.verdict import Slip, Verdict, fault, judge_outcomes, passes
 
 # The unlikeliest edit to try and the work to spend: where the cause has a name already and only its line is
 # sought, on a second slip after each promising edit, and on each round of the search for one slip.
@@ -47,11 +48,11 @@ def search(practice: Suite, namespace: dict[str, Any], solved: Collection[str] =
     practice = replace(practice, spec=replace(practice.spec, hooks=hooks))
     # The verdict stands without findings, so no fault in here may cost the student their card or their mark.
     with suppress(Exception, TooSlow), shielded(), deadline(LAST_RESORT_SECONDS, LAST_RESORT_COMPUTING):
-        investigate(practice, namespace, solved, findings)
+        _investigate(practice, namespace, solved, findings)
     return findings
 
 
-def investigate(
+def _investigate(
     practice: Suite, namespace: dict[str, Any], solved: Collection[str], findings: dict[str, Any]
 ) -> None:
     try:
@@ -95,8 +96,9 @@ def _slips(
     """Two likely slips are commoner than one unlikely one, so the leads are followed after each round."""
     mender = Mender(trials, suite, program, outcomes)
     is_named = verdict.is_explained
-    for most_cost, work in [FOR_A_LINE] if is_named else [FOR_A_SECOND_SLIP] if verdict.mistake else ROUNDS:
-        if edits := mender.mends(most_cost, work, wants_rivals=True):
+    rounds = [FOR_A_LINE] if is_named else [FOR_A_SECOND_SLIP] if verdict.mistake else ROUNDS
+    for most_cost, work in rounds:
+        if edits := mender.find_edits(most_cost, work, wants_rivals=True):
             slips = [_slip(program, edit) for edit in edits]
             return {"slips": slips[:1], "rivals": slips[1:]}
         if is_named:
@@ -104,8 +106,8 @@ def _slips(
         leads, mender.leads = mender.leads, []
         if found := _two_faults(trials, suite, program, outcomes, leads):
             # Of two like lines, the lead may have made the right one agree with the wrong one.
-            twins = _twins(program, found["slips"][0][2])
-            alone = mender.mends(*FOR_A_TWIN, lines=twins) if twins else []
+            twins = _twins(program, found["slips"][0].line)
+            alone = mender.find_edits(*FOR_A_TWIN, lines=twins) if twins else []
             return {"slips": [_slip(program, alone[0])]} if alone else found
     return {}
 
@@ -145,17 +147,17 @@ def _two_faults(
 
 def _with_a_second(
     trials: Trials, suite: Suite, program: Program, lead: Lead, outcomes: list[Outcome]
-) -> list[tuple[str, str, str, str]]:
+) -> list[Slip]:
     """Both slips, if one more edit mends all that the lead leaves."""
-    for edit in Mender(trials, suite, lead.program, outcomes).mends(*FOR_A_SECOND_SLIP):
-        first, (kind, function, line, mended) = _slip(program, lead.edit), _slip(lead.program, edit)
-        # The second may be on the line that the first rewrote.
-        return [first, (kind, function, line if line in map(str.strip, program.lines) else first[2], mended)]
+    for edit in Mender(trials, suite, lead.program, outcomes).find_edits(*FOR_A_SECOND_SLIP):
+        first, second = _slip(program, lead.edit), _slip(lead.program, edit)
+        is_rewritten = second.line not in map(str.strip, program.lines)  # by the first edit
+        return [first, second._replace(line=first.line) if is_rewritten else second]
     return []
 
 
 def _is_believable(edit: Edit, program: Program, before: list[Outcome]) -> bool:
-    crashed_here = any(outcome.line == program.lines[edit.line - 1].strip() for outcome in before)
+    crashed_here = any(outcome.line == program.line(edit.line) for outcome in before)
     if edit.kind == "extra" and edit.cost <= MOST_COST_OF_A_REMOVAL and _hides_nothing(edit, program):
         return True
     return edit.cost <= MOST_COST_UNPROVEN and (crashed_here or edit.kind not in REMOVING)
@@ -167,9 +169,8 @@ def _hides_nothing(edit: Edit, program: Program) -> bool:
         Counter(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
         for tree in (program.tree, ast.parse(edit.applied_to(program.text)))
     )
-    nodes = [*ast.walk(program.tree)]
-    made = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    made = names_in(program.tree, ast.Store)
+    parameters = {node.arg for node in ast.walk(program.tree) if isinstance(node, ast.arg)}
     gone = set(before - after)
     return not gone & {*made, *program.names.values()} and all(after[name] for name in gone & parameters)
 
@@ -203,12 +204,11 @@ def _variety(outcomes: list[Outcome]) -> int:
     return sum(len(set(numbers.round(9).tolist())) for numbers in results if numbers is not None)
 
 
-def _slip(program: Program, edit: Edit) -> tuple[str, str, str, str]:
-    """The kind, the function, the line, and the lines that go and come."""
+def _slip(program: Program, edit: Edit) -> Slip:
     old, new = program.lines, edit.applied_to(program.text).split("\n")
     changes = [line for line in [*unified_diff(old, new, n=1, lineterm="")][2:] if line[0] != "@"]
     shown = [f"{line[0]} {line[1:]}" for line in changes if line.strip() and '"""' not in line]
-    return edit.kind, program.owner(edit.line), old[edit.line - 1].strip(), "\n".join(shown)
+    return program.slip(edit.kind, edit.line, "\n".join(shown))
 
 
 def _evidence(
@@ -223,13 +223,12 @@ def _evidence(
             if smaller.size < case.size and (outcome := _fails_alike(trials, code, smaller, verdict)):
                 case, findings["smaller"] = smaller, (index, vars(outcome))
     seen = observe(trials, program, case.arguments, bool(verdict.outcome.changed))
-    if line := seen.changing_line:
-        findings["slips"] = [("changes input", program.owner(line), program.lines[line - 1].strip(), "")]
-        return findings
+    if seen.changing_line:
+        return findings | {"slips": [program.slip("changes input", seen.changing_line)]}
     if is_open and not verdict.line:
         findings |= _given_away(trials, suite, program, outcomes, verdict)
     if seen.last_line and not verdict.mistake:
-        findings["variables"] = described(seen.last_variables, program.lines[seen.last_line - 1])
+        findings["variables"] = described(seen.last_variables, program.line(seen.last_line))
     return findings
 
 

@@ -33,10 +33,6 @@ def _install() -> None:
     sys.addaudithook(_refuse)
 
 
-def no_keyboard(prompt: str = "") -> str:
-    raise EOFError
-
-
 @contextmanager
 def shielded() -> Iterator[None]:
     _install()

@@ -34,7 +34,7 @@ def stray_findings(trials: Trials, suite: Suite, source: Source, outcomes: list[
             for case, before in wrong.values():
                 after = trials.run(code, case.arguments)
                 if not after.failure and difference(after.value, before.value, spec.tolerance):
-                    return finding | _pointing(source, edit.line)
+                    return finding | {"slips": [program.slip("telltale", edit.line)]}
     return {}
 
 
@@ -50,7 +50,7 @@ def form_findings(source: Source, case: Case, outcome: Outcome) -> dict[str, Any
                 is_text = isinstance(node.value, ast.JoinedStr) and not isinstance(case.expected, str)
                 is_at_fault = is_text or _loses_an_axis(source, node, outcome.value, case.expected)
             if is_at_fault:
-                return {"form": True} | _pointing(source, node.lineno)
+                return {"form": True, "slips": [source.program.slip("telltale", node.lineno)]}
     return {}
 
 
@@ -68,10 +68,6 @@ def _parts(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return [isinstance(part, dict) for part in value]
     return set(value) if isinstance(value, dict) else None
-
-
-def _pointing(source: Source, line: int) -> dict[str, Any]:
-    return {"slips": [("telltale", source.program.owner(line), source.program.lines[line - 1].strip(), "")]}
 
 
 def _steps(suite: Suite, source: Source) -> Iterator[tuple[dict[str, Any], Edit]]:

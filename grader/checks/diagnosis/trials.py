@@ -14,7 +14,6 @@ import numpy as np
 from grader.checks.calling import attempt
 from grader.checks.deadline import TooSlow
 from grader.checks.diagnosis.program import Code, Program
-from grader.checks.diagnosis.shield import no_keyboard
 from grader.checks.suite import Arguments, Outcome, Spec
 
 WORK_OF_A_RUN, WORK_OF_A_LINE, WORK_OF_A_LIBRARY_CALL = 40, 1.2, 2
@@ -30,6 +29,10 @@ EVENTS_BETWEEN_WEIGHINGS, MOST_BYTES, MOST_BYTES_OF_A_NUMBER = 8, 4_000_000, 100
 MARK = "__trial__"
 
 Watcher = Callable[[FrameType, str, Any], None]
+
+
+def _no_keyboard(prompt: str = "") -> str:
+    raise EOFError
 
 
 def _is_swollen(value: Any) -> bool:
@@ -85,7 +88,8 @@ class Trials:
 
         def count(frame: FrameType, event: str, argument: Any) -> None:
             nonlocal calls
-            calls += event == "call" and MARK not in frame.f_globals
+            if event == "call" and MARK not in frame.f_globals:
+                calls += 1
 
         self.run(code, arguments)
         previous = sys.getprofile()
@@ -113,14 +117,14 @@ class Trials:
     def _untraced(self, code: Code, arguments: Arguments, work: float) -> Outcome:
         namespace = self._namespace()
         outcome = attempt(
-            self.spec, lambda *given: self._defined(code, namespace)(*given), arguments, namespace
+            self.spec, lambda *given: self._define(code, namespace)(*given), arguments, namespace
         )
         if outcome.failure == "timeout":
             raise TooSlow
         self.spent += work
         return outcome
 
-    def _defined(self, code: Code, namespace: dict[str, Any]) -> Any:
+    def _define(self, code: Code, namespace: dict[str, Any]) -> Any:
         for definition in code:
             exec(definition, namespace)
         return namespace[self.spec.name]
@@ -148,7 +152,7 @@ class Trials:
         namespace = self._namespace() | names
 
         def traced(*given: Any) -> Any:
-            function, previous = self._defined(code, namespace), sys.gettrace()
+            function, previous = self._define(code, namespace), sys.gettrace()
             sys.settrace(on_call)
             try:
                 return function(*given)
@@ -162,4 +166,4 @@ class Trials:
         return outcome
 
     def _namespace(self) -> dict[str, Any]:
-        return self._program.fresh_namespace() | {"input": no_keyboard, MARK: True}
+        return self._program.fresh_namespace() | {"input": _no_keyboard, MARK: True}

@@ -1,11 +1,13 @@
 """The student's own variables in words: type, shape and, if they are few, the values."""
 
+import re
 import reprlib
 from typing import Any
 
 import numpy as np
 
 from grader.checks.diagnosis.observing import form_of
+from grader.checks.values import NUMERIC_KINDS
 
 MOST_SHOWN_ENTRIES = 6
 
@@ -13,14 +15,14 @@ MOST_SHOWN_ENTRIES = 6
 def described(variables: dict[str, Any], line: str) -> list[tuple[str, str]]:
     """Those on the line come first."""
     names = [name for name, value in variables.items() if name.isidentifier() and form_of(value).kind != "m"]
-    words = "".join(each if each.isalnum() or each == "_" else " " for each in line).split()
+    words = re.findall(r"\w+", line)
     return [(name, _describe(variables[name])) for name in sorted(names, key=lambda name: name not in words)]
 
 
 def _describe(value: Any) -> str:
     if isinstance(value, np.ndarray):
         text = f"{value.dtype} {'matrix' if isinstance(value, np.matrix) else 'array'} of shape {value.shape}"
-        is_short = 0 < value.size <= MOST_SHOWN_ENTRIES and value.dtype.kind in "biufc"
+        is_short = 0 < value.size <= MOST_SHOWN_ENTRIES and value.dtype.kind in NUMERIC_KINDS
         return f"{text}: {_numbers(value.tolist())}" if is_short else text
     if isinstance(value, np.generic | int | float | complex | str) or value is None:
         return f"{type(value).__name__}: {_numbers(value)}"

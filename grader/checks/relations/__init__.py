@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks import values
-from grader.checks.compare import as_numbers, difference
+from grader.checks.compare import as_numbers, difference, is_sequence
 from grader.checks.entries import flattened
 from grader.checks.relations.amounts import scaled, shifted
 from grader.checks.relations.fixed import EXACT, LOOSE, UNDER_A_FACTOR
@@ -25,18 +25,16 @@ def find_relation(
 ) -> Relation | None:
     with np.errstate(all="ignore"):
         parts = _paired_parts(spec, inputs, results, expected)
-        if parts is None or not (relation := _between_parts(spec, parts)):
-            return _between_wholes(spec, inputs, results, expected)
-        return relation
+        relation = _between_parts(spec, parts) if parts else None
+        return relation or _between_wholes(spec, inputs, results, expected)
 
 
 def _leaves(got: Any, expected: Any, label: str) -> Iterator[tuple[str, Any, Any]]:
     """The items of a list share a label, since their number varies from case to case."""
-    is_sequence = isinstance(got, list | tuple) or (isinstance(got, np.ndarray) and got.ndim > 0)
     if isinstance(expected, dict) and isinstance(got, dict) and got.keys() == expected.keys():
         for key in expected:
             yield from _leaves(got[key], expected[key], f"{label}[{key!r}]")
-    elif isinstance(expected, list | tuple) and is_sequence and len(got) == len(expected):
+    elif isinstance(expected, list | tuple) and is_sequence(got) and len(got) == len(expected):
         if isinstance(expected, list) and all(isinstance(part, int | float) for part in expected):
             yield label, got, expected
             return
@@ -63,13 +61,13 @@ def _paired_parts(
 
 
 def _between_parts(spec: Spec, parts: dict[str, list[Pair]]) -> Relation | None:
-    wrong = {label: pairs for label, pairs in parts.items() if not all(p.got_is(p.expected) for p in pairs)}
+    wrong = {label: pairs for label, pairs in parts.items() if not all(p.is_right for p in pairs)}
     subject = "The result" if len(wrong) in (0, len(parts)) else f"`{next(iter(wrong))}`"
-    if not parts or 1 < len(wrong) < len(parts):
+    if 1 < len(wrong) < len(parts):
         return None
     # The pair likeliest to refute a relation goes first.
     pairs = [pair for each in (wrong or parts).values() for pair in each]
-    pairs.insert(0, next((pair for pair in pairs if not pair.got_is(pair.expected)), pairs[0]))
+    pairs.insert(0, next((pair for pair in pairs if not pair.is_right), pairs[0]))
     if found := _among_pairs(spec, pairs):
         return Relation(found.name, f"{subject} {found.message}.")
     if not pairs[0].fits and all(pair.got.squeeze().shape == pair.expected.squeeze().shape for pair in pairs):
@@ -116,9 +114,9 @@ def _between_wholes(
         return _joined(spec, results, expected)
 
     def is_right(changed: list[Any]) -> bool:
-        for case in zip(inputs, changed, expected, strict=True):
-            parts = _paired_parts(spec, *([each] for each in case))
-            if parts is None or not all(p.got_is(p.expected) for pairs in parts.values() for p in pairs):
+        for arguments, result, right in zip(inputs, changed, expected, strict=True):
+            parts = _paired_parts(spec, [arguments], [result], [right])
+            if parts is None or not all(p.is_right for pairs in parts.values() for p in pairs):
                 return False
         return True
 

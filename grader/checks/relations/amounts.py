@@ -14,7 +14,7 @@ def scaled(spec: Spec, pairs: list[Pair]) -> Relation | None:
         if not np.isfinite(factor) or not factor or not pair.got_is(factor * pair.expected):
             return None
         factors.append((complex(factor), pair))
-    if not _is_one_a_case(factors):
+    if not _is_shared_within_cases(factors):
         return None
     first = factors[0][0]
     if all(abs(factor / first - 1) < 1e-4 for factor, _ in factors):
@@ -57,7 +57,7 @@ def shifted(pairs: list[Pair]) -> Relation | None:
         shifts.append(complex(pair.got.flat[0]) - complex(pair.expected.flat[0]))
         if not np.isfinite(shifts[-1]) or not pair.got_is(pair.expected + shifts[-1]):
             return None
-    if not _is_one_a_case(list(zip(shifts, pairs, strict=True))):
+    if not _is_shared_within_cases(list(zip(shifts, pairs, strict=True))):
         return None
     first = shifts[0]
     if all(abs(shift - first) < 1e-4 * abs(first) for shift in shifts) and _is_evidence(pairs):
@@ -68,7 +68,7 @@ def shifted(pairs: list[Pair]) -> Relation | None:
     return None
 
 
-def _is_one_a_case(amounts: list[tuple[complex, Pair]]) -> bool:
+def _is_shared_within_cases(amounts: list[tuple[complex, Pair]]) -> bool:
     """The parts of one result must share their factor or shift."""
     by_case = {id(pair.arguments): amount for amount, pair in amounts}
     return all(abs(amount - by_case[id(pair.arguments)]) <= 1e-4 * abs(amount) for amount, pair in amounts)

@@ -83,7 +83,7 @@ def _is_shuffled(pair: Pair) -> bool:
     return pair.same(np.sort(pair.got.real, axis=None), np.sort(pair.expected.real, axis=None))
 
 
-def _holds(pair: Pair, whole: np.ndarray, part: np.ndarray) -> bool:
+def _contains(pair: Pair, whole: np.ndarray, part: np.ndarray) -> bool:
     if whole.ndim != part.ndim or whole.ndim not in (1, 2) or np.less(whole.shape, part.shape).any():
         return False
     corners = np.argwhere(np.isclose(whole, part.flat[0]))[:12]
@@ -114,7 +114,7 @@ def _flipped(axis: int | None) -> Callable[[Pair], bool]:
 
 # The first that holds is named. Each sentence follows "The result" or "`result[0]`".
 EXACT: list[tuple[str, str, Callable[[Pair], bool]]] = [
-    ("type", "has the right numbers, in the wrong type", lambda p: p.got_is(p.expected)),
+    ("type", "has the right numbers, in the wrong type", lambda p: p.is_right),
     (
         "reshaped",
         "has the right numbers, in the wrong shape",
@@ -157,8 +157,8 @@ for what, reduce in REDUCTIONS.items():
 LOOSE: list[tuple[str, str, Callable[[Pair], bool]]] = [
     ("moved", "has the right values, moved along and wrapped round", _is_rolled),
     ("shuffled", "has the right values, in the wrong places", _is_shuffled),
-    ("cropped", "is only a part of the right one", lambda p: _holds(p, p.expected, p.got)),
-    ("padded", "holds the right one, with more round it", lambda p: _holds(p, p.got, p.expected)),
+    ("cropped", "is only a part of the right one", lambda p: _contains(p, p.expected, p.got)),
+    ("padded", "holds the right one, with more round it", lambda p: _contains(p, p.got, p.expected)),
     ("cropped", "has only some of the right columns", lambda p: _has_more_columns(p, p.expected, p.got)),
     ("padded", "has the right columns, and others too", lambda p: _has_more_columns(p, p.got, p.expected)),
     ("rescaled", "is the right one, stretched to another range", _is_rescaled),

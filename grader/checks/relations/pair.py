@@ -31,5 +31,9 @@ class Pair(NamedTuple):
         return self.same(self.got, other)
 
     @property
+    def is_right(self) -> bool:
+        return self.got_is(self.expected)
+
+    @property
     def fits(self) -> bool:
         return self.got.shape == self.expected.shape

@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.checks.compare import difference
 from grader.checks.relations.pair import Relation
-from grader.checks.suite import Outcome, Suite
+from grader.checks.suite import Case, Outcome, Suite
 
 WEAK_NAMES = ("near", "special case")
 NEAR, FEWEST_CASES, LARGEST_ASSUMED_SIDE = 0.02, 3, 4
@@ -21,11 +21,9 @@ def weak_relation(suite: Suite, outcomes: list[Outcome], failing: set[int]) -> R
 
 def _near(suite: Suite, outcomes: list[Outcome]) -> Relation | None:
     for case, outcome in zip(suite.cases, outcomes, strict=True):
-        if (
-            outcome.failure
-            or outcome.changed
-            or difference(outcome.value, case.expected, NEAR, suite.spec.kinds)
-        ):
+        if outcome.failure or outcome.changed:
+            return None
+        if difference(outcome.value, case.expected, NEAR, suite.spec.kinds):
             return None
     causes = "a constant that is rounded, or a small number that is added for safety"
     return Relation(
@@ -35,16 +33,7 @@ def _near(suite: Suite, outcomes: list[Outcome]) -> Relation | None:
 
 def _special_case(suite: Suite, failing: set[int]) -> Relation | None:
     """A trait that every passing case has, and no failing one."""
-    traits = [
-        [
-            trait
-            for named in zip(suite.spec.parameters, case.arguments, strict=False)
-            for trait in _traits(*named)
-        ]
-        for case in suite.cases
-    ]
-    for case, each in zip(suite.cases, traits, strict=True):
-        each += [f"`{name}` is left at its default" for name in suite.spec.parameters[len(case.arguments) :]]
+    traits = [list(_traits_of_case(suite.spec.parameters, case)) for case in suite.cases]
     passing = [each for index, each in enumerate(traits) if index not in failing]
     if min(len(passing), len(failing)) < FEWEST_CASES:
         return None
@@ -53,6 +42,13 @@ def _special_case(suite: Suite, failing: set[int]) -> Relation | None:
         if all((trait in each) != (index in failing) for index, each in enumerate(traits)):
             return Relation("special case", f"It is right only in the cases where {trait}.")
     return None
+
+
+def _traits_of_case(parameters: tuple[str, ...], case: Case) -> Iterator[str]:
+    for name, value in zip(parameters, case.arguments, strict=False):
+        yield from _traits(name, value)
+    for name in parameters[len(case.arguments) :]:
+        yield f"`{name}` is left at its default"
 
 
 def _traits(name: str, value: Any) -> Iterator[str]:

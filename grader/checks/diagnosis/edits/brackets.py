@@ -12,33 +12,26 @@ MOST_OPERANDS = 8
 def edits(source: Source) -> Iterator[Edit]:
     for node in source.reached(ast.BinOp):
         parent = source.parents[node]
-        if not isinstance(parent, ast.BinOp) or _is_bracketed(source, node):
+        if not isinstance(parent, ast.BinOp) or source.is_bracketed(node):
             yield from _regrouped(source, node)
         yield from _calls_extended(source, node)
     for call in source.reached(ast.Call):
         yield from _call_narrowed(source, call)
     for attribute in source.reached(ast.Attribute):
-        if isinstance(attribute.value, ast.BinOp):
-            yield source.edit(
-                2, "brackets", (*source.outer_span(attribute.value), source.of(attribute.value))
-            )
+        if isinstance(inner := attribute.value, ast.BinOp):
+            yield source.edit(2, "brackets", (*source.outer_span(inner), source.of(inner)))
     for comparison in source.reached(ast.Compare):
         match comparison:
             case ast.Compare(comparators=[ast.BinOp(left, ast.BitAnd() | ast.BitOr(), right), _]):
                 start, end = source.span(comparison)
                 opened = [(at, at, "(") for at in (start, source.span(right)[0])]
-                yield source.edit(
-                    1, "brackets", *opened, *[(at, at, ")") for at in (source.span(left)[1], end)]
-                )
-
-
-def _is_bracketed(source: Source, node: ast.expr) -> bool:
-    return source.outer_span(node) != source.span(node)
+                closed = [(at, at, ")") for at in (source.span(left)[1], end)]
+                yield source.edit(1, "brackets", *opened, *closed)
 
 
 def _operands(source: Source, node: ast.expr, opened: tuple[ast.expr, ...]) -> list[ast.expr]:
     """Those of a run of operators with no brackets between them, but for the brackets of `opened`."""
-    if isinstance(node, ast.BinOp) and (node in opened or not _is_bracketed(source, node)):
+    if isinstance(node, ast.BinOp) and (node in opened or not source.is_bracketed(node)):
         return _operands(source, node.left, opened) + _operands(source, node.right, opened)
     return [node]
 
@@ -47,7 +40,7 @@ def _groups(source: Source, operands: list[ast.expr]) -> Iterator[Span]:
     for first, last in combinations(operands[:MOST_OPERANDS], 2):
         end = source.outer_span(last)[1]
         yield source.outer_span(first)[0], end
-        if isinstance(first, ast.UnaryOp) and not _is_bracketed(source, first):
+        if isinstance(first, ast.UnaryOp) and not source.is_bracketed(first):
             yield source.outer_span(first.operand)[0], end
 
 
@@ -80,7 +73,7 @@ def _calls_extended(source: Source, node: ast.BinOp) -> Iterator[Edit]:
     start, end = source.operator_span(node.left, node.right)
     symbol = source.text[start:end]
     inner = node.left
-    while isinstance(inner, ast.BinOp) and not _is_bracketed(source, inner):
+    while isinstance(inner, ast.BinOp) and not source.is_bracketed(inner):
         inner = inner.right
     if isinstance(inner, ast.Call) and inner.args:
         argument, operand = inner.args[0], source.atom(node.right)

@@ -6,7 +6,8 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from grader.checks.diagnosis.edits.source import Edit, Source, called_name
+from grader.checks.diagnosis.edits.source import Edit, Source
+from grader.checks.syntax import called_name
 
 # Within a family, the nearer in the list, the more often confused.
 FAMILIES = [
@@ -69,8 +70,10 @@ BUILT_IN_FOR_NUMPY = {
     "max": ["maximum", "max", "argmax"],
     "min": ["minimum", "min", "argmin"],
     "sum": ["sum"],
+    "abs": ["real", "linalg.norm"],
+    "len": ["linalg.norm"],
+    "sorted": ["argsort"],
 }
-BUILT_IN_FOR_NUMPY |= {"abs": ["real", "linalg.norm"], "len": ["linalg.norm"], "sorted": ["argsort"]}
 TYPES = {"int", "float", "complex", "bool", "np.uint8", "np.int8", "np.float16", "'uint8'", '"uint8"'}
 
 
@@ -94,8 +97,8 @@ def edits(source: Source) -> Iterator[Edit]:
 
 
 def _confused_with(name: str) -> Iterator[tuple[str, float]]:
-    for family in FAMILIES:
-        for other in family if name in family else []:
+    for family in (each for each in FAMILIES if name in each):
+        for other in family:
             if other != name:
                 yield other, 0.9 + 0.3 * abs(family.index(name) - family.index(other))
 
@@ -127,9 +130,8 @@ def _attributes(source: Source, node: ast.Attribute) -> Iterator[Edit]:
                 yield source.replace(1.5, "size", node, text)
         else:
             if source.form(node.value).kind == "c":
-                yield source.replace(
-                    1.7, "function", node, f"np.{'conj' if node.attr == 'T' else 'abs'}({owner})"
-                )
+                function = "conj" if node.attr == "T" else "abs"
+                yield source.replace(1.7, "function", node, f"np.{function}({owner})")
             yield source.replace(1.3, "transpose" if node.attr == "T" else "extra", node, owner)
     if isinstance(parent, ast.Subscript) and node.attr == "shape":
         yield source.replace(1.8, "size", parent, f"{owner}.size")
@@ -198,10 +200,8 @@ def _left_out(source: Source, call: ast.Call) -> Iterator[Edit]:
             yield source.replace_by_operation(1.8, "product", call, text)
             yield source.exchange(1.6, "order", call.func.value, call.args[0])
     elif call.args and not isinstance(call.args[0], ast.Starred):
-        for argument in call.args[:2]:
-            yield source.replace(
-                1.9 if argument is call.args[0] else 2.6, "extra", call, source.atom(argument)
-            )
+        for cost, argument in zip((1.9, 2.6), call.args, strict=False):
+            yield source.replace(cost, "extra", call, source.atom(argument))
         if called_name(call) in ("abs", "absolute") and source.form(call.args[0]).kind == "c":
             yield source.replace(1.2, "function", call, f"{source.atom(call.args[0])}.real")
         if called_name(call) in ("sum", "len") and len(source.form(call.args[0]).shape) == 1:

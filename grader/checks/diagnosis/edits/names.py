@@ -9,8 +9,9 @@ from itertools import combinations
 
 import numpy as np
 
-from grader.checks.diagnosis.edits.source import Edit, Source, called_name, names_in
+from grader.checks.diagnosis.edits.source import Edit, Source
 from grader.checks.diagnosis.observing import Form
+from grader.checks.syntax import called_name, names_in
 
 GROWING = {"append", "extend", "concatenate", "vstack", "hstack", "stack", "column_stack", "insert", "tile"}
 # A variable that is set and never read was probably meant to be.
@@ -19,9 +20,8 @@ BONUS_IF_UNUSED = 0.7
 
 def edits(source: Source) -> Iterator[Edit]:
     by_line: dict[int, dict[str, list[ast.Name]]] = defaultdict(lambda: defaultdict(list))
-    scopes = Scopes(source)
     for node in source.reached(ast.Name):
-        variables, form = scopes.variables(node), source.form(node)
+        variables, form = source.variables(node), source.form(node)
         if form.kind == "?" and node.id not in variables:
             yield from _undefined(source, node, variables)
         elif form.kind != "m":
@@ -30,7 +30,7 @@ def edits(source: Source) -> Iterator[Edit]:
             for other, other_form in variables.items():
                 cost = _cost_of_confusing(form, other_form)
                 if cost and other != node.id and not _could_double(source, node, other):
-                    bonus = BONUS_IF_UNUSED if other in scopes.unused(node) and not extra else 0
+                    bonus = BONUS_IF_UNUSED if other in source.unused(node) and not extra else 0
                     yield source.replace(cost + extra - bonus, "variable", node, other)
     for uses in by_line.values():
         for (first, firsts), (second, seconds) in combinations(uses.items(), 2):
@@ -40,37 +40,12 @@ def edits(source: Source) -> Iterator[Edit]:
                 yield source.edit(cost + 0.2, "order", *changes)
     for constant in source.reached(ast.Constant):
         if type(constant.value) in (int, float):
-            yield from _for_a_constant(source, constant, scopes)
+            yield from _for_a_constant(source, constant)
     for holder in source.reached(ast.Tuple, ast.List, ast.Call):
         parts = holder.args if isinstance(holder, ast.Call) else holder.elts  # type: ignore[attr-defined]
         if len(parts) <= 4 and called_name(holder) not in ("range", "print", "isinstance"):
             for one, another in combinations(parts, 2):
                 yield source.exchange(1.3, "order", one, another)
-
-
-class Scopes:
-    """The variables of each of the program's functions."""
-
-    def __init__(self, source: Source) -> None:
-        self._program = source.program
-        self._variables: dict[str, dict[str, Form]] = defaultdict(dict)
-        for (owner, name), form in source.seen.variables.items():
-            if form.kind != "m" and name.isidentifier() and name not in ("_", "self"):
-                self._variables[owner][name] = form
-        self._unused: dict[str, list[str]] = defaultdict(list)
-        for definition in source.program.suspects:
-            owner = source.program.owner(definition.lineno)
-            nodes = ast.walk(definition)
-            read = {
-                each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)
-            }
-            self._unused[owner] = [name for name in self._variables[owner] if name not in read]
-
-    def variables(self, node: ast.expr | ast.stmt) -> dict[str, Form]:
-        return self._variables[self._program.owner(node.lineno)]
-
-    def unused(self, node: ast.expr | ast.stmt) -> list[str]:
-        return self._unused[self._program.owner(node.lineno)]
 
 
 def _cost_of_confusing(one: Form, other: Form) -> float | None:
@@ -114,13 +89,13 @@ def _undefined(source: Source, node: ast.Name, variables: dict[str, Form]) -> It
         yield source.replace(0.7, "name", node, other)
 
 
-def _for_a_constant(source: Source, node: ast.Constant, scopes: Scopes) -> Iterator[Edit]:
+def _for_a_constant(source: Source, node: ast.Constant) -> Iterator[Edit]:
     """A size or a parameter of the example, typed as a number."""
     if isinstance(source.parents[node], ast.keyword):
         return
-    for name, form in scopes.variables(node).items():
+    for name, form in source.variables(node).items():
         if form.is_numeric and not form.shape and not _could_double(source, node, name):  # type: ignore[arg-type]
-            cost = 1.5 if name in scopes.unused(node) else 3.0 if node.value in (0, 1) else 2.4
+            cost = 1.5 if name in source.unused(node) else 3.0 if node.value in (0, 1) else 2.4
             yield source.replace(cost, "fixed", node, name)
         elif form.shape and node.value not in (0, 1):
             sizes = {f"len({name})": form.shape[0], f"{name}.size": np.prod(form.shape)}

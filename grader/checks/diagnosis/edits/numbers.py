@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from grader.checks.diagnosis.edits.source import Edit, Source, called_name
+from grader.checks.diagnosis.edits.source import Edit, Source
+from grader.checks.syntax import called_name
 
 WORDS = [
     ("full", "same", "valid"),
@@ -16,6 +17,7 @@ WORDS = [
     ("constant", "edge", "wrap", "reflect", "symmetric"),
 ]
 INFINITIES = ("np.inf", "math.inf", "float('inf')", 'float("inf")')
+RANGES = ("range", "arange")
 MOST_STATED_NUMBERS = 12
 
 
@@ -34,14 +36,14 @@ def edits(source: Source) -> Iterator[Edit]:
         if source.of(expression) in INFINITIES:
             yield source.replace_by_operation(1.5, "sign", expression, f"-{source.of(expression)}")
         elif form.is_whole_number and not isinstance(expression, ast.UnaryOp):
-            cost = 1.6 if _counts(source, expression) else 2.5
+            cost = 1.6 if _is_count(source, expression) else 2.5
             for offset in ("+ 1", "- 1"):
                 text = f"{source.of(expression)} {offset}"
                 yield source.replace_by_operation(cost, "off by one", expression, text)
     for call in source.reached(ast.Call):
-        if called_name(call) in ("range", "arange") and len(call.args) == 1:
+        if called_name(call) in RANGES and len(call.args) == 1:
             yield source.replace(1.9, "off by one", call.args[0], f"1, {source.of(call.args[0])}")
-        elif called_name(call) in ("range", "arange") and len(call.args) == 2:
+        elif called_name(call) in RANGES and len(call.args) == 2:
             match call.args:
                 case [ast.Constant(1), ast.BinOp(count, ast.Add(), ast.Constant(1))]:
                     text = f"{source.of(call.func)}({source.of(count)})"
@@ -50,12 +52,9 @@ def edits(source: Source) -> Iterator[Edit]:
         yield from _indices(source, subscript)
 
 
-def _counts(source: Source, node: ast.expr) -> bool:
+def _is_count(source: Source, node: ast.expr) -> bool:
     parent = source.parents[node]
-    return isinstance(parent, ast.Slice | ast.Subscript | ast.Tuple) or called_name(parent) in (
-        "range",
-        "arange",
-    )
+    return isinstance(parent, ast.Slice | ast.Subscript | ast.Tuple) or called_name(parent) in RANGES
 
 
 def _constants(source: Source, node: ast.Constant, stated: list[str]) -> Iterator[Edit]:
@@ -83,7 +82,7 @@ def _constants(source: Source, node: ast.Constant, stated: list[str]) -> Iterato
             yield source.replace(1.6, "number", signed, "0")
         if isinstance(holder, ast.Assign | ast.Tuple):  # a record's first value
             others |= {"np.inf": 1.6, "-np.inf": 1.8} if whole == 0 else {"np.inf": 2.2, "-np.inf": 2.2}
-    is_count = isinstance(value, int) and _counts(source, signed)
+    is_count = isinstance(value, int) and _is_count(source, signed)
     if value and not is_count:
         others = {f"{value * factor:.10g}": 2.2 for factor in (2, 0.5, 10, 0.1)} | others
         others = {f"{1 / value:.10g}": 2.3, f"(-{text})": 2.1, f"{text}j": 2.6, "0": 2.4, "1": 2.4} | others
@@ -95,8 +94,10 @@ def _constants(source: Source, node: ast.Constant, stated: list[str]) -> Iterato
             others["np.pi"] = 1
         if text.startswith("2.7"):
             others["np.e"] = 1
-    for number in stated if value not in (0, 1) else []:
-        others[number] = min(others.get(number, 4), 2.6 - 1.5 * SequenceMatcher(None, text, number).ratio())
+    if value not in (0, 1):
+        for number in stated:
+            likeness = SequenceMatcher(None, text, number).ratio()
+            others[number] = min(others.get(number, 4), 2.6 - 1.5 * likeness)
     for other, cost in others.items():
         yield source.replace(cost, "off by one" if is_count else "number", node, other)
 

@@ -3,26 +3,25 @@
 import ast
 from collections.abc import Iterator
 
-from grader.checks.diagnosis.edits.names import Scopes
-from grader.checks.diagnosis.edits.source import Edit, Source, called_name, names_in
+from grader.checks.diagnosis.edits.source import Edit, Source
+from grader.checks.syntax import called_name, names_in
 
 
 def edits(source: Source) -> Iterator[Edit]:
-    scopes = Scopes(source)
     for node in source.reached(ast.Name):
         if isinstance(node.ctx, ast.Load) and source.form(node).shape:
-            yield from _indexed(source, node, scopes)
+            yield from _indexed(source, node)
     for subscript in source.reached(ast.Subscript):
         form = source.form(subscript)
         if isinstance(subscript.ctx, ast.Load) and form.is_numeric:
             for name in _loop_variables(source, subscript):
-                if scopes.variables(subscript).get(name) == form:
+                if source.variables(subscript).get(name) == form:
                     yield source.replace(2.4, "variable", subscript, name)
             if isinstance(subscript.slice, ast.Constant) and not form.shape and form.kind == "f":
                 for function in ("min", "max", "sum"):
                     yield source.replace(2.7, "index", subscript, f"{function}({source.of(subscript.value)})")
     for branch in source.reached(ast.If):
-        yield from _records(source, branch, scopes)
+        yield from _records(source, branch)
 
 
 def _loop_variables(source: Source, node: ast.AST) -> list[str]:
@@ -31,8 +30,8 @@ def _loop_variables(source: Source, node: ast.AST) -> list[str]:
     return [name for target in targets for name in sorted(names_in(target))]
 
 
-def _indexed(source: Source, node: ast.Name, scopes: Scopes) -> Iterator[Edit]:
-    parent, variables = source.parents[node], scopes.variables(node)
+def _indexed(source: Source, node: ast.Name) -> Iterator[Edit]:
+    parent, variables = source.parents[node], source.variables(node)
     if isinstance(parent, ast.Attribute) and parent.attr in ("shape", "size") or called_name(parent) == "len":
         return
     if called_name(parent) == "zip":
@@ -41,18 +40,18 @@ def _indexed(source: Source, node: ast.Name, scopes: Scopes) -> Iterator[Edit]:
         for name in _loop_variables(source, node):
             if name not in variables or variables[name].is_whole_number:
                 yield source.replace(2.3, "index", node, f"{node.id}[{name}]")
-    for name in scopes.unused(node):
+    for name in source.unused(node):
         if variables[name].shape == source.form(node).shape[:1]:
             index = f"np.argsort({name})" if variables[name].kind == "f" else name
             yield source.replace(2.0, "index", node, f"{node.id}[{index}]")
 
 
-def _records(source: Source, branch: ast.If, scopes: Scopes) -> Iterator[Edit]:
+def _records(source: Source, branch: ast.If) -> Iterator[Edit]:
     """A number that is set once, before a loop, was probably meant to follow it."""
     stored = [node.id for node in source.reached(ast.Name) if isinstance(node.ctx, ast.Store)]
     loop_variables, first = _loop_variables(source, branch), branch.body[0]
     start = source.span(first)[0]
-    for name, form in scopes.variables(branch).items():
+    for name, form in source.variables(branch).items():
         if stored.count(name) == 1 and not form.shape and name not in loop_variables:
             for value in loop_variables:
                 yield source.edit(1.9, "no update", (start, start, f"{name} = {value}; "))

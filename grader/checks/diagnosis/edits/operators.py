@@ -2,8 +2,10 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise
 
-from grader.checks.diagnosis.edits.source import Edit, Source, names_in
+from grader.checks.diagnosis.edits.source import Edit, Source
+from grader.checks.syntax import names_in
 
 CONFUSED: dict[str, dict[str, float]] = {
     "+": {"-": 1, "*": 2.2},
@@ -38,7 +40,7 @@ def edits(source: Source) -> Iterator[Edit]:
         yield from _updates(source, update)
     for comparison in source.reached(ast.Compare):
         operands = [comparison.left, *comparison.comparators]
-        for left, right in zip(operands, operands[1:], strict=False):
+        for left, right in pairwise(operands):
             start, end = source.operator_span(left, right)
             for other, cost in COMPARISONS.get(source.text[start:end], {}).items():
                 yield source.edit(cost, "comparison", (start, end, other))
@@ -99,9 +101,8 @@ def _updates(source: Source, node: ast.AugAssign) -> Iterator[Edit]:
     start, end = source.operator_span(node.target, node.value)
     symbol = source.text[start : end - 1]
     for other, cost in CONFUSED.get(symbol, {}).items():
-        yield source.edit(
-            cost, "sign" if {symbol, other} == {"+", "-"} else "operator", (start, end - 1, other)
-        )
+        kind = "sign" if {symbol, other} == {"+", "-"} else "operator"
+        yield source.edit(cost, kind, (start, end - 1, other))
     yield source.edit(1.7, "update", (start, end, "="))
     target = source.of(node.target)
     if source.form(node.target).shape:

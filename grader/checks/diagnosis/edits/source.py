@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from grader.checks.diagnosis.observing import UNKNOWN, Form, Observation, form_of, place_of
 from grader.checks.diagnosis.program import Program
 from grader.checks.suite import Suite
+from grader.checks.syntax import names_in
 
 Span = tuple[int, int]
 Change = tuple[int, int, str]
@@ -46,6 +47,12 @@ class Source:
         for definition in program.suspects:
             self.parents[definition] = program.tree
             self._index(definition, is_reached=True)
+        # By function: its variables, and the names that it reads.
+        self._variables: dict[str, dict[str, Form]] = defaultdict(dict)
+        for (owner, name), form in seen.variables.items():
+            if form.kind != "m" and name.isidentifier() and name not in ("_", "self"):
+                self._variables[owner][name] = form
+        self._read = {program.owner(each.lineno): names_in(each, ast.Load) for each in program.suspects}
 
     def _index(self, node: ast.AST, is_reached: bool) -> None:
         if isinstance(node, ast.stmt):
@@ -82,6 +89,15 @@ class Source:
             return self.seen.variables.get((self.program.owner(node.lineno), node.id), UNKNOWN)
         return self.seen.expressions.get(place_of(node), UNKNOWN)
 
+    def variables(self, node: ast.expr | ast.stmt) -> dict[str, Form]:
+        """Those of the function that holds the node."""
+        return self._variables[self.program.owner(node.lineno)]
+
+    def unused(self, node: ast.expr | ast.stmt) -> list[str]:
+        """Those of its variables that are never read."""
+        owner = self.program.owner(node.lineno)
+        return [name for name in self._variables[owner] if name not in self._read[owner]]
+
     def ancestors(self, node: ast.AST) -> Iterator[Any]:
         while node in self.parents:
             node = self.parents[node]
@@ -103,9 +119,8 @@ class Source:
     def _offset(self, line: int, column: int) -> int:
         text = self.program.lines[line - 1]
         # The syntax tree counts bytes.
-        return self.line_starts[line - 1] + (
-            column if text.isascii() else len(text.encode()[:column].decode())
-        )
+        characters = column if text.isascii() else len(text.encode()[:column].decode())
+        return self.line_starts[line - 1] + characters
 
     def outer_span(self, node: ast.expr) -> Span:
         """With the grouping brackets round it."""
@@ -122,6 +137,9 @@ class Source:
                 break
             start, end = first + len(before) - 1, len(self.text) - len(after) + 1
         return start, end
+
+    def is_bracketed(self, node: ast.expr) -> bool:
+        return self.outer_span(node) != self.span(node)
 
     def of(self, node: Any) -> str:
         start, end = self.span(node)
@@ -143,7 +161,7 @@ class Source:
         is_operand = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute) or (
             isinstance(parent, ast.Subscript) and parent.value is node
         )
-        needs_brackets = is_operand and self.outer_span(node) == self.span(node)
+        needs_brackets = is_operand and not self.is_bracketed(node)
         return self.replace(cost, kind, node, f"({text})" if needs_brackets else text)
 
     def exchange(self, cost: float, kind: str, first: ast.expr, second: ast.expr) -> Edit:
@@ -155,15 +173,3 @@ class Source:
         between = self.text[start:end]
         start += len(between) - len(between.lstrip(") \t\n\\"))
         return start, start + len(self.text[start:end].rstrip("( \t\n\\"))
-
-
-def called_name(node: ast.AST) -> str:
-    """`sum` for `np.sum(a)`, `a.sum()` and `sum(a)`."""
-    match node:
-        case ast.Call(ast.Name(id=name) | ast.Attribute(attr=name)):
-            return name
-    return ""
-
-
-def names_in(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}

@@ -4,27 +4,26 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grader.checks.diagnosis.edits.names import Scopes
-from grader.checks.diagnosis.edits.source import Change, Edit, Source, called_name, names_in
+from grader.checks.diagnosis.edits.source import Change, Edit, Source
+from grader.checks.syntax import called_name, names_in
 
 LOOPS = (ast.For, ast.While)
 BRANCHING = (*LOOPS, ast.If)
 
 
 def edits(source: Source) -> Iterator[Edit]:
-    scopes = Scopes(source)
     for holder in source.statements:
         for block in (getattr(holder, "body", []), getattr(holder, "orelse", [])):
             if block and all(_starts_its_line(source, each) for each in [holder, *block]):
                 yield from _moved(source, holder, block)
-                yield from _added(source, holder, block, scopes)
+                yield from _added(source, holder, block)
     for statement in source.statements:
         if statement.lineno in source.seen.visits:
             yield from _rewritten(source, statement)
 
 
 def _starts_its_line(source: Source, node: ast.stmt) -> bool:
-    return not source.program.lines[node.lineno - 1][: node.col_offset].strip()
+    return not _margin(source, node).strip()
 
 
 def _margin(source: Source, node: ast.stmt) -> str:
@@ -74,9 +73,9 @@ def _moved(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
             yield source.edit(2.35, "position", (a, b, source.text[c:d]), (c, d, source.text[a:b]))
 
 
-def _added(source: Source, holder: ast.stmt, block: list[ast.stmt], scopes: Scopes) -> Iterator[Edit]:
+def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[Edit]:
     last = block[-1]
-    end, margin, variables = _lines(source, last, last)[1], _margin(source, last), scopes.variables(last)
+    end, margin, variables = _lines(source, last, last)[1], _margin(source, last), source.variables(last)
 
     def appended(cost: float, kind: str, text: str, line: int = last.lineno) -> Edit:
         return source.edit(cost, kind, (end, end, f"{margin}{text}\n"), line=line)
@@ -88,10 +87,9 @@ def _added(source: Source, holder: ast.stmt, block: list[ast.stmt], scopes: Scop
         # An update that is there already is more likely misplaced or wrong than missing.
         updated = {source.of(each.target) for each in source.statements if isinstance(each, ast.AugAssign)}
         for name in sorted(names_in(holder.test) & variables.keys()):
+            cost = 2.2 if name in updated else 0.9
             for step in ("+=", "-="):
-                yield appended(
-                    2.2 if name in updated else 0.9, "no update", f"{name} {step} 1", holder.lineno
-                )
+                yield appended(cost, "no update", f"{name} {step} 1", holder.lineno)
     elif isinstance(holder, ast.If) and source.is_in_loop(holder):
         match holder.test:
             case ast.Compare(left, _, [right]):
@@ -114,7 +112,7 @@ def _rewritten(source: Source, node: ast.stmt) -> Iterator[Edit]:
             start, end = source.operator_span(target, value)
             if isinstance(value, ast.UnaryOp) and source.span(value)[0] == end:
                 yield source.edit(0.8, "update", (start, end + 1, f"{source.text[end]}="))
-            elif source.is_in_loop(node) and not names_in(target) & names_in(value) & {source.of(target)}:
+            elif source.is_in_loop(node) and source.of(target) not in names_in(value):
                 yield source.edit(1.3, "update", (start, end, "+="))
             if isinstance(value, ast.Call) and called_name(value) in ("append", "sort", "reverse", "insert"):
                 yield source.replace(1, "unstored", node, source.of(value))

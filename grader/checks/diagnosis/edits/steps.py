@@ -3,9 +3,13 @@
 import ast
 from collections.abc import Iterator
 
-from grader.checks.diagnosis.edits.names import Scopes
-from grader.checks.diagnosis.edits.source import Edit, Source, called_name
+from grader.checks.diagnosis.edits.source import Edit, Source
 from grader.checks.diagnosis.observing import Form
+from grader.checks.syntax import called_name
+
+# An edit's cost, its kind, and its text. TEXT stands for the expression, and ATOM for it in any brackets
+# that it needs beside an operator.
+Template = tuple[float, str, str]
 
 CUTTING = {"int", "floor", "uint8", "astype"}
 # Worth trying only where the exercise speaks of them.
@@ -20,18 +24,14 @@ STATED_STEPS = {
 
 
 def edits(source: Source, most_cost: float) -> Iterator[Edit]:
-    scopes = Scopes(source)
     for node, form in source.values():
         parent = source.parents[node]
         if isinstance(parent, ast.Attribute) and parent.attr in ("shape", "size", "ndim", "dtype"):
             continue
         steps = [*_conversions(source, node, form)]
-        if (
-            form.is_numeric
-            and not isinstance(parent, ast.Subscript | ast.Slice)
-            and called_name(parent) != "range"
-        ):
-            steps += _arithmetic(source, node, form, scopes)
+        is_index = isinstance(parent, ast.Subscript | ast.Slice) or called_name(parent) == "range"
+        if form.is_numeric and not is_index:
+            steps += _arithmetic(source, node, form)
         text, atom = source.of(node), source.atom(node)
         for cost, kind, template in (step for step in steps if step[0] <= most_cost):
             new = template.replace("ATOM", atom) if "ATOM" in template else template.replace("TEXT", text)
@@ -39,12 +39,12 @@ def edits(source: Source, most_cost: float) -> Iterator[Edit]:
             yield place(cost, kind, node, new)
 
 
-def _is_whole(source: Source, node: ast.expr) -> bool:
+def _stands_alone(source: Source, node: ast.expr) -> bool:
     """Whether it is all that is assigned, returned or passed on."""
     return not isinstance(source.parents[node], ast.BinOp | ast.UnaryOp | ast.Attribute)
 
 
-def _conversions(source: Source, node: ast.expr, form: Form) -> Iterator[tuple[float, str, str]]:
+def _conversions(source: Source, node: ast.expr, form: Form) -> Iterator[Template]:
     parent, axes = source.parents[node], len(form.shape)
     is_result = isinstance(parent, ast.Return) or isinstance(source.parents.get(parent), ast.Return)
     if form.kind == "s":
@@ -94,19 +94,17 @@ def _conversions(source: Source, node: ast.expr, form: Form) -> Iterator[tuple[f
         yield 1.6, "rounding", "ATOM + 0.5"
 
 
-def _arithmetic(
-    source: Source, node: ast.expr, form: Form, scopes: Scopes
-) -> Iterator[tuple[float, str, str]]:
-    is_whole, variables = _is_whole(source, node), scopes.variables(node)
+def _arithmetic(source: Source, node: ast.expr, form: Form) -> Iterator[Template]:
+    stands_alone, variables = _stands_alone(source, node), source.variables(node)
     # Most of these would do the same for a factor as for the product that holds it.
-    extra = 0 if is_whole else 0.5
+    extra = 0 if stands_alone else 0.5
     is_exponent = called_name(source.parents[node]) == "exp"
-    if not form.is_whole_number or is_whole:
+    if not form.is_whole_number or stands_alone:
         yield 1.5 if is_exponent else 2.4 + extra, "sign", "-ATOM"
-    for name in scopes.unused(node):
+    for name in source.unused(node):
         if variables[name].is_numeric:
-            for template in ("+ NAME", "* NAME", "/ NAME", "- NAME"):
-                yield 1.9 + extra, "missing", f"ATOM {template.replace('NAME', name)}"
+            for symbol in "+*/-":
+                yield 1.9 + extra, "missing", f"ATOM {symbol} {name}"
         if variables[name].shape and form.kind in "iu":
             yield 1.7, "missing", f"{name}[TEXT]"
         elif not variables[name].shape:
@@ -125,18 +123,11 @@ def _arithmetic(
     for word, template in STATED_STEPS.items():
         if form.kind == "f" and word in source.statement:
             yield 2.7, "missing", template
-    if not is_whole:
+    if not stands_alone:
         return
     if form.shape and isinstance(source.parents[node], ast.Return):
-        for template in (
-            "ATOM.min()",
-            "ATOM.max()",
-            "ATOM.mean()",
-            "ATOM.argmin(-1)",
-            "ATOM.argmax(-1)",
-            "ATOM[0]",
-        ):
-            yield 2.8, "missing", template
+        for reduction in (".min()", ".max()", ".mean()", ".argmin(-1)", ".argmax(-1)", "[0]"):
+            yield 2.8, "missing", f"ATOM{reduction}"
     if form.shape:
         for template in ("ATOM.sum()", "ATOM.sum(axis=0)", "ATOM.sum(axis=-1)", "ATOM.mean(axis=0)"):
             yield 3.1, "missing", template
