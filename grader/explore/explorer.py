@@ -86,8 +86,9 @@ class Explorer:
 
     def _redraw(self, run: runs.Run) -> None:
         try:
-            while isinstance(outcome := self._attempt(), BaseException) and run.set_suspects_aside(outcome):
-                pass
+            outcome = self._attempt()
+            while isinstance(outcome, BaseException) and run.set_suspects_aside(outcome):
+                outcome = self._attempt()
         except (KeyboardInterrupt, Cancelled):
             if not (self._trainer and self._trainer.is_superseded()):
                 self.screen.say(STOPPED, stale=True)

@@ -35,7 +35,7 @@ class Trainer:
     def start(self) -> None:
         # Between messages ipykernel ignores Jupyter's stop button, by putting this handler back.
         kernel_shell().kernel.saved_sigint_handler = _stop_all
-        self._wanted = thread = threading.Thread(target=self._work, args=(True,), daemon=True)
+        self._wanted = thread = threading.Thread(target=self._work, kwargs={"can_pause": True}, daemon=True)
         thread.start()
 
     def run_here(self) -> None:
@@ -43,7 +43,7 @@ class Trainer:
         self._wanted = threading.current_thread()
         self.button.disabled = True  # the kernel is busy, and would hear the click afterwards
         try:
-            self._work(False)
+            self._work(can_pause=False)
         finally:
             self.button.disabled = False
 

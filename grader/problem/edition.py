@@ -18,6 +18,7 @@ from grader.problem.form import Field
 from grader.settings import Course
 
 SUFFIX = ".problem"
+MAX_ID_CHARACTERS = 200
 
 
 class Variant(dict[str, Any]):
@@ -57,6 +58,10 @@ class Edition:
     # What only the judge may know about the stock.
     key: Any
 
+    @property
+    def is_graded(self) -> bool:
+        return bool(self.salt)
+
     def variant(self, typed_id: Any) -> Variant:
         label = normalised_id(typed_id)
         digest = hashlib.sha256("\n".join([self.salt, self.name, label]).encode()).digest()
@@ -76,9 +81,8 @@ class Edition:
 
 def normalised_id(typed: Any) -> str:
     """Capitals and spaces make no other variant."""
-    return "".join(unicodedata.normalize("NFKC", str("" if typed is None else typed)).casefold().split())[
-        :200
-    ]
+    text = unicodedata.normalize("NFKC", "" if typed is None else str(typed))
+    return "".join(text.casefold().split())[:MAX_ID_CHARACTERS]
 
 
 def pack(editions: Iterable[Edition]) -> str:

@@ -50,9 +50,8 @@ class Field:
         if len(entries) != self.count:
             raise ValueError
         numbers = np.array([_number(entry) for entry in entries])
-        if not (abs(numbers) < MAX_NUMBER).all() or (
-            self.kind == "whole" and (numbers != numbers.round()).any()
-        ):
+        has_a_fraction = (numbers != numbers.round()).any()
+        if not (abs(numbers) < MAX_NUMBER).all() or (self.kind == "whole" and has_a_fraction):
             raise ValueError
         return float(numbers[0]) if self.count == 1 else numbers
 

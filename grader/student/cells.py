@@ -13,6 +13,7 @@ from IPython.core.error import InputRejected
 from IPython.display import clear_output, display
 
 from grader.checks.calling import MAX_TEXT
+from grader.checks.syntax import names_in
 from grader.settings import Course
 from grader.student import handed_out, runs
 from grader.student.resuming import Resumer
@@ -107,7 +108,8 @@ class CellWatcher:
         self._origins |= dict.fromkeys(written, list(dict.fromkeys([*inherited, *run.suspects()])))
         if not isinstance(error, Exception) or not inherited:
             return error
-        run.notes, advice = {}, "Mend it, then run this section's cells again from the top."
+        advice = "Mend it, then run this section's cells again from the top."
+        run.notes = {}
         run.set_aside = {
             note.name: f"{runs.undrawable(note.name, note.fault, error)} {advice}" for note in inherited
         }
@@ -142,12 +144,11 @@ def _execute(source: str, is_seen: bool) -> BaseException | None:
 
 def _variables(source: str) -> tuple[set[str], set[str]]:
     """The names that the cell takes from earlier ones, and those that it sets."""
-    nodes = list(ast.walk(ast.parse(source)))
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    written = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-    written |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    tree = ast.parse(source)
+    nodes = list(ast.walk(tree))
+    written = names_in(tree, ast.Store) | {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
     parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    return {name.id for name in names} - written - parameters, written
+    return names_in(tree) - written - parameters, written
 
 
 def _report(run: Run) -> None:

@@ -54,7 +54,7 @@ class Guarded:
             return self._hand_over(run, self._slow_note, arguments, options)
         started = time.perf_counter()
         try:
-            result, seconds = self._timed(run, size, arguments, options)
+            result, seconds = self._call_timed(run, size, arguments, options)
             if self.fault and getattr(result, "ndim", 0) > 1 and result.ndim > self._axes(arguments, options):
                 # Broadcasting it against a picture could fill the memory.
                 raise ValueError("an axis too many")
@@ -72,10 +72,10 @@ class Guarded:
         run.notes[self._note] = None
         run.spent[self.name] += seconds
         if run.spent[self.name] > self._allowance:
-            self._race(run, seconds, arguments, options)
+            self._compare_with_stand_in(run, seconds, arguments, options)
         return result
 
-    def _timed(self, run: Run, size: int, arguments: Any, options: Any) -> tuple[Any, float]:
+    def _call_timed(self, run: Run, size: int, arguments: Any, options: Any) -> tuple[Any, float]:
         given, named = _copied(arguments), _copied(options)
         # A timer costs more than a small gradient does, and a right answer has finished this much before.
         is_safe = size <= self._largest_finished and not self.fault
@@ -97,7 +97,7 @@ class Guarded:
             self._usual_axes[form] = getattr(usual, "ndim", 0) or math.inf
         return self._usual_axes[form]
 
-    def _race(self, run: Run, seconds: float, arguments: Any, options: Any) -> None:
+    def _compare_with_stand_in(self, run: Run, seconds: float, arguments: Any, options: Any) -> None:
         """Many calls add up. What counts as slow depends on the machine, so the stand-in sets the pace."""
         run.spent[self.name] = 0
         if self.stand_in is None:
@@ -108,7 +108,7 @@ class Guarded:
             # One slow call may have been bad luck.
             is_slow = seconds > SLOWER_BY * pace and (
                 seconds > self._allowance / 10
-                or self._timed(run, 0, arguments, options)[1] > SLOWER_BY * pace
+                or self._call_timed(run, 0, arguments, options)[1] > SLOWER_BY * pace
             )
         except Exception:
             return

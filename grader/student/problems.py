@@ -13,7 +13,12 @@ from grader.problem.judging import ID_VARIABLE, judged, receipt
 from grader.settings import Course
 from grader.student.session import nbgrader_step, student_namespace
 
+NOT_DRAWN = "Run the cell that draws this problem's data first."
 NO_ID = f"You have not typed your id yet. Set `{ID_VARIABLE}` near the top, run that cell, and draw again."
+NEW_ID = (
+    "Your id was `{old}` and is now `{new}`. An answer for the old one is wrong now. "
+    "To keep it, put the old id back, even if it is mistyped."
+)
 
 
 class Problems:
@@ -28,20 +33,12 @@ class Problems:
         """Show one variant of a problem, and return its data. The same `variant` gives the same data."""
         edition = find_edition(self._course, name, release)
         data = edition.variant(variant)
-        before = self._drawn.get(name)
+        old_edition, old_id = self._drawn.get(name, (edition, ""))
         self._drawn[name] = edition, data._id
-        if edition.salt and not data._id:
+        if edition.is_graded and not data._id:
             _say(name, "wrong", "not your data", NO_ID)
-        elif edition.salt and before and before[0].salt and before[1] not in ("", data._id):
-            warning = (
-                f"Your id was `{before[1]}` and is now `{data._id}`. An answer for the old one is wrong now. "
-            )
-            _say(
-                name,
-                "wrong",
-                "new data",
-                warning + "To keep it, put the old id back, even if it is mistyped.",
-            )
+        elif edition.is_graded and old_edition.is_graded and old_id not in ("", data._id):
+            _say(name, "wrong", "new data", NEW_ID.format(old=old_id, new=data._id))
         edition.hook("present")(data)
         return data
 
@@ -51,16 +48,16 @@ class Problems:
     def check(self, name: str) -> None:
         status, heading, message = self._verdict(name)
         _say(name, status, heading, message)
-        is_graded = name in self._drawn and self._drawn[name][0].salt
+        is_graded = name in self._drawn and self._drawn[name][0].is_graded
         if nbgrader_step() == "validate" and is_graded and status != "recorded":
             raise AssertionError(f"{name}: {message}")
 
     def solution(self, name: str) -> None:
         if name not in self._drawn:
-            display(Markdown("Run the cell that draws this problem's data first."))
+            display(Markdown(NOT_DRAWN))
             return
         edition, variant_id = self._drawn[name]
-        if edition.salt:
+        if edition.is_graded:
             practice = f'`{edition.holder}_practice = draw("{name}", 1)`'
             display(Markdown(f"These data count for points. For a worked example, run {practice} first."))
             return
@@ -71,19 +68,19 @@ class Problems:
             worked.picture()
 
     def _verdict(self, name: str) -> tuple[str, str, str]:
-        namespace = student_namespace()
+        """The card's status, heading and message."""
         if name not in self._drawn:
-            return "not_started", "not started", "Run the cell that draws this problem's data first."
+            return "not_started", "not started", NOT_DRAWN
         edition, variant_id = self._drawn[name]
-        reading = read_answer(name, values.plain(namespace.get(name)), edition.fields)
+        reading = read_answer(name, values.plain(student_namespace().get(name)), edition.fields)
         if not reading.is_started:
             advice = "Replace each `None` with your value, run that cell, then run this one."
             return "not_started", "not started", advice
         if reading.complaint:
             return "wrong", "not complete", reading.complaint
-        if edition.salt and not variant_id:
+        if edition.is_graded and not variant_id:
             return "wrong", "not your data", NO_ID
-        if edition.salt:
+        if edition.is_graded:
             limit = "This check does not say whether that is correct."
             return "recorded", "the form is right", f"{receipt(variant_id, reading)} {limit}"
         if not self._course.has_solutions:
@@ -96,8 +93,5 @@ class Problems:
 
 
 def _say(name: str, status: str, heading: str, message: str) -> None:
-    bundle = {
-        "text/html": notice_html(name, status, heading, message),
-        "text/plain": f"{name}: {heading}. {message}",
-    }
-    display(bundle, raw=True)
+    html = notice_html(name, status, heading, message)
+    display({"text/html": html, "text/plain": f"{name}: {heading}. {message}"}, raw=True)

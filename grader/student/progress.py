@@ -1,6 +1,5 @@
 """What a student has solved. The file is a log, one line an event, so damage costs only the lines it hits."""
 
-from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
@@ -38,11 +37,9 @@ def summary(course: Course, folder: Path) -> str:
     for path, held in (exercises_by_notebook(folder) or exercises_by_notebook(course.notebooks)).items():
         problems[path.stem] = [f"`{name}`" for name in held if name in practice_paths(course)]
         notebooks |= {name: path.stem for name in held if name in states and name not in notebooks}
-    by_notebook = defaultdict(list)
-    for name, notebook in notebooks.items():
-        by_notebook[notebook].append(name)
     lines = []
-    for notebook, names in by_notebook.items():
+    for notebook in dict.fromkeys(notebooks.values()):
+        names = [name for name in notebooks if notebooks[name] == notebook]
         solved = sum(states[name] == "solved" for name in names)
         lines += [f"**{notebook}**: {solved} of {len(names)} solved", ""]
         for state, sign in SIGNS.items():

@@ -72,7 +72,8 @@ class Resumer:
     def _bring_back(self, places: list[int]) -> None:
         namespace = session.student_namespace()
         # What the student has defined since is newer than what they saved.
-        newer = {name: value for name, value in namespace.items() if _is_theirs(value) and name != "_"}
+        newer = {name: value for name, value in namespace.items() if session.is_defined_in_notebook(value)}
+        newer.pop("_", None)
         for at in places:
             with quiet(ClippedText()):
                 if self._is_example(at):
@@ -102,9 +103,8 @@ class Resumer:
 
     def _section(self, at: int) -> tuple[int, str]:
         for start in range(at, -1, -1):
-            if self._cells[start].kind == "markdown" and (
-                heading := HEADING.match(self._cells[start].source)
-            ):
+            cell = self._cells[start]
+            if cell.kind == "markdown" and (heading := HEADING.match(cell.source)):
                 return start, heading[1].strip()
         return 0, ""
 
@@ -124,14 +124,10 @@ class Resumer:
         return self._cells[at].id in chapters(self._course) and self._is_own(at)
 
 
-def _is_theirs(value: Any) -> bool:
-    return callable(value) and getattr(value, "__module__", None) == "__main__"
-
-
 def _saved_cells() -> list[Cell]:
     """Jupyter's server and VS Code each say which file a kernel belongs to."""
     name = session.student_namespace().get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME")
     if name and not session.nbgrader_step():
         with suppress(Unreadable):
-            return list(load_notebook(session.FOLDER / Path(name).name).cells)
+            return load_notebook(session.FOLDER / Path(name).name).cells
     return []

@@ -36,11 +36,8 @@ def _is_left_for_pasting(function: Any) -> bool:
 @lru_cache(maxsize=64)
 def _solved(course: Course, name: str, path: Path, version: tuple[int, int]) -> Callable[..., Any] | None:
     function, suite = _definitions(course, path, version).get(name), practice_suite(course, name)
-    return (
-        function
-        if function and judge(suite, caller(suite.spec, {name: function})).status == "solved"
-        else None
-    )
+    is_solved = function and judge(suite, caller(suite.spec, {name: function})).status == "solved"
+    return function if is_solved else None
 
 
 @lru_cache(maxsize=4)

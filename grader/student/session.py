@@ -14,6 +14,11 @@ def student_namespace() -> dict[str, Any]:
     return vars(sys.modules["__main__"])
 
 
+def is_defined_in_notebook(value: Any) -> bool:
+    """Whether it is something that can be called, and that a cell defined."""
+    return callable(value) and getattr(value, "__module__", None) == "__main__"
+
+
 def nbgrader_step() -> str | None:
     """What nbgrader is running the notebook for, "autograde" or "validate", if it is."""
     return os.environ.get("NBGRADER_EXECUTION")

@@ -31,35 +31,23 @@ class Verbs:
 
     def check(self, exercise: Named) -> None:
         """Try your function on the practice cases, and say what is wrong with it."""
-        if _name(exercise) in self._problems:
-            self._problems.check(_name(exercise))
-            return
-        if not self._is_exercise(_name(exercise)):
-            return
-        suite = practice_suite(self._course, _name(exercise))
-        verdict = diagnose(self._course, suite.spec.name, student_namespace())
-        self._slips[suite.spec.name] = tuple(slip for slip in verdict.slips if slip.mended)
-        display(
-            {"text/html": card_html(verdict, in_notebook=True), "text/plain": card_text(verdict)}, raw=True
-        )
-        if nbgrader_step() == "validate" and verdict.status != "solved":
-            raise AssertionError(card_text(verdict))
-        if not nbgrader_step() and verdict.status != "not_started":
-            progress_log.record(
-                self._course,
-                session.FOLDER,
-                suite.spec.name,
-                "solved" if verdict.status == "solved" else "attempted",
-            )
+        name = _name(exercise)
+        if name in self._problems:
+            self._problems.check(name)
+        elif name in chapters(self._course):
+            self._check_exercise(name)
+        else:
+            display(Markdown(self._not_an_exercise(name)))
 
     def hint(self, exercise: Named) -> None:
         """Show one more hint each time, and the change that the latest check found, if it found one."""
         name = _name(exercise)
         if name in self._problems:
             hints = self._problems.hints(name)
-        elif self._is_exercise(name):
+        elif name in chapters(self._course):
             hints = practice_suite(self._course, name).spec.hints
         else:
+            display(Markdown(self._not_an_exercise(name)))
             return
         self._hints_shown[name] += 1
         shown = hints[: self._hints_shown[name]]
@@ -73,35 +61,45 @@ class Verbs:
 
     def solution(self, exercise: Named) -> None:
         """Show the reference solution of an exercise, or the model answer of a written question."""
+        name = _name(exercise)
         if not self._course.has_solutions:
             display(Markdown("This copy of the course comes without solutions. Try `hint` instead."))
-        elif _name(exercise) in self._problems:
-            self._problems.solution(_name(exercise))
-        elif _name(exercise) in handed_out.questions(self._course) or self._is_exercise(_name(exercise)):
+        elif name in self._problems:
+            self._problems.solution(name)
+        elif name in chapters(self._course) or name in handed_out.questions(self._course):
             from grader.notebooks import catalogue  # slow to import
 
-            display(Markdown(catalogue.worked_answer(self._course, _name(exercise))))
+            display(Markdown(catalogue.worked_answer(self._course, name)))
+        else:
+            display(Markdown(self._not_an_exercise(name)))
 
     def progress(self) -> None:
         """Show what you have solved, and what to do next."""
         display(Markdown(progress_log.summary(self._course, session.FOLDER)))
 
-    def _is_exercise(self, name: str) -> bool:
-        """If it is not, say what it is, or what may have been meant."""
-        if name in chapters(self._course):
-            return True
+    def _check_exercise(self, name: str) -> None:
+        verdict = diagnose(self._course, name, student_namespace())
+        self._slips[name] = tuple(slip for slip in verdict.slips if slip.mended)
+        text = card_text(verdict)
+        display({"text/html": card_html(verdict, in_notebook=True), "text/plain": text}, raw=True)
+        if nbgrader_step() == "validate" and verdict.status != "solved":
+            raise AssertionError(text)
+        if not nbgrader_step() and verdict.status != "not_started":
+            state = "solved" if verdict.status == "solved" else "attempted"
+            progress_log.record(self._course, session.FOLDER, name, state)
+
+    def _not_an_exercise(self, name: str) -> str:
+        """What it is instead, or what may have been meant."""
         questions = handed_out.questions(self._course)
         if name in questions:
             text = f"`{name}` is a written question, so it has no check and no hints. "
             text += "What it needs is in the text and the figures above it."
             if self._course.has_solutions:
                 text += f' When you have answered, compare with `solution("{name}")`.'
-        else:
-            guesses = get_close_matches(name.lower(), [*chapters(self._course), *questions], n=1)
-            advice = f"Did you mean `{guesses[0]}`?" if guesses else "`progress()` lists the exercises."
-            text = f"There is no exercise or question called `{name}`. {advice}"
-        display(Markdown(text))
-        return False
+            return text
+        guesses = get_close_matches(name.lower(), [*chapters(self._course), *questions], n=1)
+        advice = f"Did you mean `{guesses[0]}`?" if guesses else "`progress()` lists the exercises."
+        return f"There is no exercise or question called `{name}`. {advice}"
 
 
 def _name(exercise: Named) -> str:

@@ -42,10 +42,11 @@ def blanks(course: Course, folder: Path) -> dict[str, Path]:
 def copy_notebook(course: Course, blank: Path, folder: Path) -> str:
     """Never over the student's work. Returns what was done, in words."""
     copy, kept = folder / blank.name, folder / HANDOUTS / blank.stem
-    fresh, earlier = blank.read_bytes(), _bytes(kept / "notebooks" / blank.name)
+    fresh, kept_blank = blank.read_bytes(), kept / "notebooks" / blank.name
+    earlier = kept_blank.read_bytes() if kept_blank.exists() else fresh
     if (course.root / "requirements.txt").exists() and not course.has_solutions:
         _keep_handout(course, kept)
-    has_changed = earlier not in (None, fresh)
+    has_changed = earlier != fresh
     if not copy.exists() or (has_changed and copy.read_bytes() == earlier):
         write_whole(copy, _with_earlier_answers(fresh, folder))
         return f"Copied {copy}"
@@ -66,25 +67,21 @@ def _with_earlier_answers(blank: bytes, folder: Path) -> bytes:
 
 def _written_answers(name: str, folder: Path) -> Iterator[str]:
     for path, names in exercises_by_notebook(folder).items():
-        for cell in load_notebook(path).cells if name in names else []:
-            if (
-                f"def {name}(" in cell.source
-                and cell.kind == "code"
-                and "NotImplementedError" not in cell.source
-            ):
-                yield cell.source
+        if name in names:
+            for source in _code(path):
+                if f"def {name}(" in source and "NotImplementedError" not in source:
+                    yield source
+
+
+def _code(path: Path) -> list[str]:
+    return [cell.source for cell in load_notebook(path).cells if cell.kind == "code"]
 
 
 def _keep_handout(course: Course, kept: Path) -> None:
     def files(root: Path) -> set[Path]:
-        paths = [
-            path
-            for name in (course.package, "grader", "data", "notebooks")
-            for path in (root / name).rglob("*")
-        ]
-        return {
-            path.relative_to(root) for path in paths if path.is_file() and "__pycache__" not in path.parts
-        }
+        folders = [root / name for name in (course.package, "grader", "data", "notebooks")]
+        paths = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+        return {path.relative_to(root) for path in paths if "__pycache__" not in path.parts}
 
     wanted = files(course.root)
     for name in [*wanted, Path("requirements.txt")]:
@@ -93,16 +90,9 @@ def _keep_handout(course: Course, kept: Path) -> None:
         (kept / name).unlink()
 
 
-def _bytes(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
-
-
 @lru_cache(maxsize=256)
 def _exercises(path: Path, version: tuple[int, int]) -> tuple[str, ...]:
     try:
-        cells = load_notebook(path).cells
+        return tuple(dict.fromkeys(name for source in _code(path) for name in CHECK.findall(source)))
     except Unreadable:
         return ()
-    return tuple(
-        dict.fromkeys(name for cell in cells if cell.kind == "code" for name in CHECK.findall(cell.source))
-    )

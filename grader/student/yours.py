@@ -15,7 +15,7 @@ from grader.student import runs
 from grader.student.guarded import Guarded, Unusable
 from grader.student.runs import Function, Note, Run
 from grader.student.saved import solved_in_saved_notebook
-from grader.student.session import student_namespace
+from grader.student.session import is_defined_in_notebook, student_namespace
 
 ABSENT = object()
 
@@ -132,8 +132,8 @@ def _reached(name: str, namespace: dict[str, Any]) -> dict[str, Any]:
             function = inspect.unwrap(value) if inspect.isfunction(value) else None
             if getattr(function, "__globals__", None) is namespace:
                 waiting += _names(function.__code__)  # type: ignore[union-attr]
-            elif callable(value) and getattr(value, "__module__", None) == "__main__":
-                waiting += filter(lambda other: callable(namespace[other]), namespace)  # a class, say
+            elif is_defined_in_notebook(value):
+                waiting += [other for other in namespace if callable(namespace[other])]  # a class, say
     return reached
 
 
