@@ -62,8 +62,9 @@ class Environment:
                 return
             say(f"Installing into {self._folder}. This happens once.")
             self._install(needs)
-            for stamp in [] if keep_older else self._folder.glob("installed*"):
-                stamp.unlink()
+            if not keep_older:
+                for stamp in self._folder.glob("installed*"):
+                    stamp.unlink()
             for name in (needs.stamp, needs.stamp + needs.extra):
                 (self._folder / name).touch()
             self._unfinished.unlink()

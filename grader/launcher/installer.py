@@ -31,7 +31,7 @@ def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def is_common_build() -> bool:
+def _is_common_build() -> bool:
     """Whether the numerical libraries publish wheels for this kind of Python."""
     if sysconfig.get_platform() == "win-arm64" and sys.version_info[:2] <= OLDEST:
         return False
@@ -54,10 +54,11 @@ class Installer:
 
     def create(self, folder: Path) -> None:
         """With this Python if it will do, and else with one that uv finds or downloads."""
-        version, is_common = sys.version_info[:2], is_common_build()
+        version, is_common = sys.version_info[:2], _is_common_build()
         if not (is_common and OLDEST <= version <= NEWEST):
             say("This Python does not suit the course's libraries. Looking for one that does.")
-            wanted = f">=3.{OLDEST[1] + (not is_common)},<3.{NEWEST[1] + 1}"
+            oldest = OLDEST[1] if is_common else OLDEST[1] + 1
+            wanted = f">=3.{oldest},<3.{NEWEST[1] + 1}"
             options = ["--python", wanted] if is_common else ["--python", wanted, "--managed-python"]
             if self._uv and not self._run(self._uv, "venv", "--no-project", *options, folder).returncode:
                 return
@@ -73,11 +74,13 @@ class Installer:
         common = ["--only-binary", ":all:", "pip", *arguments]
         if self._uv:
             command = [self._uv, "pip", "install", "--quiet", "--python", str(python), *self._uv_options]
-            if not self._show([*command, *common], folder):
+            if self._run_visibly([*command, *common], folder):
                 return True
             say("Trying again with pip, which is slower.")
         self._run(python, "-m", "ensurepip")
-        return not self._show([str(python), "-m", "pip", "install", "--quiet", "--no-user", *common], folder)
+        return self._run_visibly(
+            [str(python), "-m", "pip", "install", "--quiet", "--no-user", *common], folder
+        )
 
     def _pip(self, scratch: Path) -> list[str]:
         own, borrowed = [sys.executable, "-m", "pip"], [str(scratch / PYTHON_IN_ENVIRONMENT), "-m", "pip"]
@@ -98,8 +101,9 @@ class Installer:
     def _run(self, *command: str | Path) -> subprocess.CompletedProcess[str]:
         return subprocess.run(command, env=self._variables, capture_output=True, text=True, errors="replace")
 
-    def _show(self, command: list[str], folder: Path) -> int:
+    def _run_visibly(self, command: list[str], folder: Path) -> bool:
+        """Returns whether it succeeded."""
         status = subprocess.call(command, cwd=folder, env=self._variables, stdout=sys.stderr)
         if status < 0:  # killed, perhaps halfway through a package
             raise KeyboardInterrupt
-        return status
+        return status == 0

@@ -3,9 +3,8 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from grader.similarity import chance
 from grader.similarity.fingerprints import Fingerprint, code_fingerprint, prose_fingerprint
@@ -62,12 +61,12 @@ def find_matches(parts: Sequence[Part], answers: Mapping[str, Mapping[str, Answe
     """`answers` are by student and part, with one student for each group. The most parts come first."""
     students = sorted(answers)
     work = {part: [answers[student].get(part.name, Answer("")) for student in students] for part in parts}
-    prints = {part: _fingerprints(part, work[part]) for part in parts}
+    prints = {part: _fingerprints(part, [answer.text for answer in work[part]]) for part in parts}
     matches = []
     for source, copied in _from_the_course(prints).items():
-        for position, names in copied.items():
-            matches.append(Match([students[position]], source, [part.name for part in names]))
-            for part in names:
+        for position, taken in copied.items():
+            matches.append(Match([students[position]], source, [part.name for part in taken]))
+            for part in taken:
                 prints[part][position] = frozenset()  # two who used the course's text are no pair for that
     # Loose matches are common, and would hide how rare it is for three answers to be all but the same.
     close, loose = (_between_classmates(prints, work, len(students), twins) for twins in (True, False))
@@ -77,21 +76,12 @@ def find_matches(parts: Sequence[Part], answers: Mapping[str, Mapping[str, Answe
     return sorted(matches, key=lambda match: (-len(match.parts), match.students, match.source))
 
 
-def _reader(part: Part) -> Callable[[str], Fingerprint]:
+def _fingerprints(part: Part, texts: list[str]) -> list[Fingerprint]:
+    """Without what everyone was given. Empty for a text that is too short to tell anything."""
     fingerprint = prose_fingerprint if part.is_prose else code_fingerprint
     given = fingerprint(part.given)
-
-    @cache
-    def own_runs(text: str) -> Fingerprint:
-        runs = fingerprint(text) - given
-        return runs if len(runs) >= MIN_RUNS else frozenset()
-
-    return own_runs
-
-
-def _fingerprints(part: Part, answers: list[Answer]) -> list[Fingerprint]:
-    read = _reader(part)
-    return [read(answer.text) for answer in answers]
+    own = {text: fingerprint(text) - given for text in set(texts)}
+    return [own[text] if len(own[text]) >= MIN_RUNS else frozenset() for text in texts]
 
 
 def _from_the_course(prints: dict[Part, list[Fingerprint]]) -> dict[str, dict[int, list[Part]]]:
@@ -99,7 +89,8 @@ def _from_the_course(prints: dict[Part, list[Fingerprint]]) -> dict[str, dict[in
     code: dict[int, list[Part]] = defaultdict(list)
     chances = {}
     for part, own in prints.items():
-        if not (official := _reader(part)(part.official)):
+        (official,) = _fingerprints(part, [part.official])
+        if not official:
             continue
         alike = [at for at, runs in enumerate(own) if _is_taken_from(official, runs, part.is_prose)]
         for position in alike:
@@ -157,7 +148,9 @@ def _between_classmates(
                 theirs_alone[part, pair] = likeness.own_runs
             if part.is_prose and likeness.own_runs >= CONCLUSIVE_RUNS:
                 found.add(pair)
-    candidates = {pair: _independent(pair, parts, prints) for pair, parts in shared.items() if parts[2:]}
+    candidates = {
+        pair: _independent(pair, parts, prints) for pair, parts in shared.items() if len(parts) >= MIN_PARTS
+    }
     for pair, parts in candidates.items():
         runs = [theirs_alone[part, pair] for part in parts if (part, pair) in theirs_alone]
         if len(runs) >= MIN_PARTS and sum(runs) >= OWN_RUNS + OWN_RUNS_IN_A_SMALL_CLASS / size:

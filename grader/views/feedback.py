@@ -34,7 +34,7 @@ def student_page(standing: Standing, record: Record | None, rubrics: Rubrics) ->
     record, answers = record or Record(standing.result), {}
     for name in standing.result.exercises:
         given, mark = record.answers.get(name, {}), standing.marks.get(name, Mark())
-        shown = {field: given[field] for field in ("text", "question", "attachments") if field in given}
+        shown = {key: given[key] for key in ("text", "question", "attachments") if key in given}
         answer = Answer(**shown, comment=mark.comment, extra_credit=mark.extra_credit)
         chosen, rubric = chosen_items(mark), rubrics.get((standing.key.notebook, name))
         if chosen is not None and rubric:

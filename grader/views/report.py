@@ -28,6 +28,8 @@ FAULTS = {
     "wrong_form": "had the wrong shape or type",
     "not_finite": "gave NaN or infinity",
 }
+# What is said instead, where the diagnosis found more.
+DIAGNOSED_FAULTS = {"slip": "slipped on one line", "relation": "were off in a regular way"}
 DIAGNOSES = {
     "mistake": "a known mistake",
     "slip": "a slip on one line",
@@ -103,7 +105,8 @@ def class_page(standings: Sequence[Standing], rubrics: Rubrics, links: Links, ho
             where = each.key.notebook, part
             if (chosen := chosen_items(mark)) is not None and where in rubrics:
                 for item in rubrics[where].items:
-                    if item.points and (item.id in chosen) == (item.points < 0):
+                    has_cost = item.points < 0 if item.id in chosen else item.points > 0
+                    if has_cost:
                         missed[where][item].append(each.key.student)
     names = {each.key.student: each.name for each in standings if each.name}
     # Where there are doubts, the other notes would only hide them.
@@ -161,9 +164,8 @@ def struggles(graded: list[Result]) -> list[Struggle]:
         most = sum(part.max_score for part in marked.values())
         if most and (share := 1 - sum(lost.values()) / most) < HELP_SHARE - 1e-9:
             blank = {name for name, part in marked.items() if _state(part) == "blank"}
-            weakest = sorted(
-                (name for name in lost if lost[name] > 0 and name not in blank), key=lambda n: -lost[n]
-            )
+            weakest = [name for name in lost if lost[name] > 0 and name not in blank]
+            weakest.sort(key=lambda name: -lost[name])
             found.append(Struggle(result.student, share, len(blank), weakest))
     return sorted(found, key=lambda each: each.share)
 
@@ -184,19 +186,12 @@ def _causes(by_student: Mapping[str, ExerciseResult], missed: Mapping[Item, list
         if part.mistake:
             alike[part.mistake.replace("_", " "), True].append(student)
         elif _is_wrong(part) or _state(part) == "blank":
-            told = {"slip": "slipped on one line", "relation": "were off in a regular way"}.get(
-                part.diagnosis or ""
-            )
-            alike[told or FAULTS.get(part.status, "went wrong in another way"), False].append(student)
-    causes = [
-        Cause(
-            "missed this item" if item.points > 0 else "lost points for this",
-            item.text,
-            students,
-            is_item=True,
-        )
-        for item, students in missed.items()
-    ]
+            fault = FAULTS.get(part.status, "went wrong in another way")
+            alike[DIAGNOSED_FAULTS.get(part.diagnosis or "", fault), False].append(student)
+    causes = []
+    for item, students in missed.items():
+        name = "missed this item" if item.points > 0 else "lost points for this"
+        causes.append(Cause(name, item.text, students, is_item=True))
     for (name, is_mistake), students in alike.items():
         messages = {by_student[each].message for each in students if by_student[each].status != "not_started"}
         message = min(messages) if len(messages) == 1 or is_mistake else ""
