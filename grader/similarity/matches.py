@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -40,6 +40,11 @@ class Part:
     official: str
     # What every student was handed: the stub, or the question.
     given: str = ""
+
+
+# A student is known by their position: each part's fingerprints, and the parts that a student took.
+Prints = dict[Part, list[Fingerprint]]
+Taken = dict[int, list[Part]]
 
 
 @dataclass(frozen=True)
@@ -84,26 +89,32 @@ def _fingerprints(part: Part, texts: list[str]) -> list[Fingerprint]:
     return [own[text] if len(own[text]) >= MIN_RUNS else frozenset() for text in texts]
 
 
-def _from_the_course(prints: dict[Part, list[Fingerprint]]) -> dict[str, dict[int, list[Part]]]:
-    prose: dict[int, list[Part]] = defaultdict(list)
-    code: dict[int, list[Part]] = defaultdict(list)
-    chances = {}
+def _from_the_course(prints: Prints) -> dict[str, Taken]:
+    prose: Taken = defaultdict(list)
+    code: Taken = defaultdict(list)
+    priors = {}
     for part, own in prints.items():
         (official,) = _fingerprints(part, [part.official])
         if not official:
             continue
-        alike = [at for at, runs in enumerate(own) if _is_taken_from(official, runs, part.is_prose)]
-        for position in alike:
-            (prose if part.is_prose else code)[position].append(part)
+        for position, runs in enumerate(own):
+            if _is_taken_from(official, runs, part.is_prose):
+                (prose if part.is_prose else code)[position].append(part)
         if not part.is_prose:
-            chances[part] = len(official), alike, len(own)
-    found: dict[int, list[Part]] = {}
+            priors[part] = chance.prior(len(official))
+    return {"reference": _beyond_chance(code, priors, prints), "model answer": prose}
+
+
+def _beyond_chance(code: Taken, priors: dict[Part, float], prints: Prints) -> Taken:
+    """Honest students write a short reference too, so it takes several that few of the class have."""
+    found: Taken = {}
     while True:
         # Those already found say nothing of what honest students write.
+        alike = Counter(part for position in code.keys() - found.keys() for part in code[position])
         shares = {
-            part: (max(0, len(set(alike) - found.keys()) - 1) + PRIOR_STUDENTS * chance.prior(runs))
-            / (size - len(found) + PRIOR_STUDENTS)
-            for part, (runs, alike, size) in chances.items()
+            part: (max(0, alike[part] - 1) + PRIOR_STUDENTS * prior)
+            / (len(prints[part]) - len(found) + PRIOR_STUDENTS)
+            for part, prior in priors.items()
         }
         tail = chance.tail([(chance.evidence(share), share)] for share in shares.values())
         new = {}
@@ -113,7 +124,7 @@ def _from_the_course(prints: dict[Part, list[Fingerprint]]) -> dict[str, dict[in
             if position not in found and len(parts) >= MIN_PARTS and is_unlikely:
                 new[position] = parts
         if not new:
-            return {"reference": found, "model answer": prose}
+            return found
         found |= new
 
 
@@ -126,7 +137,7 @@ def _is_taken_from(official: Fingerprint, runs: Fingerprint, is_prose: bool) -> 
 
 
 def _between_classmates(
-    prints: dict[Part, list[Fingerprint]], work: dict[Part, list[Answer]], size: int, twins: bool
+    prints: Prints, work: dict[Part, list[Answer]], size: int, twins: bool
 ) -> dict[Pair, list[Part]]:
     strengths: dict[Part, dict[Pair, float]] = {part: {} for part in prints}
     priors: dict[tuple[Part, Pair], float] = {}
@@ -188,7 +199,7 @@ def _at_least(ranked: list[float], strength: float) -> int:
     return len(ranked) - bisect_left(ranked, strength)
 
 
-def _independent(pair: Pair, parts: list[Part], prints: dict[Part, list[Fingerprint]]) -> list[Part]:
+def _independent(pair: Pair, parts: list[Part], prints: Prints) -> list[Part]:
     seen: set[tuple[str, ...]] = set()
     kept = []
     for part in parts:
