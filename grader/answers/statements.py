@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Literal
 
 from grader.answers.magics import without_magics
+from grader.checks.syntax import first_line_number
 
 # Stands for the names of a star import.
 ANY_NAME = "*"
@@ -37,9 +38,25 @@ class Statement:
     is_result: bool = False
 
     @property
+    def is_definition(self) -> bool:
+        """Of a function, or of what may have been meant for one."""
+        return self.kind in ("def", "stub", "broken")
+
+    @property
+    def is_data(self) -> bool:
+        """Whether it is more than a definition or an import."""
+        return self.kind in ("assignment", "other")
+
+    @property
+    def names(self) -> Names:
+        return self.binds | self.uses | self.uses_when_called
+
+    @property
     def imports(self) -> Iterator[str]:
         """What may be modules that it imports, in a function or not."""
-        for parent, names in IMPORT.findall(self.source) if "import " in self.source else ():
+        if "import " not in self.source:
+            return
+        for parent, names in IMPORT.findall(self.source):
             yield parent
             yield from (f"{parent}.{name}".lstrip(".") for name in re.findall(r"[\w.]+", names))
 
@@ -77,10 +94,8 @@ def _parts(node: ast.stmt, lines: list[str]) -> Iterator[tuple[ast.stmt, str]]:
 
 
 def _text(node: ast.stmt, lines: list[str]) -> str:
-    first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
-    shares_a_line = (
-        node.col_offset or b";" in lines[(node.end_lineno or 0) - 1].encode()[node.end_col_offset :]
-    )
+    after = lines[(node.end_lineno or 0) - 1].encode()[node.end_col_offset :]
+    first, shares_a_line = first_line_number(node), node.col_offset or b";" in after
     return ast.unparse(node) if shares_a_line else "\n".join(lines[first - 1 : node.end_lineno])
 
 

@@ -50,9 +50,8 @@ class Field:
         if len(entries) != self.count:
             raise ValueError
         numbers = np.array([_number(entry) for entry in entries])
-        if not (abs(numbers) < MAX_NUMBER).all() or (
-            self.kind == "whole" and (numbers != numbers.round()).any()
-        ):
+        has_a_fraction = (numbers != numbers.round()).any()
+        if not (abs(numbers) < MAX_NUMBER).all() or (self.kind == "whole" and has_a_fraction):
             raise ValueError
         return float(numbers[0]) if self.count == 1 else numbers
 
@@ -93,7 +92,7 @@ def read_answer(name: str, answer: Any, fields: Mapping[str, Field]) -> Reading:
             why = ": the order matters, and a set has none" if is_unordered else ""
             reading.faults.append(f"`{key}` must be {each.wanted}{why}.")
     if reading.missing and (strays := [key for key in answer if key not in fields]):
-        reading.faults.append(f"The answer has no entry called `{strays[0][:40]}`.")
+        reading.faults.append(f"The answer has no entry called `{str(strays[0])[:40]}`.")
     return reading
 
 

@@ -2,10 +2,9 @@
 
 import math
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from grader.similarity import chance
 from grader.similarity.fingerprints import Fingerprint, code_fingerprint, prose_fingerprint
@@ -43,6 +42,11 @@ class Part:
     given: str = ""
 
 
+# A student is known by their position: each part's fingerprints, and the parts that a student took.
+Prints = dict[Part, list[Fingerprint]]
+Taken = dict[int, list[Part]]
+
+
 @dataclass(frozen=True)
 class Answer:
     text: str
@@ -62,12 +66,12 @@ def find_matches(parts: Sequence[Part], answers: Mapping[str, Mapping[str, Answe
     """`answers` are by student and part, with one student for each group. The most parts come first."""
     students = sorted(answers)
     work = {part: [answers[student].get(part.name, Answer("")) for student in students] for part in parts}
-    prints = {part: _fingerprints(part, work[part]) for part in parts}
+    prints = {part: _fingerprints(part, [answer.text for answer in work[part]]) for part in parts}
     matches = []
     for source, copied in _from_the_course(prints).items():
-        for position, names in copied.items():
-            matches.append(Match([students[position]], source, [part.name for part in names]))
-            for part in names:
+        for position, taken in copied.items():
+            matches.append(Match([students[position]], source, [part.name for part in taken]))
+            for part in taken:
                 prints[part][position] = frozenset()  # two who used the course's text are no pair for that
     # Loose matches are common, and would hide how rare it is for three answers to be all but the same.
     close, loose = (_between_classmates(prints, work, len(students), twins) for twins in (True, False))
@@ -77,42 +81,40 @@ def find_matches(parts: Sequence[Part], answers: Mapping[str, Mapping[str, Answe
     return sorted(matches, key=lambda match: (-len(match.parts), match.students, match.source))
 
 
-def _reader(part: Part) -> Callable[[str], Fingerprint]:
+def _fingerprints(part: Part, texts: list[str]) -> list[Fingerprint]:
+    """Without what everyone was given. Empty for a text that is too short to tell anything."""
     fingerprint = prose_fingerprint if part.is_prose else code_fingerprint
     given = fingerprint(part.given)
-
-    @cache
-    def own_runs(text: str) -> Fingerprint:
-        runs = fingerprint(text) - given
-        return runs if len(runs) >= MIN_RUNS else frozenset()
-
-    return own_runs
+    own = {text: fingerprint(text) - given for text in set(texts)}
+    return [own[text] if len(own[text]) >= MIN_RUNS else frozenset() for text in texts]
 
 
-def _fingerprints(part: Part, answers: list[Answer]) -> list[Fingerprint]:
-    read = _reader(part)
-    return [read(answer.text) for answer in answers]
-
-
-def _from_the_course(prints: dict[Part, list[Fingerprint]]) -> dict[str, dict[int, list[Part]]]:
-    prose: dict[int, list[Part]] = defaultdict(list)
-    code: dict[int, list[Part]] = defaultdict(list)
-    chances = {}
+def _from_the_course(prints: Prints) -> dict[str, Taken]:
+    prose: Taken = defaultdict(list)
+    code: Taken = defaultdict(list)
+    priors = {}
     for part, own in prints.items():
-        if not (official := _reader(part)(part.official)):
+        (official,) = _fingerprints(part, [part.official])
+        if not official:
             continue
-        alike = [at for at, runs in enumerate(own) if _is_taken_from(official, runs, part.is_prose)]
-        for position in alike:
-            (prose if part.is_prose else code)[position].append(part)
+        for position, runs in enumerate(own):
+            if _is_taken_from(official, runs, part.is_prose):
+                (prose if part.is_prose else code)[position].append(part)
         if not part.is_prose:
-            chances[part] = len(official), alike, len(own)
-    found: dict[int, list[Part]] = {}
+            priors[part] = chance.prior(len(official))
+    return {"reference": _beyond_chance(code, priors, prints), "model answer": prose}
+
+
+def _beyond_chance(code: Taken, priors: dict[Part, float], prints: Prints) -> Taken:
+    """Honest students write a short reference too, so it takes several that few of the class have."""
+    found: Taken = {}
     while True:
         # Those already found say nothing of what honest students write.
+        alike = Counter(part for position in code.keys() - found.keys() for part in code[position])
         shares = {
-            part: (max(0, len(set(alike) - found.keys()) - 1) + PRIOR_STUDENTS * chance.prior(runs))
-            / (size - len(found) + PRIOR_STUDENTS)
-            for part, (runs, alike, size) in chances.items()
+            part: (max(0, alike[part] - 1) + PRIOR_STUDENTS * prior)
+            / (len(prints[part]) - len(found) + PRIOR_STUDENTS)
+            for part, prior in priors.items()
         }
         tail = chance.tail([(chance.evidence(share), share)] for share in shares.values())
         new = {}
@@ -122,7 +124,7 @@ def _from_the_course(prints: dict[Part, list[Fingerprint]]) -> dict[str, dict[in
             if position not in found and len(parts) >= MIN_PARTS and is_unlikely:
                 new[position] = parts
         if not new:
-            return {"reference": found, "model answer": prose}
+            return found
         found |= new
 
 
@@ -135,7 +137,7 @@ def _is_taken_from(official: Fingerprint, runs: Fingerprint, is_prose: bool) -> 
 
 
 def _between_classmates(
-    prints: dict[Part, list[Fingerprint]], work: dict[Part, list[Answer]], size: int, twins: bool
+    prints: Prints, work: dict[Part, list[Answer]], size: int, twins: bool
 ) -> dict[Pair, list[Part]]:
     strengths: dict[Part, dict[Pair, float]] = {part: {} for part in prints}
     priors: dict[tuple[Part, Pair], float] = {}
@@ -157,7 +159,9 @@ def _between_classmates(
                 theirs_alone[part, pair] = likeness.own_runs
             if part.is_prose and likeness.own_runs >= CONCLUSIVE_RUNS:
                 found.add(pair)
-    candidates = {pair: _independent(pair, parts, prints) for pair, parts in shared.items() if parts[2:]}
+    candidates = {
+        pair: _independent(pair, parts, prints) for pair, parts in shared.items() if len(parts) >= MIN_PARTS
+    }
     for pair, parts in candidates.items():
         runs = [theirs_alone[part, pair] for part in parts if (part, pair) in theirs_alone]
         if len(runs) >= MIN_PARTS and sum(runs) >= OWN_RUNS + OWN_RUNS_IN_A_SMALL_CLASS / size:
@@ -195,7 +199,7 @@ def _at_least(ranked: list[float], strength: float) -> int:
     return len(ranked) - bisect_left(ranked, strength)
 
 
-def _independent(pair: Pair, parts: list[Part], prints: dict[Part, list[Fingerprint]]) -> list[Part]:
+def _independent(pair: Pair, parts: list[Part], prints: Prints) -> list[Part]:
     seen: set[tuple[str, ...]] = set()
     kept = []
     for part in parts:
