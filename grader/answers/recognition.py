@@ -4,11 +4,13 @@ import hashlib
 import zlib
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
-from grader.answers.reading import Cell, Notebook, Unreadable, from_json
+from grader.answers.reading import Cell, Notebook, Unreadable, from_json, parse_notebook, read_bytes
 from grader.answers.work import Work
 from grader.answers.written import has_text
+from grader.checks.deadline import TooSlow, deadline
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import grade_id
 from grader.notebooks.naming import split_name
@@ -16,6 +18,7 @@ from grader.notebooks.naming import split_name
 MIN_TELLING_TEXT = 80
 MIN_SURE_LIKENESS = 0.5
 NEARLY = 0.8
+SECONDS_TO_READ = 60
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,29 @@ class Recognition:
     doubt: str = ""
     # The ordinary notebooks that it fits, or nearly fits, as well.
     twins: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Inspected:
+    """What one file turned out to be."""
+
+    path: Path
+    digest: str
+    recognition: Recognition | None = None
+    problem: str = ""
+
+
+def inspect_file(path: Path, outlines: Sequence[Outline]) -> Inspected:
+    digest = ""
+    try:
+        content = read_bytes(path)
+        digest = hashlib.sha256(content).hexdigest()
+        with deadline(SECONDS_TO_READ):
+            return Inspected(path, digest, recognise(parse_notebook(content), path.stem, outlines))
+    except Unreadable as error:
+        return Inspected(path, digest, problem=f"{path.name} {error}")
+    except (Exception, TooSlow) as error:  # one file must not stop the class
+        return Inspected(path, digest, problem=f"{path.name} could not be read ({type(error).__name__}).")
 
 
 def recognise(notebook: Notebook, file_stem: str, outlines: Sequence[Outline]) -> Recognition:

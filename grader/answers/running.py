@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
-from grader.checks.calling import MAX_TEXT, ClippedText, describe_failure, quiet
+from grader.checks.calling import MAX_TEXT, describe_failure, quiet
 from grader.checks.suite import Outcome
 from grader.problem.edition import Variant, find_edition
 from grader.settings import load_course
@@ -150,7 +150,7 @@ class Interpreter:
         source, filename = step.source, f"<cell {hash(step.source):x}>"
         linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
         try:
-            with quiet(ClippedText()):
+            with quiet():
                 code = compile(source, filename, "eval" if step.is_result else "exec", flags)
                 value = eval(code, self.namespace)
                 if code.co_flags & inspect.CO_COROUTINE:

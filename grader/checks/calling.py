@@ -134,8 +134,9 @@ def describe_failure(error: BaseException, namespace: dict[str, Any]) -> Outcome
 
 
 @contextmanager
-def quiet(printed: Any) -> Iterator[None]:
+def quiet(printed: ClippedText | None = None) -> Iterator[None]:
     """Keep prints, warnings, displays and figures out of the cell: nbgrader gives 0 for text on stderr."""
+    printed = ClippedText() if printed is None else printed
     pyplot = sys.modules.get("matplotlib.pyplot")
     figures = set(pyplot.get_fignums()) if pyplot else set()
     try:

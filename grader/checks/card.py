@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.calling import ClippedText, quiet
+from grader.checks.calling import quiet
 from grader.checks.mistakes import SECOND_FAULT
 from grader.checks.values import Opaque
 from grader.checks.verdict import Verdict
@@ -132,7 +132,7 @@ def _pictures(verdict: Verdict, has_time: bool) -> list[str]:
 
     name = verdict.spec.name
     # Wild values can upset a drawing, and to nbgrader a warning or an error here would mean 0 points.
-    with quiet(ClippedText()), suppress(Exception):
+    with quiet(), suppress(Exception):
         if has_time and (png := own_picture(verdict)):
             alt = f"Your result of {name} beside the expected one, on the input above."
             return [_image(png, alt, "max-width:100%;margin-top:6px")]

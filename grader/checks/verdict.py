@@ -88,7 +88,7 @@ class Verdict:
 
 
 def judge(suite: Suite, call: Call) -> Verdict:
-    return judge_outcomes(suite, _run(suite, call))
+    return judge_outcomes(suite, run_cases(suite, call))
 
 
 @np.errstate(all="ignore")  # a wrong result may overflow, and nbgrader gives 0 for a warning
@@ -149,7 +149,7 @@ def _named(suite: Suite, outcomes: list[Outcome], faults: dict[int, Verdict], is
     return replace(named, is_exact=is_exact, relation=relation, share=share)
 
 
-def _run(suite: Suite, call: Call) -> list[Outcome]:
+def run_cases(suite: Suite, call: Call) -> list[Outcome]:
     outcomes: list[Outcome] = []
     for case in suite.cases:
         # One endless loop is enough to wait for.

@@ -34,7 +34,6 @@ def review(
         import threading
         import webbrowser
 
-        from grader.lms.sheets import awaiting
         from grader.marking.classroom import Classroom
         from grader.marking.server import listen, serve
         from grader.notebooks import catalogue
@@ -62,5 +61,5 @@ def review(
                 threading.Thread(target=webbrowser.open, args=[own], daemon=True).start()
 
         serve(classroom, listener, when_up)
-        left = sum(len(awaiting(result)) for result in lock_and_publish(record, assignment).results)
+        left = sum(len(result.awaiting) for result in lock_and_publish(record, assignment).results)
         typer.echo(f"The marks, feedback pages and report are up to date. Answers still to mark: {left}.")

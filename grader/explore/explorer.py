@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
 
-from grader.checks.calling import ClippedText, quiet
+from grader.checks.calling import quiet
 from grader.checks.deadline import TooSlow, deadline
 from grader.explore.controls import ProgressBar
 from grader.explore.painter import Painter
@@ -81,7 +81,7 @@ class Explorer:
             self._redraw_now()
 
     def _redraw_now(self) -> None:
-        with self._holding(), runs.running() as run, quiet(ClippedText()):
+        with self._holding(), runs.running() as run, quiet():
             self._redraw(run)
 
     def _redraw(self, run: runs.Run) -> None:

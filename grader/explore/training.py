@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 import ipywidgets as widgets
 
-from grader.checks.calling import ClippedText, quiet
+from grader.checks.calling import quiet
 from grader.explore.controls import ProgressBar
 from grader.explore.screen import Screen
 from grader.student import runs
@@ -58,13 +58,13 @@ class Trainer:
             if can_pause and runs.others_wait():
                 silence.close()
                 runs.give_way()
-                silence.enter_context(quiet(ClippedText()))
+                silence.enter_context(quiet())
             if self._wanted is not threading.current_thread():
                 raise Cancelled
             self._bar.on_step = step
 
         with runs.running() as run, ExitStack() as silence, suppress(Cancelled):
-            silence.enter_context(quiet(ClippedText()))
+            silence.enter_context(quiet())
             try:
                 if self.is_superseded():
                     return

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from grader.answers.recognition import Outline, Recognition
+from grader.answers.recognition import Inspected, Outline, Recognition, inspect_file
 from grader.grading.pools import local_pool
 from grader.grading.sorting import Arrival, Earlier, Sorting
 from grader.lms.intake import read_class
@@ -18,7 +18,6 @@ from grader.records import attempts, deadlines, details, store
 from grader.records.folder import CourseFolder
 from grader.scoring import choosing
 from grader.scoring.answer_key import grader_digest
-from grader.scoring.choosing import Inspected
 
 
 def read_download(
@@ -80,9 +79,7 @@ def _inspect(
             found[path] = Inspected(path, digest, Recognition(**known[_label(digest, path)]))
     if unseen := [path for path in paths if path not in found]:
         with local_pool(min(jobs, len(unseen))) as pool:
-            new = dict(
-                pool.each(partial(choosing.inspect_file, outlines=outlines), unseen, lambda path: path)
-            )
+            new = dict(pool.each(partial(inspect_file, outlines=outlines), unseen, lambda path: path))
         recognised = {
             _label(each.digest, path): [basis, vars(each.recognition)]
             for path, each in new.items()

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from grader.answers.recognition import Inspected
 from grader.lms.intake import Intake
 from grader.lms.submission import Member, Submission
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.naming import split_name
 from grader.records.store import DIGEST_LENGTH
 from grader.scoring import choosing
-from grader.scoring.choosing import Choice, Inspected
+from grader.scoring.choosing import Choice
 from grader.scoring.results import UNKNOWN_NOTEBOOK, Status
 from grader.wording import listed
 

@@ -8,8 +8,7 @@ from string import digits
 
 from grader.lms.feedback import moodle_place
 from grader.lms.roster import Roster
-from grader.lms.sheets import as_text, awaiting, final_score
-from grader.lms.tables import BLACKBOARD_TITLE, Row, Table, TableError
+from grader.lms.tables import BLACKBOARD_TITLE, Row, Table, TableError, as_text
 from grader.names import plain
 from grader.scoring.results import Result
 from grader.wording import listed, number
@@ -101,8 +100,8 @@ def fill(
         result, who = handed_in[student], person.name or student
         if index is not None and plain(person.row[index]) in EXCUSED:
             left["Excused in the sheet"].append(who)
-        elif (score := final_score(result)) is None:
-            left["Awaiting marking" if awaiting(result) else "Not graded"].append(who)
+        elif (score := result.final_score) is None:
+            left["Awaiting marking" if result.awaiting else "Not graded"].append(who)
         else:
             marks[person.row] = score * out_of / max_score
     left["Nothing handed in"] = [person.name or matching.id_of(person) for person in matching.absent]

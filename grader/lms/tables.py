@@ -1,18 +1,20 @@
-"""A CSV file as people save it, which can be written back with only some cells changed."""
+"""CSV files: read as people save them, written back with only some cells changed, or written anew."""
 
 import csv
 import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.names import plain
+from grader.wording import number
 
 MAX_BYTES = 20_000_000
 SEPARATORS = ",;\t|"
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # The header is looked for among this many rows.
 HEAD_ROWS = 30
 
@@ -112,6 +114,22 @@ def read_table(path: Path) -> Table:
         raise TableError(f"{path.name} is empty.")
     mark = content[: len(content) - len(decoded.markup)]
     return Table(path, rows, _header(rows), separator, decoded.original_encoding or "utf-8", mark)
+
+
+def csv_bytes(rows: Iterable[Sequence[str | float | None]]) -> bytes:
+    """With the byte order mark without which Excel garbles accents."""
+
+    def cell(value: str | float | None) -> str:
+        return "" if value is None else as_text(value) if isinstance(value, str) else number(value)
+
+    text = io.StringIO()
+    csv.writer(text).writerows(map(cell, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def as_text(text: str) -> str:
+    """What a spreadsheet will show, and not run as a formula."""
+    return f"'{text}" if text.startswith(FORMULA_STARTS) or text.lstrip().startswith(FORMULA_STARTS) else text
 
 
 def _rows(text: str, separator: str) -> list[Row]:

@@ -173,6 +173,10 @@ def _matplotlib_cache() -> str:
 
 def _import_path() -> list[str]:
     """Where the libraries and this package are, without the current folder, which may hold submissions."""
-    here = Path.cwd()
-    entries = [entry for entry in sys.path if Path(entry).is_absolute() and Path(entry) != here]
-    return [*entries, str(Path(__file__).parents[2])]
+    own = Path(__file__).parents[2]
+    # The checkout keeps its place even as the current folder, or another installed copy would come first.
+    left_out = {Path.cwd()} - {own}
+    return [
+        *(entry for entry in sys.path if Path(entry).is_absolute() and Path(entry) not in left_out),
+        str(own),
+    ]

@@ -1,31 +1,17 @@
 """Decides which of a student's files count, and for which assignment."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from grader.answers.reading import Unreadable, parse_notebook, read_bytes
-from grader.answers.recognition import Outline, Recognition, recognise
-from grader.checks.deadline import TooSlow, deadline
+from grader.answers.recognition import Inspected, Recognition
 from grader.notebooks.naming import split_name
 
 MAX_NOTEBOOKS = 50
-SECONDS_TO_READ = 60
 # What a browser or a mail program makes of a notebook's name.
 NOTEBOOK_SUFFIXES = {".ipynb", ".json", ".txt", ""}
-
-
-@dataclass(frozen=True)
-class Inspected:
-    """What one file turned out to be."""
-
-    path: Path
-    digest: str
-    recognition: Recognition | None = None
-    problem: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,19 +33,6 @@ def _starts_as_json(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
         return b"{" in file.read(64)
     return False
-
-
-def inspect_file(path: Path, outlines: Sequence[Outline]) -> Inspected:
-    digest = ""
-    try:
-        content = read_bytes(path)
-        digest = hashlib.sha256(content).hexdigest()
-        with deadline(SECONDS_TO_READ):
-            return Inspected(path, digest, recognise(parse_notebook(content), path.stem, outlines))
-    except Unreadable as error:
-        return Inspected(path, digest, problem=f"{path.name} {error}")
-    except (Exception, TooSlow) as error:  # one file must not stop the class
-        return Inspected(path, digest, problem=f"{path.name} could not be read ({type(error).__name__}).")
 
 
 def choose(inspected_files: Iterable[Inspected]) -> dict[str, Choice]:

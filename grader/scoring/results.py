@@ -40,3 +40,15 @@ class Result:
 
     def __post_init__(self) -> None:
         self.assignment = split_name(self.notebook)[0]
+
+    @property
+    def awaiting(self) -> list[str]:
+        """The parts of a graded notebook that still have no mark."""
+        if self.score is None:
+            return []
+        return [name for name, part in self.exercises.items() if part.score is None]
+
+    @property
+    def final_score(self) -> float | None:
+        """None unless every part has its mark."""
+        return None if self.awaiting else self.score

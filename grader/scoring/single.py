@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from grader.answers.reading import read_bytes
-from grader.answers.recognition import Outline
+from grader.answers.recognition import Outline, inspect_file
 from grader.notebooks.assignment import Assignment
 from grader.sandbox.processes import Sandbox
 from grader.sandbox.settings import Setup
@@ -46,7 +46,7 @@ def grade_in(
     """`near` gives the files that go with a notebook, by their path from its folder."""
     by_name = {assignment.name: assignment for assignment in assignments}
     outlines = [Outline.of(assignment) for assignment in assignments]
-    inspected_files = [choosing.inspect_file(path, outlines) for path in choosing.possible_notebooks(files)]
+    inspected_files = [inspect_file(path, outlines) for path in choosing.possible_notebooks(files)]
     choices = choosing.choose(inspected_files)
     if not choices:
         name = min(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib._pylab_helpers import Gcf
 
-from grader.checks.calling import ClippedText, quiet
+from grader.checks.calling import quiet
 from grader.checks.deadline import TooSlow, deadline
 from grader.student import runs
 from grader.student.runs import Function, Note, Run
@@ -103,7 +103,7 @@ class Guarded:
         if self.stand_in is None:
             return
         try:
-            with quiet(ClippedText()):
+            with quiet():
                 pace = min(_stopwatch(self.stand_in, _copied(arguments), options)[1] for _ in range(2))
             # One slow call may have been bad luck.
             is_slow = seconds > SLOWER_BY * pace and (

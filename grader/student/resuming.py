@@ -11,7 +11,7 @@ from typing import Any
 from IPython.display import Markdown, display
 
 from grader.answers.reading import Cell, Unreadable, load_notebook
-from grader.checks.calling import SECONDS_PER_CALL, ClippedText, quiet
+from grader.checks.calling import SECONDS_PER_CALL, quiet
 from grader.checks.deadline import TooSlow, deadline
 from grader.checks.practice import chapters
 from grader.settings import Course
@@ -75,7 +75,7 @@ class Resumer:
         newer = {name: value for name, value in namespace.items() if session.is_defined_in_notebook(value)}
         newer.pop("_", None)
         for at in places:
-            with quiet(ClippedText()):
+            with quiet():
                 if self._is_example(at):
                     with suppress(SyntaxError):
                         self._run_example(self._cells[at].source)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.answers.reading import Unreadable
-from grader.checks.calling import SECONDS_PER_CALL, ClippedText, caller, quiet
+from grader.checks.calling import SECONDS_PER_CALL, caller, quiet
 from grader.checks.deadline import TooSlow, deadline
 from grader.checks.practice import practice_suite
 from grader.checks.verdict import judge
@@ -45,7 +45,7 @@ def _definitions(course: Course, path: Path, version: tuple[int, int]) -> dict[s
     from grader.answers.own import own_definitions  # slow to import
 
     try:
-        with quiet(ClippedText()), deadline(2 * SECONDS_PER_CALL):
+        with quiet(), deadline(2 * SECONDS_PER_CALL):
             return own_definitions(path, blanks(course, path.parent).get(path.stem, path), course.package)
     except (Unreadable, TooSlow):
         return {}

@@ -8,12 +8,13 @@ from itertools import count
 from pathlib import Path
 
 from grader.files import write_whole
-from grader.lms import export, feedback, sheets
-from grader.lms.tables import read_table
+from grader.lms import export, feedback
+from grader.lms.tables import csv_bytes, read_table
 from grader.records import cells, details, extensions, students
 from grader.records.database import set_setting, setting
 from grader.records.folder import CourseFolder
 from grader.teaching.marks import TOTAL, Marks, publish_marks
+from grader.views.publishing import marks_table
 from grader.wording import listed, number
 
 
@@ -88,9 +89,8 @@ def _refuse_unless_current(folder: CourseFolder, marks: Marks) -> None:
 def _write_plain_sheet(folder: CourseFolder, marks: Marks) -> str:
     name = marks.assignments[0] if len(marks.assignments) == 1 else "all"
     results = marks.by_assignment()
-    text = sheets.csv_text(sheets.marks_table(results, marks.names))
-    path = _write_export(folder, folder.root / f"{name}-marks.csv", text.encode("utf-8-sig", "replace"))
-    final = sum(sheets.final_score(result) is not None for result in results)
+    path = _write_export(folder, folder.root / f"{name}-marks.csv", marks_table(results, marks.names))
+    final = sum(result.final_score is not None for result in results)
     return f"Wrote {path}: {final} of {len(results)} scores are final."
 
 
@@ -103,23 +103,20 @@ def _what_the_total_covers(marks: Marks) -> str:
 def _write_totals(folder: CourseFolder, marks: Marks) -> str:
     results = {(each.student, each.assignment): each for each in marks.by_assignment()}
     assignments, names, totals = marks.assignments, marks.names, marks.totals()
-    rows: list[list[sheets.Cell]] = [
+    rows: list[list[str | float | None]] = [
         ["student", "name", *assignments, TOTAL, "max_score", "missing", "not_final"]
     ]
     for total in totals:
         own = {name: results.get((total.student, name)) for name in assignments}
-        scores = {
-            name: sheets.final_score(each) for name, each in own.items() if each and each.status != "missing"
-        }
+        scores = {name: each.final_score for name, each in own.items() if each and each.status != "missing"}
         missing = [name for name in assignments if name not in scores]
         not_final = [name for name, score in scores.items() if score is None]
-        marked = [*map(scores.get, assignments), sheets.final_score(total), total.max_score]
+        marked = [*map(scores.get, assignments), total.final_score, total.max_score]
         rows.append(
             [total.student, names.get(total.student, ""), *marked, " ".join(missing), " ".join(not_final)]
         )
-    content = sheets.csv_text(rows).encode("utf-8-sig", "replace")
-    path = _write_export(folder, folder.root / f"{TOTAL}-marks.csv", content)
-    final = sum(sheets.final_score(each) is not None for each in totals)
+    path = _write_export(folder, folder.root / f"{TOTAL}-marks.csv", csv_bytes(rows))
+    final = sum(each.final_score is not None for each in totals)
     return f"Wrote {path}: {final} of {len(totals)} totals are final."
 
 
@@ -183,7 +180,7 @@ def _origins(marks: Marks) -> dict[str, str]:
 
 
 def _pack_feedback(folder: CourseFolder, marks: Marks, in_moodle: dict[str, list[str]]) -> list[str]:
-    final = {each.student for each in marks.by_assignment() if sheets.final_score(each) is not None}
+    final = {each.student for each in marks.by_assignment() if each.final_score is not None}
     pages = defaultdict(list)
     for notebook, student in (each.key for each in marks.standings if each.counted):
         if student in final:
@@ -194,7 +191,7 @@ def _pack_feedback(folder: CourseFolder, marks: Marks, in_moodle: dict[str, list
 
 def _cautions(folder: CourseFolder, marks: Marks) -> list[str]:
     lines = []
-    if unmarked := sum(len(sheets.awaiting(result)) for result in marks.results):
+    if unmarked := sum(len(result.awaiting) for result in marks.results):
         lines.append(f"Answers still to mark: {unmarked}. Run `course review`, or pass --unmarked-as-zero.")
     if beyond := [
         f"{each.name or each.key.student}, {name}: {number(part.score)} of {number(part.max_score)}"

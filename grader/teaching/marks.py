@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.lms import sheets
 from grader.records.folder import CourseFolder, pick
 from grader.records.standing import Standing
 from grader.scoring.results import UNKNOWN_NOTEBOOK, Result, Status
@@ -38,7 +37,7 @@ class Marks:
 
     def with_unmarked_as_zero(self) -> "Marks":
         def zeroed(result: Result) -> Result:
-            parts = {name: replace(result.exercises[name], score=0.0) for name in sheets.awaiting(result)}
+            parts = {name: replace(result.exercises[name], score=0.0) for name in result.awaiting}
             return replace(result, exercises=result.exercises | parts)
 
         return Marks([replace(each, result=zeroed(each.result)) for each in self.standings])

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from grader.lms.sheets import awaiting
 from grader.notebooks.markup import MAX_CHARACTERS, Attachments
 from grader.records import groups
 from grader.records.marks import Mark
@@ -58,5 +57,5 @@ def feedback_page(
         for title, marked in result.exercises.items()
     ]
     return whole_page(
-        "feedback.html", result=result, name=name, parts=parts, awaiting=awaiting(result), most=MAX_CHARACTERS
+        "feedback.html", result=result, name=name, parts=parts, awaiting=result.awaiting, most=MAX_CHARACTERS
     )

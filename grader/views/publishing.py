@@ -2,17 +2,20 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import quote
 
 from grader.files import write_whole
-from grader.lms import sheets
+from grader.lms.tables import csv_bytes
 from grader.notebooks.naming import split_name
 from grader.records import details, gradebook, rubrics
 from grader.records.folder import CourseFolder
 from grader.records.standing import Standing
+from grader.scoring.results import Result
 from grader.views.report import class_page
 from grader.views.student_files import draw_student_files
+
+COLUMNS = ("student", "name", "notebook", "status", "score", "max_score", "score_so_far", "awaiting", "notes")
 
 
 def publish(folder: CourseFolder) -> list[Standing]:
@@ -27,9 +30,7 @@ def publish_tables(folder: CourseFolder) -> list[Standing]:
     with folder.transaction() as db:
         standings = gradebook.refresh(db)
     results, path = [each.result for each in standings], folder.root / "grades.csv"
-    table = sheets.csv_text(sheets.marks_table(results, names_of(standings))).encode(
-        "utf-8-sig", errors="replace"
-    )
+    table = marks_table(results, names_of(standings))
     old = path.read_bytes() if path.exists() else table
     if old != table and hashlib.sha256(old).hexdigest() not in details.recall(folder, "table").values():
         folder.keep(path, old)  # someone has edited it
@@ -40,6 +41,16 @@ def publish_tables(folder: CourseFolder) -> list[Standing]:
     lines = ",\n".join(json.dumps(entry, default=vars) for entry in entries)
     write_whole(folder.root / "results.json", f"[\n{lines}\n]\n".encode())
     return standings
+
+
+def marks_table(results: Iterable[Result], names: Mapping[str, str]) -> bytes:
+    """As CSV. `score` is empty until it is final; `score_so_far` is what has been marked."""
+    rows: list[Sequence[str | float | None]] = [COLUMNS]
+    for each in results:
+        who = [each.student, names.get(each.student, ""), each.notebook, each.status]
+        marks = [each.final_score, each.max_score, each.score]
+        rows.append([*who, *marks, " ".join(each.awaiting), " ".join(each.notes)])
+    return csv_bytes(rows)
 
 
 def names_of(standings: Sequence[Standing]) -> dict[str, str]:

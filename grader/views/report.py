@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from grader.lms.sheets import awaiting
 from grader.records.rubrics import Item, Rubrics, chosen_items
 from grader.records.standing import Standing
 from grader.scoring.results import ExerciseResult, Result
@@ -173,7 +172,7 @@ def struggles(graded: list[Result]) -> list[Struggle]:
 def distribution(graded: list[Result]) -> Distribution | None:
     if not graded:
         return None
-    if not any(map(awaiting, graded)):
+    if not any(each.awaiting for each in graded):
         return Distribution(False, graded[0].max_score, [result.score or 0 for result in graded])
     coded = [[part for part in result.exercises.values() if part.status != "written"] for result in graded]
     scores = [sum(part.score or 0 for part in parts) for parts in coded]
@@ -208,7 +207,7 @@ def _summary(notebook: str, results: list[Result], missed: Missed) -> dict[str, 
         "name": notebook,
         "results": results,
         "graded": graded,
-        "awaiting": sum(len(awaiting(result)) for result in graded),
+        "awaiting": sum(len(result.awaiting) for result in graded),
         "attention": [result for result in results if result.status != "graded"],
         "struggles": struggles(graded),
         "to_teach": [

@@ -9,9 +9,9 @@ import pytest
 from grader.lms.export import fill
 from grader.lms.feedback import pack_feedback, place_of
 from grader.lms.roster import Roster
-from grader.lms.sheets import csv_text, marks_table
 from grader.lms.tables import TableError, read_table
 from grader.scoring.results import ExerciseResult, Result
+from grader.views.publishing import marks_table
 
 NAMES = {"0101": "Zoë Ångström", "0102": "Bo Dyke", "0103": "Al Ng", "0104": "Cy Orr"}
 # ZOE and BO stand where the marks belong. Al awaits marking, and Cy's file was unreadable.
@@ -188,7 +188,9 @@ def test_what_is_no_list_is_refused_with_the_cause(table, text, cause):
 
 
 def test_the_plain_sheet_keeps_text_as_text_and_only_final_scores():
-    text = csv_text(marks_table([*RESULTS, result("=1+1", 1, 1)], {"0101": "Smith, Jr.", "0102": "@SUM(A1)"}))
+    text = marks_table([*RESULTS, result("=1+1", 1, 1)], {"0101": "Smith, Jr.", "0102": "@SUM(A1)"}).decode(
+        "utf-8-sig"
+    )
     rows = list(csv.DictReader(io.StringIO(text)))
     assert [row["score"] for row in rows] == ["7.5", "0", "", "", "2"]
     assert (rows[2]["score_so_far"], rows[2]["awaiting"]) == ("8", "q")

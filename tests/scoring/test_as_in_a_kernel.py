@@ -3,14 +3,18 @@
 import errno
 import shutil
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from course import COURSE
 from grader.answers.planning import Planner
 from grader.answers.reading import parse_notebook
 from grader.answers.work import Work
 from grader.sandbox.kernel import Kernel
+from grader.sandbox.processes import Sandbox
+from grader.sandbox.settings import Setup
 from grader.scoring.answer_key import AnswerKey
 from grader.scoring.notebook import score_notebook
 from tests.support.quiz import Copy, quiz
@@ -219,3 +223,14 @@ def test_whole_cells_give_their_outputs(sandbox):
         assert figure["data"]["image/png"].startswith("iVBOR")
         assert kernel.run_cell("while True: pass", 0.1).stopped.failure == "timeout"
         assert run("x")[0]["ename"] == "NameError"
+
+
+def test_a_worker_runs_the_graders_own_copy_of_the_engine(tmp_path, monkeypatch):
+    (tmp_path / "grader").mkdir()
+    (tmp_path / "grader/__init__.py").write_text("raise SystemExit('another copy')")
+    monkeypatch.chdir(COURSE.root)
+    others = [entry for entry in sys.path if entry != str(COURSE.root)]
+    monkeypatch.setattr(sys, "path", [str(COURSE.root), str(tmp_path), *others])
+    with closing(Sandbox(Setup(confined=False))) as own, Kernel(own, {}) as kernel:
+        (shown,) = kernel.run_cell("import grader; print(grader.__file__)", 20).outputs
+    assert shown["text"].startswith(str(COURSE.root))

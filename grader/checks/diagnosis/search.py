@@ -6,6 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher, unified_diff
+from functools import partial
 from typing import Any
 
 from grader.checks import values
@@ -24,7 +25,7 @@ from grader.checks.entries import flattened, is_distinctive
 from grader.checks.findings import symptom
 from grader.checks.suite import Case, Outcome, Suite
 from grader.checks.syntax import names_in
-from grader.checks.verdict import Slip, Verdict, fault, judge_outcomes, passes
+from grader.checks.verdict import Slip, Verdict, fault, judge_outcomes, passes, run_cases
 
 # The unlikeliest edit to try and the work to spend: where the cause has a name already and only its line is
 # sought, on a second slip after each promising edit, and on each round of the search for one slip.
@@ -83,11 +84,7 @@ def _can_be_stopped(program: Program) -> bool:
 
 
 def _outcomes(trials: Trials, suite: Suite, code: Code) -> list[Outcome]:
-    outcomes: list[Outcome] = []
-    for case in suite.cases:
-        is_endless = outcomes and outcomes[-1].failure == "timeout"
-        outcomes.append(outcomes[-1] if is_endless else trials.run(code, case.arguments, is_trusted=True))
-    return outcomes
+    return run_cases(suite, partial(trials.run, code, is_trusted=True))
 
 
 def _slips(

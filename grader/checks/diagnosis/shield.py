@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.calling import ClippedText, quiet
+from grader.checks.calling import quiet
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 HARMLESS = {"os.listdir", "os.scandir", "os.walk", "os.add_dll_directory"}
@@ -41,7 +41,7 @@ def shielded() -> Iterator[None]:
     np.random.seed(0)  # noqa: NPY002
     _shielded_threads.add(threading.get_ident())
     try:
-        with quiet(ClippedText()):
+        with quiet():
             yield
     finally:
         _shielded_threads.discard(threading.get_ident())
