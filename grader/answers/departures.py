@@ -26,13 +26,13 @@ CELL_MAGIC = re.compile(r"\s*(%%(?!time|capture|prun|writefile|file)\w+)")
 
 def departures(work: Work, name: str, plan: Plan, has_crashed: bool) -> Iterator[str]:
     """Each is the end of a sentence. Most are worth a person's time only if the answer raised an error."""
-    own = [line for line in plan.needed if line.origin == "student"]
-    cells = {line.cell for line in own if line.statement.is_data}
-    for line in work.lines:
-        source = line.statement.source
-        if line.cell in cells and line.statement.kind == "broken" and NEWER_SYNTAX.search(source):
+    own = [placed for placed in plan.needed if placed.origin == "student"]
+    cells = {placed.cell for placed in own if placed.statement.is_data}
+    for placed in work.statements:
+        source = placed.statement.source
+        if placed.cell in cells and placed.statement.kind == "broken" and NEWER_SYNTAX.search(source):
             yield f"`{first_line(source)}` {NEWER_PYTHON}"
-    for source in (line.statement.source for line in own):
+    for source in (placed.statement.source for placed in own):
         if "get_ipython().getoutput(" in source:
             yield "it needs the output of a shell command, which is not run"
         if has_crashed:

@@ -36,14 +36,14 @@ class Placed:
 @dataclass(frozen=True)
 class Answer:
     # The definition that counts; a stub, or None, where nothing was written.
-    line: Placed | None
+    definition: Placed | None
     # Definitions that differ from it, the latest first.
     rivals: list[Placed] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @property
     def is_written(self) -> bool:
-        return self.line is not None and self.line.statement.kind != "stub"
+        return self.definition is not None and self.definition.statement.kind != "stub"
 
 
 class Work:
@@ -59,7 +59,7 @@ class Work:
         setup_sources = {each.source for each in statements(setup)}
         course_imports = (f"from {package} ", f"from {package}.")
         self.cells = [Cell("code", setup), *notebook.cells]
-        self.lines: list[Placed] = []
+        self.statements: list[Placed] = []
         self.binders: dict[str, list[Placed]] = defaultdict(list)
         self._places: dict[str, list[int]] = defaultdict(list)
         self._checks: dict[str, list[int]] = defaultdict(list)
@@ -77,9 +77,9 @@ class Work:
                     source.startswith(course_imports) and "*" not in source
                 )
                 origin: Origin = "text" if is_text else "course" if is_unchanged or is_setup else "student"
-                self.lines.append(Placed(len(self.lines), index, statement, origin))
+                self.statements.append(Placed(len(self.statements), index, statement, origin))
                 for name in statement.binds:
-                    self.binders[name].append(self.lines[-1])
+                    self.binders[name].append(self.statements[-1])
         self.answers = {name: self._answer(name) for name in exercises}
 
     def checked_at(self, name: str, cell: int) -> int:
@@ -92,32 +92,34 @@ class Work:
         return [self.cells[index] for index in self._checks[name]]
 
     def definitions(self, name: str) -> list[Placed]:
-        return [line for line in self.binders[name] if line.statement.is_definition]
+        return [placed for placed in self.binders[name] if placed.statement.is_definition]
 
     def _answer(self, name: str) -> Answer:
         by_kind: dict[str, list[Placed]] = defaultdict(list)
-        for line in self.binders[name]:
-            by_kind["text" if line.origin == "text" else line.statement.kind].append(line)
+        for placed in self.binders[name]:
+            by_kind["text" if placed.origin == "text" else placed.statement.kind].append(placed)
         homes = self._places[name]
         defined = by_kind["def"]
         # Such as `heq = my_heq`, a lambda or an import.
         bound = sorted(
             by_kind["assignment"] + by_kind["import"] + by_kind["other"], key=lambda each: each.position
         )
-        at_home = [line for line in defined if line.cell in homes] or [
-            line for line in bound if line.cell in homes
+        at_home = [placed for placed in defined if placed.cell in homes] or [
+            placed for placed in bound if placed.cell in homes
         ]
-        in_text = [line for line in by_kind["text"] if line.statement.kind == "def"]
+        in_text = [placed for placed in by_kind["text"] if placed.statement.kind == "def"]
         if at_home:
             end = self.checked_at(name, at_home[-1].cell)
-            at_home += [line for line in defined if at_home[-1].cell < line.cell <= end]
+            at_home += [placed for placed in defined if at_home[-1].cell < placed.cell <= end]
         candidates = at_home or defined or by_kind["broken"] or in_text or bound or by_kind["stub"]
         if not candidates:
             return Answer(None, notes=[f"The notebook has no function {name}."])
         chosen = candidates[-1]
-        renamed = [line for line in by_kind["assignment"] if NAMES_A_FUNCTION.match(line.statement.source)]
-        later = [line for line in renamed if line.cell > self.checked_at(name, chosen.cell)]
-        versions = {line.statement.source: line for line in [*(defined or in_text), *later]}
+        renamed = [
+            placed for placed in by_kind["assignment"] if NAMES_A_FUNCTION.match(placed.statement.source)
+        ]
+        later = [placed for placed in renamed if placed.cell > self.checked_at(name, chosen.cell)]
+        versions = {placed.statement.source: placed for placed in [*(defined or in_text), *later]}
         versions.pop(chosen.statement.source, None)
         return Answer(chosen, list(versions.values())[::-1], self._notes(name, chosen, bool(versions)))
 

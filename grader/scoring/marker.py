@@ -84,7 +84,7 @@ class Marker:
         paths = (each[role] for each in hooks for role in HOOKS_IN_A_WORKER if role in each)
         sandbox.preload((path.partition(":")[0] for path in paths), trusted=True)
         sandbox.preload(
-            module for plan in shortcuts for line in plan.needed for module in line.statement.imports
+            module for plan in shortcuts for placed in plan.needed for module in placed.statement.imports
         )
 
     @property
@@ -172,7 +172,7 @@ class Marker:
 
     def _may_miss_a_course_cell(self, marked: Marked) -> bool:
         """Though the answer names nothing of it: through a file, a submodule or a cell that ended early."""
-        needed = {line.statement.source for line in marked.plan.needed}
+        needed = {placed.statement.source for placed in marked.plan.needed}
         own = [*marked.outcomes, *(each for step, each in self.failures.items() if step.source in needed)]
         if any(MISSING_SUBMODULE.match(each.detail) for each in own):
             return True

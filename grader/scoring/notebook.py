@@ -77,7 +77,7 @@ class Exercises:
 
     def __init__(self, record: Record, work: Work, marker: Marker, with_cards: bool) -> None:
         self._record, self._work, self._marker, self._with_cards = record, work, marker, with_cards
-        self._answer_cells = {answer.line.cell for answer in work.answers.values() if answer.line}
+        self._answer_cells = {answer.definition.cell for answer in work.answers.values() if answer.definition}
         # By the first line of a statement that was skipped, what became of it.
         self._skipped: dict[str, str] = {}
 
@@ -125,7 +125,7 @@ class Exercises:
             self._compare_with_saved_check(name, marked)
 
     def _note_failures(self, marked: Marked) -> None:
-        needed = {line.statement.source for line in marked.plan.needed if line.origin != "course"}
+        needed = {placed.statement.source for placed in marked.plan.needed if placed.origin != "course"}
         for step, failure in self._marker.failures.items():
             if failure.failure in STOPPED:
                 self._skipped[first_line(step.source)] = (
@@ -169,17 +169,19 @@ class Exercises:
 
     def _code_shown(self, name: str, plan: Plan) -> str:
         """The answer's cell, under what it uses from the student's other cells."""
-        if (answer := self._work.answers[name].line) is None:
+        if (answer := self._work.answers[name].definition) is None:
             return ""
         own = (
-            line for line in plan.needed if line.origin != "course" and line.cell not in self._answer_cells
+            placed
+            for placed in plan.needed
+            if placed.origin != "course" and placed.cell not in self._answer_cells
         )
-        helpers = [line.statement.source for line in own]
+        helpers = [placed.statement.source for placed in own]
         return "\n\n".join([*helpers, self._work.cells[answer.cell].source])[:MAX_CODE_SHOWN]
 
 
 def _source(plan: Plan) -> str:
-    return "\n".join(line.statement.source for line in plan.needed if line.origin != "course")[
+    return "\n".join(placed.statement.source for placed in plan.needed if placed.origin != "course")[
         :MAX_CODE_SHOWN
     ]
 

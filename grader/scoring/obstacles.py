@@ -36,20 +36,20 @@ def obstacle(work: Work, name: str, marked: Marked, failures: Mapping[Step, Outc
 
 
 def _suspects(marked: Marked, failures: Mapping[Step, Outcome]) -> Iterator[str]:
-    needed = {line.statement.source: line for line in marked.plan.needed}
+    needed = {placed.statement.source: placed for placed in marked.plan.needed}
     with_data = marked.plan.cells_with_data
     lacks_a_name = any(each.cause == "NameError" or each.failure == "unwritten" for each in marked.outcomes)
     for step, failure in failures.items():
-        line = needed.get(step.source)
+        placed = needed.get(step.source)
         binds_unseen = ANY_NAME in step.binds or "run_line_magic('run'" in step.source
-        if line or step.cell in with_data or (lacks_a_name and binds_unseen):
+        if placed or step.cell in with_data or (lacks_a_name and binds_unseen):
             if why := _why(failure, step.source):
                 yield f"`{first_line(step.source)}` {why}{_detail(failure)}"
-            elif line and OF_A_SESSION.search(failure.detail):
+            elif placed and OF_A_SESSION.search(failure.detail):
                 yield f"`{first_line(step.source)}` needs the student's own session{_detail(failure)}"
-            elif line and (failure.failure in STOPPED or failure.cause.endswith("MemoryError")):
+            elif placed and (failure.failure in STOPPED or failure.cause.endswith("MemoryError")):
                 yield f"`{first_line(step.source)}` went past the grader's limit of time or memory"
-            elif line and line.origin == "course" and marked.verdict.status == "crashed" and lacks_a_name:
+            elif placed and placed.origin == "course" and marked.verdict.status == "crashed" and lacks_a_name:
                 yield (
                     f"the course's own `{first_line(step.source)}` failed"
                     if failure.cause != LEFT_OUT

@@ -47,8 +47,8 @@ def _add_problem(
     record: Record, edition: Edition, points: float, work: Work, evaluate: Evaluate, students: Sequence[str]
 ) -> None:
     name = edition.name
-    line = _answer_line(edition, work)
-    code = line.statement.source[:MAX_TYPED] if line else ""
+    placed = _answer_statement(edition, work)
+    code = placed.statement.source[:MAX_TYPED] if placed else ""
     typed = None if _is_changed_elsewhere(name, work) else _literal(code or "_ = None")
     given = typed or evaluate(name)
     reading = read_answer(name, given.value, edition.fields)
@@ -88,39 +88,41 @@ def _add_problem(
                 break
 
 
-def _answer_line(edition: Edition, work: Work) -> Placed | None:
+def _answer_statement(edition: Edition, work: Work) -> Placed | None:
     """The last one before the check, unless that is blank and a later one is not."""
 
-    def is_blank(line: Placed) -> bool:
-        typed = _literal(line.statement.source)
+    def is_blank(placed: Placed) -> bool:
+        typed = _literal(placed.statement.source)
         return typed is not None and not read_answer(edition.name, typed.value, edition.fields).is_started
 
-    lines = work.binders[edition.name]
-    filled = [line for line in lines if not is_blank(line)] or lines
+    binders = work.binders[edition.name]
+    filled = [placed for placed in binders if not is_blank(placed)] or binders
     if not filled:
         return None
     end = work.checked_at(edition.name, filled[0].cell)
-    return [line for line in filled if line.cell <= end][-1]
+    return [placed for placed in filled if placed.cell <= end][-1]
 
 
 def _is_changed_elsewhere(name: str, work: Work) -> bool:
     changes = re.compile(rf"\b{name}\s*(?:\[[^=\n]*=|\.update\()")
-    return any(changes.search(line.statement.source) for line in work.lines if name in line.statement.uses)
+    return any(
+        changes.search(placed.statement.source) for placed in work.statements if name in placed.statement.uses
+    )
 
 
 def _variant_id(edition: Edition, work: Work, evaluate: Evaluate) -> str | None:
     """What the last `draw` of this release was given. None where that cannot be told."""
-    wanted, position = ast.Name(ID_VARIABLE), len(work.lines)
-    for line in work.binders[edition.holder]:
-        match _assigned(line.statement.source):
+    wanted, position = ast.Name(ID_VARIABLE), len(work.statements)
+    for placed in work.binders[edition.holder]:
+        match _assigned(placed.statement.source):
             case ast.Call(ast.Name("draw"), [ast.Constant(edition.name), argument, _]):
-                wanted, position = argument, line.position  # type: ignore[assignment]
+                wanted, position = argument, placed.position  # type: ignore[assignment]
     if isinstance(wanted, ast.Constant):
         return normalised_id(wanted.value)
-    if not isinstance(wanted, ast.Name) or not (lines := work.binders[wanted.id]):
+    if not isinstance(wanted, ast.Name) or not (binders := work.binders[wanted.id]):
         return None
-    line = ([each for each in lines if each.position < position] or lines)[-1]
-    found = _literal(line.statement.source) or evaluate(wanted.id)
+    placed = ([each for each in binders if each.position < position] or binders)[-1]
+    found = _literal(placed.statement.source) or evaluate(wanted.id)
     return None if found.failure else normalised_id(found.value)
 
 

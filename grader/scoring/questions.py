@@ -13,7 +13,9 @@ from grader.wording import listed
 def add_questions(
     record: Record, notebook: Notebook, work: Work, files: Mapping[str, bytes], key: AnswerKey
 ) -> None:
-    holding_code = {work.cells[answer.line.cell] for answer in work.answers.values() if answer.line}
+    holding_code = {
+        work.cells[answer.definition.cell] for answer in work.answers.values() if answer.definition
+    }
     answers = written_answers(notebook, key.handed_out, key.questions, holding_code, files)
     for name, answer in answers.items():
         record.add_written(name, answer, key.questions[name])

@@ -18,7 +18,11 @@ def repairs(notebook: Notebook, work: Work, key: AnswerKey) -> Iterator[str]:
     elif altered := [name for name in key.tests if _checks(notebook, name) != _checks(key.handed_out, name)]:
         names = ", ".join(altered)
         yield f"The course's own check was used where it was changed, copied or deleted: {names}."
-    if any(SHELL_COMMAND.search(line.statement.source) for line in work.lines if line.origin == "student"):
+    if any(
+        SHELL_COMMAND.search(placed.statement.source)
+        for placed in work.statements
+        if placed.origin == "student"
+    ):
         yield "Shell commands and %pip were not run."
 
 

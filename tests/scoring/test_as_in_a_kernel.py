@@ -166,7 +166,7 @@ def test_no_cell_of_the_course_runs_for_a_print_or_a_scratch_cell(is_stripped):
 def test_a_cell_of_another_build_is_known_by_its_id():
     notebook = start_here().add("slow()", before="brighten", id="course-7ff622a6")
     work = Work(parse_notebook(bytes(notebook)), ["brighten"], answer_key().handed_out, "course")
-    assert [line.origin for line in work.lines if line.statement.source == "slow()"] == ["course"]
+    assert [each.origin for each in work.statements if each.statement.source == "slow()"] == ["course"]
 
 
 def test_equal_behaviour_is_told_from_other_behaviour(score):
