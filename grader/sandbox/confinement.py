@@ -2,10 +2,13 @@
 
 import ctypes
 import errno
+import fcntl
+import mimetypes
 import os
 import socket
 import sys
 import sysconfig
+import zoneinfo
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -20,11 +23,13 @@ SYSTEM = (
     "/usr/local/lib",
     "/usr/share/fonts",
     "/etc/ld.so.cache",
+    *mimetypes.knownfiles,
+    *zoneinfo.TZPATH,
 )
 DEVICES = ("/dev/null", "/dev/zero", "/dev/urandom")
 LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 CLONE_THREAD = 0x10000
-FIRST_ABI_WITH_TRUNCATE = 3
+FIRST_ABI_WITH_REFER, FIRST_ABI_WITH_TRUNCATE = 2, 3
 # Enough to compute, import and use the scratch folder. Not sockets, programs, signals to others,
 # debugging, mounts, or changing a file's owner, mode or times.
 SYSTEM_CALLS = """
@@ -37,8 +42,8 @@ SYSTEM_CALLS = """
     epoll_create1 epoll_ctl epoll_wait epoll_pwait getsockname sendto recvfrom
     getpid gettid getuid geteuid getgid getegid getrandom getrusage getrlimit uname sysinfo exit exit_group
 """
-# F_DUPFD, F_GETFD, F_SETFD, F_GETFL and F_DUPFD_CLOEXEC. F_SETOWN could aim a signal at another process.
-FCNTL_COMMANDS = (0, 1, 2, 3, 1030)
+# Not F_SETOWN, which could aim a signal at another process.
+FCNTL_COMMANDS = ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_GETLK")
 FIONBIO, FIOCLEX = 0x5421, 0x5451
 SOCKET_TYPE = 0xF
 
@@ -80,6 +85,8 @@ class Confinement:
             files.allow(path, rules=access)
         files.allow(os.devnull, rules=FSAccess.WRITE_FILE)
         making = FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
+        if self._abi >= FIRST_ABI_WITH_REFER:
+            making |= FSAccess.REFER  # to move a file from one of its folders to another
         files.allow(scratch, rules=FSAccess.all_file() | FSAccess.READ_DIR | making)
         files.apply()
 
@@ -98,7 +105,10 @@ class Confinement:
             else:
                 allow(name)
         for command in FCNTL_COMMANDS:
-            allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
+            allow("fcntl", seccomp.Arg(1, seccomp.EQ, getattr(fcntl, command)))
+        # SQLite needs locks. They succeed without being taken, so that none can hold up another process.
+        for locking in (fcntl.F_SETLK, fcntl.F_SETLKW):
+            calls.add_rule(seccomp.ERRNO(0), "fcntl", seccomp.Arg(1, seccomp.EQ, locking))
         for request in (FIONBIO, FIOCLEX):
             allow("ioctl", seccomp.Arg(1, seccomp.EQ, request))
         # For asyncio. A stream's two ends reach only each other, where a datagram could name any address.

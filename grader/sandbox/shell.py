@@ -6,10 +6,12 @@ import importlib
 import io
 import os
 import re
+import shutil
 import sys
 import traceback
 import types
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -63,11 +65,11 @@ class Outputs(list[Json]):
 class Stream(io.TextIOBase):
     encoding = "utf-8"
 
-    def __init__(self, outputs: Outputs, name: str) -> None:
-        self._outputs, self._name = outputs, name
+    def __init__(self, shell: "Shell", name: str) -> None:
+        self._shell, self._name = shell, name
 
     def write(self, text: str) -> int:
-        self._outputs.add_text(self._name, text)
+        self._shell.outputs.add_text(self._name, text)
         return len(text)
 
 
@@ -97,12 +99,15 @@ class Shell(InteractiveShell):
 
     def outputs_of(self, source: str) -> list[Json]:
         if not self._cells:
+            # Once, since a cell may redirect a stream for the cells after it.
+            sys.stdout, sys.stderr = Stream(self, "stdout"), Stream(self, "stderr")
             _draw_inline()
+            if os.environ.get("IMPORT_FROM_FOLDER"):
+                _import_from_folder()
         self.outputs = Outputs()
         transformed = self.transform_cell(source)
         self._cells[self.compile.cache(transformed, self.execution_count, source)] = len(self._cells)
-        with redirect_stdout(Stream(self.outputs, "stdout")), redirect_stderr(Stream(self.outputs, "stderr")):
-            self.run_cell(source, store_history=True)
+        self.run_cell(source, store_history=True)
         return list(self.outputs)
 
     def showtraceback(self, exc_tuple: Any = None, *arguments: Any, **options: Any) -> None:
@@ -154,10 +159,8 @@ class Shell(InteractiveShell):
 def new_shell(main: types.ModuleType) -> Shell:
     Shell.clear_instance()
     before = dict(vars(main))
-    # IPython would copy this file with its mode, and a worker may not set a mode.
-    readme = Path(IPYTHON_FOLDER, "profile_default", "startup", "README")
-    readme.parent.mkdir(parents=True, exist_ok=True)
-    readme.write_bytes(b"")
+    # A confined worker may not set a file's mode or times, and a copy is as good without them.
+    vars(shutil).update(copymode=_if_permitted(shutil.copymode), copystat=_if_permitted(shutil.copystat))
     shell = Shell.instance(
         user_module=main,
         config=Config({"HistoryManager": {"enabled": False}}),
@@ -169,6 +172,23 @@ def new_shell(main: types.ModuleType) -> Shell:
     vars(main).update(before)
     vars(builtins)["input"] = no_keyboard  # where a test would patch it
     return shell
+
+
+def _if_permitted(function: Callable[..., None]) -> Callable[..., None]:
+    def attempt(*arguments: Any, **options: Any) -> None:
+        with suppress(PermissionError):
+            function(*arguments, **options)
+
+    return attempt
+
+
+def _import_from_folder() -> None:
+    """As in a kernel, the current folder comes after Python's own library and before all else."""
+    own = [each for each in sys.path if each.startswith(sys.base_prefix) and "-packages" not in each]
+    sys.path[:] = dict.fromkeys([*own, "", *sys.path])
+    if Path("grader.py").exists() or Path("grader").exists():
+        for name in [name for name in sys.modules if name.partition(".")[0] == "grader"]:
+            del sys.modules[name]
 
 
 def _warm_up() -> None:

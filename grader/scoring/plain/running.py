@@ -56,6 +56,8 @@ class Runner:
 
     def __init__(self, sandbox: Sandbox, files: Mapping[str, bytes], key: PlainKey) -> None:
         self._sandbox, self._files = sandbox, files
+        # A chapter's cells need the installed course, whatever was handed in with them.
+        self._environment = ENVIRONMENT | ({"IMPORT_FROM_FOLDER": "1"} if key.is_ordinary else {})
         allowed = sandbox.setup.limits.submission_seconds
         self._cell_seconds = allowed if key.cell_seconds == float("inf") else key.cell_seconds
         # One endless loop may hold up every test, and must leave time for the others.
@@ -68,7 +70,7 @@ class Runner:
         run: Run = {}
         history: list[str] = []
         is_secret = False
-        with Kernel(self._sandbox, self._files, ENVIRONMENT) as kernel:
+        with Kernel(self._sandbox, self._files, self._environment) as kernel:
             in_kernel: list[str] = []
             for slot in code:
                 if self._sandbox.seconds > self._end:
