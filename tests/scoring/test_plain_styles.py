@@ -92,3 +92,61 @@ def test_output_can_be_captured_from_one_cell_to_another(grade):
         "test": "sys.stdout = usual; assert said.getvalue() == 'hello\\n'",
     }
     assert (grade(source), grade(source, answer="print('bye')")) == ([2], [0])
+
+
+@pytest.mark.parametrize(
+    ("answer", "score"),
+    [
+        ("out = !echo 4\nx = int(out[0])", None),
+        ("!echo 4 > a.txt\nx = int(open('a.txt').read())", None),
+        ("import os; os.system('echo 4 > a.txt'); x = int(open('a.txt').read())", None),
+        ("import subprocess\ntry: subprocess.run('true'); x = 4\nexcept OSError: x = 0", None),
+        ("x = int(open('../data/a.txt').read())", None),
+        ("import numpy as np; x = np.zeros((20_000, 20_000)).ndim + 2", None),
+        ("open('big', 'wb').write(bytes(20 * 2**20)); x = 4", None),
+        ("files = [open('a', 'w') for _ in range(99)]; x = 4", None),
+        ("import asyncio; asyncio.get_running_loop(); x = 4", None),
+        ("import absent_library; x = 4", None),
+        ("x = abs(4)\nwhile True: pass", None),
+        ("!pip install numpy\n!ls\nx = 5", 0),
+        ("x = (4\n!= 4)", 0),
+        ("x = int(open('a.txt').read())", 0),
+    ],
+)
+def test_a_failure_is_the_students_only_if_a_kernel_would_have_it_too(grade, answer, score):
+    source = {"answer": "x = 4", "locked": "y = x", "test": "assert y == 4"}
+    assert grade(source, config="c.Execute.timeout = 1", answer=answer) == [score]
+
+
+def test_a_missing_library_leaves_open_only_what_it_may_have_spoilt(grade):
+    source = {"answer_1": "x = []", "answer_2": "x.append(4)", "answer_3": "", "test": "assert x"}
+    assert grade(source, answer_2="import absent_library; x.append(4)") == [None]
+    assert grade(source, answer_2="", answer_3="from absent import drive; print(drive)") == [0]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"test": "%%bash\nexit 1"},
+        {"test": HIDDEN("found = !echo import\nassert not found")},
+        {"locked": "found = !echo import", "test": "assert not found"},
+    ],
+)
+def test_a_test_does_not_pass_because_its_command_was_not_run(grade, cells):
+    assert grade(cells) == [None]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"test": "import os\n1 + os.path.exists('../shared')"},
+        {"answer": "raise NotImplementedError", "test": "import os\nassert os.path.exists('../shared')"},
+    ],
+)
+def test_points_that_the_source_loses_here_are_not_taken_from_a_student(grade, cells):
+    assert grade(cells) == [None]
+
+
+def test_a_source_with_stubs_for_solutions_excuses_nothing(grade):
+    source = {"answer": "x = 0\nraise NotImplementedError", "test": "assert x == 4"}
+    assert grade(source, answer="x = 5") == [0]

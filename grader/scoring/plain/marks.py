@@ -9,12 +9,11 @@ from grader.sandbox.processes import Sandbox
 from grader.scoring.plain import ordering
 from grader.scoring.plain.key import PlainKey
 from grader.scoring.plain.matching import Slot
+from grader.scoring.plain.obstacles import meets_a_stub, needs_the_shell, obstacles
 from grader.scoring.plain.running import Ran, Run, Runner
 from grader.scoring.scored import Doubt
 
 WRITES_TO_STDERR = re.compile(r"stderr|\bwarn\(|\blogging\b|unittest\.main|TextTestRunner|print_exc")
-# The student's own computer may have had the library, the permission or the network.
-REFUSED_HERE = {"ModuleNotFoundError", "PermissionError", "URLError", "ConnectionError", "gaierror"}
 
 _failed_by_source: WeakKeyDictionary[PlainKey, dict[str, str]] = WeakKeyDictionary()
 
@@ -48,12 +47,14 @@ class Tests:
         ran = self.run.get(slot, Ran())
         return self.without_hidden.get(slot, Ran()) if ran.is_secret else ran
 
-    def _score(self, name: str, run: Run) -> float:
-        ran = run.get(self.slots[name])
-        return 0.0 if ran is None or (ran.stderr and self._fails_by_stderr) else ran.score(self.points[name])
+    def _earned(self, ran: Ran | None, points: float) -> float:
+        return 0.0 if ran is None or (ran.stderr and self._fails_by_stderr) else ran.score(points)
 
     def _total(self, run: Run) -> float:
-        return sum(min(self._score(name, run), points) for name, points in self.points.items())
+        return sum(
+            min(self._earned(run.get(self.slots[name]), points), points)
+            for name, points in self.points.items()
+        )
 
     def _try_other_orders(self) -> None:
         full = sum(self.points.values())
@@ -76,18 +77,23 @@ class Tests:
 
     def _settled(self, name: str) -> float | None:
         """None, with a doubt, where a lost point may not be the student's fault."""
-        score, points, ran = self._score(name, self.run), self.points[name], self.run.get(self.slots[name])
-        if score == points:
+        test, points = self.slots[name], self.points[name]
+        score = self._earned(ran := self.run.get(test), points)
+        if points and needs_the_shell(test, self.code):
+            doubt = Doubt(f"{name} needs the result of a shell command, which was not run.")
+        elif score == points:
             return score
-        if ran is None:
+        elif ran is None:
             doubt = Doubt(f"{name} was not run: the notebook used up its {self._runner.seconds:g} seconds.")
         elif score > points:
             doubt = Doubt(f"{name} ends in a number that is larger than its {points:g} points.")
         elif cause := self._source_failures().get(name):
             doubt = Doubt(f"The instructor's own solution fails {name} here.", evidence={"Its error": cause})
-        elif error := self._refusal_before(self.slots[name]):
-            said = {"Python says": f"{error['ename']}: {error['evalue']}"}
-            doubt = Doubt(f"{name} failed after a cell {self._refused(error)}.", evidence=said)
+        elif found := next(obstacles(test, self.code, self.run, self._sandbox.setup.confined), None):
+            why, said = found
+            doubt = Doubt(
+                f"{name} failed after a cell {why}.", evidence={"Python says": said} if said else {}
+            )
         elif ran.score(points) > score and self._may_be_students(ran.stderr):
             doubt = Doubt(f"{name} passed, but with text on stderr.", evidence={"The text": ran.stderr})
         else:
@@ -95,24 +101,6 @@ class Tests:
         doubt.part = name
         self.doubts.append(doubt)
         return None
-
-    def _refusal_before(self, test: Slot) -> dict[str, str] | None:
-        """Such an error ends its cell, and a later test then finds a name missing."""
-        errors = [error := self.run[test].error]
-        if error and error["ename"] == "NameError" and (missing := re.search(r"'(\w+)'", error["evalue"])):
-            earlier = self.code[: self.code.index(test)]
-            errors = [
-                self.run[slot].error for slot in earlier if missing[1] in slot.text or "import *" in slot.text
-            ]
-        return next((each for each in errors if each and each["ename"] in REFUSED_HERE), None)
-
-    def _refused(self, error: dict[str, str]) -> str:
-        """Students read this, so it holds no word that their code does not."""
-        if error["ename"] != "ModuleNotFoundError":
-            return "tried something that is not allowed while grading"
-        named = re.search(r"'(\w+)", error["evalue"])
-        is_known = named and any(re.search(rf"\b{named[1]}\b", slot.text) for slot in self.code)
-        return f"imported {named[1] if named and is_known else 'a library'}, which the grader does not have"
 
     @cached_property
     def _fails_by_stderr(self) -> bool:
@@ -133,13 +121,15 @@ class Tests:
         if key not in _failed_by_source:
             code = ordering.worked(key)
             run = Runner(self._sandbox, key.files, key).run(code)
-            errors = [error for ran in run.values() if (error := ran.error)]
-            # Some sources hold stubs in place of solutions.
-            is_unsolved = any(error["ename"] == "NotImplementedError" for error in errors)
-            said = "\n".join(f"{each['ename']}: {each['evalue']}" for each in errors)
+            said = "\n".join(
+                f"{error['ename']}: {error['evalue']}" for ran in run.values() if (error := ran.error)
+            )
             _failed_by_source[key] = {
-                slot.origin.name: said or "It earns nothing, or does not finish."
-                for slot, ran in run.items()
-                if slot.origin and slot.role == "test" and not ran.score(1) and not is_unsolved
+                slot.origin.name: said or "It earns less than its points, or does not finish."
+                for slot in code
+                if slot.origin
+                and (points := self.points.get(slot.origin.name))
+                and self._earned(run.get(slot), points) < points
+                and not meets_a_stub(slot, run)
             }
         return _failed_by_source[key]

@@ -32,6 +32,10 @@ class Slot:
         """With no hidden tests."""
         return self._content.source
 
+    @property
+    def full_text(self) -> str:
+        return self.origin.worked if self.origin and self.origin.hidden_lines else self.text
+
     @cached_property
     def _content(self) -> Cell:
         if self.cell and self.role not in ("test", "locked"):

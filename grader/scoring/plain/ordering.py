@@ -38,10 +38,10 @@ def as_intended(key: PlainKey, code: Sequence[Slot]) -> list[Slot]:
     def add(slot: Slot) -> None:
         if slot in spare:
             spare.remove(slot)
-        binds, uses = _names(_fullest(slot))
+        binds, uses = names(slot.full_text)
         for name in sorted(uses):
             if name not in bound and name not in binds:
-                for provider in [each for each in spare if name in _names(each.text)[0]][-1:]:
+                for provider in [each for each in spare if name in names(each.text)[0]][-1:]:
                     add(provider)
         ordered.append(slot)
         bound.update(binds)
@@ -69,11 +69,11 @@ def with_first_copies(code: Sequence[Slot]) -> list[Slot]:
     return [slot for slot in code if slot.role != "solution" or firsts[slot.origin] is slot]
 
 
-def definitions(text: str) -> str:
+def definitions(slot: Slot) -> str:
     """What can be saved of a cell that did not finish."""
     return "\n".join(
         each.source
-        for each in statements(text)
+        for each in statements("" if slot.role == "test" else slot.text)
         if each.kind in ("def", "import")
         or each.source.startswith("class ")
         or (each.binds and not each.uses)
@@ -85,19 +85,15 @@ def _without_figures(code: Sequence[Slot]) -> list[Slot]:
     needed: set[str] = set()
     kept: list[Slot] = []
     for slot in reversed(code):
-        binds, uses = _names(_fullest(slot))
+        binds, uses = names(slot.full_text)
         if slot.role == "test" or (kept and (slot.role == "locked" or slot.is_students or binds & needed)):
             kept.append(slot)
             needed |= uses
     return kept[::-1]
 
 
-def _fullest(slot: Slot) -> str:
-    return slot.origin.worked if slot.origin and slot.role == "test" else slot.text
-
-
 @lru_cache(maxsize=4096)
-def _names(text: str) -> tuple[frozenset[str], frozenset[str]]:
+def names(text: str) -> tuple[frozenset[str], frozenset[str]]:
     """Those that it binds, and those that it needs from other cells."""
     binds: set[str] = set()
     uses: set[str] = set()

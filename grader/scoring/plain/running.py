@@ -75,9 +75,8 @@ class Runner:
             for slot in code:
                 if self._sandbox.seconds > self._end:
                     break
-                text = slot.text
-                if with_hidden and slot.origin and slot.origin.hidden_lines:
-                    text, is_secret = slot.origin.worked, True
+                text = slot.full_text if with_hidden else slot.text
+                is_secret = is_secret or text != slot.text
                 situation = (text,) if slot.role == "added" else (*history, text)
                 if situation in self._stopped:
                     ran = Ran(stopped=self._stopped[situation])
@@ -85,7 +84,7 @@ class Runner:
                     ran = self._run_after(kernel, in_kernel, history, text)
                 if ran.stopped:
                     self._stopped[situation] = ran.stopped
-                    text = "" if slot.role == "test" else definitions(text)
+                    text = definitions(slot)
                 history.append(text)
                 run[slot] = replace(ran, is_secret=is_secret)
         return run
