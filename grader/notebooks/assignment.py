@@ -37,6 +37,8 @@ class Assignment:
     conventions: Conventions = Conventions()
     # Why an ordinary notebook cannot be graded. It must not stop the folder's other assignments.
     obstacle: str = ""
+    # The instructor's versions of the files that students bring themselves. They may hold solutions.
+    worked_files: Mapping[str, Path] = field(default_factory=dict)
 
     @property
     def assignment_name(self) -> str:

@@ -13,6 +13,7 @@ from grader.notebooks.cells import grade_id, roles
 from grader.notebooks.document import Node, read_notebook
 from grader.notebooks.redaction import Conventions
 
+CONFIG = "nbgrader_config.py"
 IGNORED = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
 LAYOUT = {f"{step}_directory": step for step in ("source", "release", "submitted", "autograded", "feedback")}
 AUTOTEST = re.compile(r"(?m)^\s*#.*\bAUTOTEST\b")
@@ -41,26 +42,29 @@ def assignments(root: Path) -> list[Assignment]:
     for path, source in graded.items():
         source.cells = [*added.get("header", []), *source.cells, *added.get("footer", [])]
         _take_generated_tests(source, root, path)
-        files = {name: file for name, file in _files(path.parent, config).items() if file not in graded}
+        given, worked = _files(path, config, sources)
         name = f"{path.parent.name}/{path.stem}"
-        found.append(Assignment(name, source, {}, files, _conventions(config), _obstacle(source)))
+        found.append(Assignment(name, source, {}, given, _conventions(config), _obstacle(source), worked))
     return found
 
 
 def _config(root: Path) -> Any:
+    """From where nbgrader reads it: the system's, the user's, and last the folder's."""
+    from jupyter_core.paths import jupyter_config_path
     from traitlets.config import Config, PyFileConfigLoader
 
-    path = root / "nbgrader_config.py"
-    try:
-        config = PyFileConfigLoader(path.name, str(root)).load_config() if path.exists() else Config()
-    except Exception as error:
-        raise ValueError(f"Cannot read {path}: {type(error).__name__}: {error}") from error
+    config = Config()
+    for path in filter(Path.exists, (Path(each, CONFIG) for each in [*jupyter_config_path()[::-1], root])):
+        try:
+            config.merge(PyFileConfigLoader(CONFIG, str(path.parent)).load_config())
+        except Exception as error:
+            raise ValueError(f"Cannot read {path}: {type(error).__name__}: {error}") from error
     layout = config.CourseDirectory
     moved = [key for key, usual in LAYOUT.items() if Path(layout.get(key, usual)).name != usual]
     if not layout.get("db_url", "sqlite:///gradebook.db").endswith("/gradebook.db"):
         moved.append("db_url")
     if moved:
-        raise ValueError(f"{path} sets CourseDirectory.{moved[0]}; only nbgrader's default can be graded.")
+        raise ValueError(f"{CONFIG} sets CourseDirectory.{moved[0]}; only nbgrader's default can be graded.")
     return config
 
 
@@ -86,18 +90,26 @@ def _conventions(config: Any) -> Conventions:
     )
 
 
-def _files(folder: Path, config: Any) -> dict[str, Path]:
-    """Those that replace a student's files of the same names."""
+def _files(path: Path, config: Any, sources: dict[Path, Node]) -> tuple[dict[str, Path], dict[str, Path]]:
+    """The notebook's supporting files: those that replace a student's, and those that never do."""
     ignored, excluded = config.CourseDirectory.get("ignore"), config.Autograde.get("exclude_overwriting")
     ignored = ignored if isinstance(ignored, list) else IGNORED
-    students_own = excluded.get(folder.name, []) if isinstance(excluded, dict) else []
-    paths = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
-    return {
-        name.as_posix(): path
-        for name, path in paths.items()
-        if name.as_posix() not in students_own
-        and not any(fnmatch(part, pattern) for part in name.parts for pattern in ignored)
-    }
+    students_own = excluded.get(path.parent.name, []) if isinstance(excluded, dict) else []
+    code = "\n".join(cell.source for cell in sources[path].cells if cell.cell_type == "code")
+    given, worked = {}, {}
+    for file in sorted(filter(Path.is_file, path.parent.rglob("*"))):
+        name = file.relative_to(path.parent).as_posix()
+        if any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignored):
+            continue
+        if file in sources and any(map(_is_for_students, sources[file].cells)):
+            worked |= {name: file} if file.stem in code else {}
+        else:
+            (worked if name in students_own else given)[name] = file
+    return given, worked
+
+
+def _is_for_students(cell: Node) -> bool:
+    return any(map(roles(cell).get, ("solution", "grade", "task")))
 
 
 def _take_generated_tests(source: Node, root: Path, path: Path) -> None:

@@ -28,6 +28,7 @@ def notebook_of(**cells):
     notebook = new_notebook(cells=[new_code_cell(source) for source in cells.values()])
     for name, cell in zip(cells, notebook.cells, strict=True):
         cell.metadata.nbgrader = {"grade_id": name, **ROLES[name.partition("_")[0]]}
+        cell.metadata.tags = ["skip-execution"] * name.endswith("_skipped")
     return nbformat.writes(notebook)
 
 
@@ -56,6 +57,7 @@ def grade(tmp_path, sandbox):
         result = score_notebook(json.dumps(notebook).encode(), handed_in, key, sandbox).result
         scores = [part.score for part in result.exercises.values()]
         assert (result.status == "needs_review") == (None in scores)
+        assert not any("earns" in part.message for part in result.exercises.values() if part.score is None)
         return scores
 
     return grade
@@ -150,3 +152,33 @@ def test_points_that_the_source_loses_here_are_not_taken_from_a_student(grade, c
 def test_a_source_with_stubs_for_solutions_excuses_nothing(grade):
     source = {"answer": "x = 0\nraise NotImplementedError", "test": "assert x == 4"}
     assert grade(source, answer="x = 5") == [0]
+
+
+def test_a_read_only_cell_may_hold_hidden_lines(grade):
+    source = {"locked": HIDDEN("wanted = 4"), "answer": "x = 4", "test": HIDDEN("assert x == wanted")}
+    assert (grade(source), grade(source, answer="x = 5")) == ([2], [0])
+
+
+def test_the_instructors_solution_never_stands_in_for_a_students_file(grade):
+    source = {"locked": "%run part1.ipynb", "test": "import mine; assert x == mine.y == 4"}
+    files = {"part1.ipynb": notebook_of(answer="x = 4"), "mine.py": "y = 4"}
+    config = "c.Autograde.exclude_overwriting = {'lab': ['mine.py']}"
+    assert grade(source, files, files, config) == [2]
+    assert grade(source, files, files | {"part1.ipynb": notebook_of(answer="x = 5")}, config) == [0]
+    assert grade(source, files, files | {"mine.py": "y = 5"}, config) == [0]
+
+
+def test_the_users_own_configuration_is_read_under_the_folders(tmp_path, monkeypatch, grade):
+    (home := tmp_path / "home").mkdir()
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(home))
+    (home / "nbgrader_config.py").write_text(
+        "c.ClearHiddenTests.begin_test_delimeter = 'SHH'\nc.ClearSolutions.text_stub = 'Home'"
+    )
+    grade({"test": "# SHH\nassert 'secret'"}, config="c.ClearSolutions.text_stub = 'Here'")
+    (assignment,) = ordinary.assignments(tmp_path)
+    assert "secret" not in repr(assignment.student_notebook())
+    assert assignment.conventions.text_stub == "Here"
+
+
+def test_a_cell_that_the_source_tags_to_be_skipped_is_not_run(grade):
+    assert grade({"answer": "x = 4", "locked_skipped": "x = 5", "test": "assert x == 4"}) == [2]

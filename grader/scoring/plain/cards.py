@@ -25,6 +25,8 @@ def explanation(tests: Tests, name: str, answers: list[Slot]) -> tuple[str, str,
             return "too_slow", "It did not finish in time. Is there a loop that never ends?", {}
         return "crashed", "It stopped Python, or used too much memory.", {}
     is_blank = bool(answers) and not any(each.is_students for each in answers)
+    if not ran.error and score is None:
+        return "not_run", "Your instructor has to mark this test.", {}
     if not ran.error:
         return "wrong", "It earns a part of the points." if score else "It earns no points.", {}
     if is_blank and ran.error["ename"] in ("NotImplementedError", "NameError"):

@@ -32,6 +32,7 @@ class SourceCell:
     blank: str
     # Counted from 1.
     hidden_lines: frozenset[int]
+    is_skipped: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,8 @@ class PlainKey:
     cells: list[SourceCell]
     parts: dict[str, Part]
     files: dict[str, bytes]
+    # For the source's own run alone.
+    worked_files: dict[str, bytes]
     cell_seconds: float
     # Otherwise it is a chapter, of which only the tests are graded here.
     is_ordinary: bool
@@ -56,15 +59,29 @@ class PlainKey:
             name = grade_id(cell)
             role: Role = "locked" if name and name not in checks else "given"
             role = "solution" if roles(cell).get("solution") else "test" if name in assignment.tests else role
-            flags = inside(cell.source, conventions.hidden_tests) if role == "test" else []
+            flags = inside(cell.source, conventions.hidden_tests) if role in ("test", "locked") else []
             hidden = frozenset(number for number, is_hidden in enumerate(flags, 1) if is_hidden)
-            own = SourceCell(
-                name, cell.get("id", ""), role, cell.cell_type, cell.source, blank.source, hidden
+            is_skipped = role != "test" and "skip-execution" in cell.metadata.get("tags", ())
+            cells.append(
+                SourceCell(
+                    name,
+                    cell.get("id", ""),
+                    role,
+                    cell.cell_type,
+                    cell.source,
+                    blank.source,
+                    hidden,
+                    is_skipped,
+                )
             )
-            cells.append(own)
-        files = {name: path.read_bytes() for name, path in assignment.files.items()}
+        files, worked = (
+            {name: path.read_bytes() for name, path in paths.items()}
+            for paths in (assignment.files, assignment.worked_files)
+        )
         seconds = conventions.cell_seconds
-        return cls(cells, assignment.parts, files, seconds, assignment.is_ordinary, assignment.obstacle)
+        return cls(
+            cells, assignment.parts, files, worked, seconds, assignment.is_ordinary, assignment.obstacle
+        )
 
     @cached_property
     def libraries(self) -> list[str]:
@@ -76,6 +93,9 @@ class PlainKey:
 
     @cached_property
     def digest(self) -> str:
-        files = {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
+        files = [
+            {name: hashlib.sha256(content).hexdigest() for name, content in each.items()}
+            for each in (self.files, self.worked_files)
+        ]
         described = [[cell.worked for cell in self.cells], files, self.cell_seconds, self.obstacle]
         return hashlib.sha256(json.dumps(described).encode()).hexdigest()

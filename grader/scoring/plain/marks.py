@@ -120,7 +120,7 @@ class Tests:
         key = self._key
         if key not in _failed_by_source:
             code = ordering.worked(key)
-            run = Runner(self._sandbox, key.files, key).run(code)
+            run = Runner(self._sandbox, key.files | key.worked_files, key).run(code)
             said = "\n".join(
                 f"{error['ename']}: {error['evalue']}" for ran in run.values() if (error := ran.error)
             )

@@ -11,7 +11,8 @@ from grader.scoring.plain.matching import Slot
 
 def as_submitted(key: PlainKey, slots: Sequence[Slot]) -> list[Slot]:
     """As nbgrader would run it, but without the blank copy of a cell that was answered."""
-    code = [slot for slot in slots if slot.kind == "code" and (slot.text.strip() or slot.role == "test")]
+    code = [slot for slot in slots if slot.kind == "code" and (slot.full_text.strip() or slot.role == "test")]
+    code = [slot for slot in code if not (slot.origin and slot.origin.is_skipped)]
     answered = {slot.origin for slot in code if slot.is_students}
     code = [
         slot for slot in code if slot.role != "solution" or slot.is_students or slot.origin not in answered
@@ -29,7 +30,9 @@ def as_intended(key: PlainKey, code: Sequence[Slot]) -> list[Slot]:
     waiting = sorted(code, key=placed.__getitem__)
     present = {slot.origin for slot in code}
     deleted = [
-        each for each in key.cells if each.role == "given" and each.kind == "code" and each not in present
+        each
+        for each in key.cells
+        if each.role == "given" and each.kind == "code" and not (each in present or each.is_skipped)
     ]
     spare = [slot for slot in waiting if slot.role == "added"] + [Slot(each, None) for each in deleted]
     ordered: list[Slot] = []
