@@ -53,6 +53,8 @@ class Confinement:
 
     def __init__(self, readable: Sequence[str], hidden: Sequence[str], fallback_user: int | None) -> None:
         _clear_errno()
+        # Read on import. scikit-learn's `n_jobs` then does without the processes that it would be refused.
+        os.environ["JOBLIB_MULTIPROCESSING"] = "0"
         self._user = None
         try:
             self._abi = landlock_abi_version()

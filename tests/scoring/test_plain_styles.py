@@ -72,9 +72,10 @@ def grade(tmp_path, sandbox):
         "import os; os.mkdir('old'); os.rename('a.txt', 'old/a.txt')",
         "import zoneinfo; zoneinfo.ZoneInfo('Europe/Helsinki')",
         "import mimetypes; mimetypes.guess_type('a.png');",
+        "import joblib; joblib.Parallel(2)(joblib.delayed(abs)(n) for n in range(3))",
     ],
 )
-def test_everyday_work_with_files_is_possible(grade, code):
+def test_everyday_work_is_possible(grade, code):
     assert grade({"test": code}, {"a.txt": ""}) == [2]
 
 
@@ -108,6 +109,7 @@ def test_output_can_be_captured_from_one_cell_to_another(grade):
         ("open('big', 'wb').write(bytes(20 * 2**20)); x = 4", None),
         ("files = [open('a', 'w') for _ in range(99)]; x = 4", None),
         ("import asyncio; asyncio.get_running_loop(); x = 4", None),
+        ("import getpass; getpass.getuser(); x = 4", None),
         ("import absent_library; x = 4", None),
         ("x = abs(4)\nwhile True: pass", None),
         ("!pip install numpy\n!ls\nx = 5", 0),
@@ -141,12 +143,16 @@ def test_a_test_does_not_pass_because_its_command_was_not_run(grade, cells):
 @pytest.mark.parametrize(
     "cells",
     [
-        {"test": "import os\n1 + os.path.exists('../shared')"},
+        {"test": "score = 1\ntry: score += bool(open('../shared'))\nexcept OSError: pass\nscore"},
         {"answer": "raise NotImplementedError", "test": "import os\nassert os.path.exists('../shared')"},
     ],
 )
 def test_points_that_the_source_loses_here_are_not_taken_from_a_student(grade, cells):
     assert grade(cells) == [None]
+
+
+def test_a_score_that_measures_quality_may_be_short_of_full_in_the_source_too(grade):
+    assert grade({"answer": "accuracy = 0.9", "test": "2 * accuracy"}, answer="accuracy = 0.5") == [1]
 
 
 def test_a_source_with_stubs_for_solutions_excuses_nothing(grade):

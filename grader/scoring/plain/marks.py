@@ -14,6 +14,8 @@ from grader.scoring.plain.running import Ran, Run, Runner
 from grader.scoring.scored import Doubt
 
 WRITES_TO_STDERR = re.compile(r"stderr|\bwarn\(|\blogging\b|unittest\.main|TextTestRunner|print_exc")
+# Any other test may give the source a part of the points on purpose, as for a model's accuracy.
+CATCHES_ERRORS = re.compile(r"\bexcept\b|unittest|doctest|pytest")
 
 _failed_by_source: WeakKeyDictionary[PlainKey, dict[str, str]] = WeakKeyDictionary()
 
@@ -129,7 +131,8 @@ class Tests:
                 for slot in code
                 if slot.origin
                 and (points := self.points.get(slot.origin.name))
-                and self._earned(run.get(slot), points) < points
+                and (earned := self._earned(run.get(slot), points)) < points
+                and (not earned or said or CATCHES_ERRORS.search(slot.full_text))
                 and not meets_a_stub(slot, run)
             }
         return _failed_by_source[key]

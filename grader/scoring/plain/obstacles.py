@@ -10,10 +10,10 @@ from grader.scoring.plain.matching import Slot
 from grader.scoring.plain.ordering import definitions, names
 from grader.scoring.plain.running import Ran, Run
 
-# The student's own computer may have had the permission, the network or the folder above.
+# The student's own computer may have had the permission, the network, an account or the folder above.
 REFUSED = re.compile(
     r"^(?:PermissionError|URLError|ConnectionError|gaierror)|not permitted|Permission denied"
-    r"|cross-device|^FileNotFoundError.*\.\./|no running event loop"
+    r"|cross-device|^FileNotFoundError.*\.\./|no running event loop|getpwuid"
 )
 NO_MEMORY = re.compile(r"MemoryError|allocate memory|MB of memory")
 LACKING = ("NameError", "FileNotFoundError", "ModuleNotFoundError")
