@@ -54,7 +54,8 @@ def _config(root: Path) -> Any:
     from traitlets.config import Config, PyFileConfigLoader
 
     config = Config()
-    for path in filter(Path.exists, (Path(each, CONFIG) for each in [*jupyter_config_path()[::-1], root])):
+    paths = [Path(folder, CONFIG) for folder in [*jupyter_config_path()[::-1], str(root)]]
+    for path in filter(Path.exists, paths):
         try:
             config.merge(PyFileConfigLoader(CONFIG, str(path.parent)).load_config())
         except Exception as error:
@@ -96,7 +97,8 @@ def _files(path: Path, config: Any, sources: dict[Path, Node]) -> tuple[dict[str
     ignored = ignored if isinstance(ignored, list) else IGNORED
     students_own = excluded.get(path.parent.name, []) if isinstance(excluded, dict) else []
     code = "\n".join(cell.source for cell in sources[path].cells if cell.cell_type == "code")
-    given, worked = {}, {}
+    given: dict[str, Path] = {}
+    worked: dict[str, Path] = {}
     for file in sorted(filter(Path.is_file, path.parent.rglob("*"))):
         name = file.relative_to(path.parent).as_posix()
         if any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignored):

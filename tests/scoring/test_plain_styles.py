@@ -110,6 +110,7 @@ def test_output_can_be_captured_from_one_cell_to_another(grade):
         ("files = [open('a', 'w') for _ in range(99)]; x = 4", None),
         ("import asyncio; asyncio.get_running_loop(); x = 4", None),
         ("import getpass; getpass.getuser(); x = 4", None),
+        ("x = 4\ntry: pass\nexcept OSError, KeyError: pass", None),
         ("import absent_library; x = 4", None),
         ("x = abs(4)\nwhile True: pass", None),
         ("!pip install numpy\n!ls\nx = 5", 0),

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from grader.answers.departures import NEWER_PYTHON, NEWER_SYNTAX
-from grader.scoring.obstacles import NEWER_NAME, PAST_A_LIMIT
 from grader.scoring.plain.matching import Slot
 from grader.scoring.plain.ordering import definitions, names
 from grader.scoring.plain.running import Ran, Run
@@ -15,7 +14,10 @@ REFUSED = re.compile(
     r"^(?:PermissionError|URLError|ConnectionError|gaierror)|not permitted|Permission denied"
     r"|cross-device|^FileNotFoundError.*\.\./|no running event loop|getpwuid"
 )
-NO_MEMORY = re.compile(r"MemoryError|allocate memory|MB of memory")
+PAST_A_LIMIT = re.compile(
+    r"MemoryError|allocate memory|MB of memory|threads\.|new thread"
+    r"|too much to disk|File too large|Too many open files"
+)
 LACKING = ("NameError", "FileNotFoundError", "ModuleNotFoundError")
 # Not one that only installs or shows something.
 SHELL_COMMAND = re.compile(
@@ -89,8 +91,8 @@ def _why(said: str, slot: Slot, code: Sequence[Slot]) -> str:
         named = re.search(r"'(\w+)", said)
         is_known = named and any(re.search(rf"\b{named[1]}\b", each.text) for each in code)
         return f"imported {named[1] if named and is_known else 'a library'}, which the grader does not have"
-    if NEWER_NAME.search(said) or (said.startswith("SyntaxError") and NEWER_SYNTAX.search(slot.text)):
+    if said.startswith("SyntaxError") and NEWER_SYNTAX.search(slot.text):
         return f"had code that {NEWER_PYTHON}"
-    if PAST_A_LIMIT.search(said) or NO_MEMORY.search(said):
+    if PAST_A_LIMIT.search(said):
         return "went past the grader's limit on memory, threads or files"
     return NOT_ALLOWED if REFUSED.search(said) else ""
