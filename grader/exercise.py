@@ -119,7 +119,10 @@ class Exercise:
         for group, make in self.case_makers.items():
             # Seeded by name, so that adding a group leaves the others as they were.
             rng = np.random.default_rng([seed, zlib.crc32(f"{self.name}/{group}".encode())])
-            drawn += [(group, make(rng)) for _ in range(draws if self.spec.parameters else 1)]
+            try:
+                drawn += [(group, make(rng)) for _ in range(draws if self.spec.parameters else 1)]
+            except Exception as error:
+                raise ValueError(f"In {self.name}, the group {group!r} cannot be drawn: {error!r}") from error
         return drawn
 
     def source(self, function: Function | None = None) -> str:
@@ -215,7 +218,8 @@ def _why_ungradable(arguments: Any, outcome: Outcome) -> str:
     if opaque := values.first_opaque(arguments):
         return f"an argument holds {opaque.description}. Pass {PLAIN_VALUES}, {WAYS_OUT}"
     if outcome.failure:
-        return f"its reference fails: {outcome.cause} {outcome.detail}"
+        cause = f"{outcome.cause} {outcome.detail}"
+        return f"its reference fails: {cause}. If it is meant to, catch the error in a `harness=`."
     if outcome.changed:
         return "its reference changes its input. Work on a copy, or declare `in_place=` or `may_change=`."
     if opaque := values.first_opaque(outcome.value):
@@ -276,6 +280,11 @@ def exercise(
             )
         if not reference.__doc__ or not cases or points <= 0:
             raise ValueError(f"The exercise {name} needs a docstring, a group of cases and positive points.")
+        if not 0 <= tolerance < 1 or not set(kinds or "") <= set(values.NUMERIC_KINDS):
+            raise ValueError(
+                f"The exercise {name} needs a relative `tolerance` below 1, "
+                f"and `kinds` from the letters {values.NUMERIC_KINDS}."
+            )
         paths = {role: import_path(hook, reference) for role, hook in hooks.items() if hook}
         parameters = tuple(inspect.signature(reference).parameters)
         changeable = _names(in_place) + _names(may_change)

@@ -86,3 +86,69 @@ def test_the_engine_names_neither_this_course_nor_its_solutions():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 assert not named.search(node.value), f"{path}:{node.lineno}"
+
+
+DECLARATION = """import collections, fractions, math
+import numpy as np
+from grader.exercise import exercise
+@exercise(points=1, example=([2, 1],), cases={{"lists": lambda rng: ({given},)}}, {options})
+def {name}(x):
+    "Do it."
+    {body}
+{more}
+"""
+USUAL = {
+    "given": "rng.permutation(9).tolist()",
+    "options": "",
+    "name": "task",
+    "body": "return x[0]",
+    "more": "",
+}
+UNSOUND = [
+    ({"body": "return len(set(x)) < len(x)"}, "One fixed result"),
+    ({"body": "return 1.7e9 + x[0]"}, "lower `tolerance=`"),
+    (
+        {"given": "sorted(rng.integers(9, size=5))", "body": "x.sort()", "options": "in_place='x'"},
+        "its input",
+    ),
+    ({"body": "print(x); return x[0]"}, "prints"),
+    ({"body": "return fractions.Fraction(x[0], 7)"}, "type Fraction"),
+    ({"body": "return [np.ma.masked_greater(x, 2)]"}, "type MaskedArray"),
+    ({"given": "collections.Counter(rng.integers(4, size=9))"}, "argument holds .*Counter"),
+    ({"body": "return math.sqrt(x[0])"}, "NameError.*imports inside its body"),
+    ({"body": "return x[0] + np.random.default_rng().random()"}, "same result at each run"),
+    ({"body": "return sorted(x[:3])", "options": "forbid='sorted'"}, "calls `sorted`"),
+    ({"more": "@task.mistake('No.')\ndef slip(x):\n    return x[0] % 9"}, "mistake slip passes"),
+    ({"more": "@task.alternative\ndef other(x):\n    return x[1]"}, "alternative other fails"),
+    ({"options": "forbid='np.argmin'"}, "full name"),
+    ({"options": "forbid='sortd'"}, "full name"),
+    ({"options": "forbid='collections.Counter'"}, "is a class"),
+    ({"options": "tolerance=5"}, "below 1"),
+    ({"options": "kinds='int'"}, "biufc"),
+    ({"given": "rng.shuffled()"}, "cannot be drawn"),
+    ({"name": "hint"}, "set-up cell's"),
+    ({"name": "päivä"}, "Use a to z"),
+]
+
+
+@pytest.mark.parametrize(("changes", "complaint"), UNSOUND, ids=[each for _, each in UNSOUND])
+def test_a_build_refuses_an_exercise_that_would_give_a_wrong_mark(root, changes, complaint):
+    fields = USUAL | changes
+    (root / "wordplay_solutions/counting/task.py").write_text(DECLARATION.format(**fields), "utf-8")
+    said = run([*WORDPLAY, "build"], root, activated(), status=1)
+    assert re.search(complaint, said) and fields["name"] in said and "Traceback" not in said
+    assert not (root / "notebooks").exists()
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "complaint"),
+    [
+        ('"rose") == 3', '"rose") == 4', "own answer fails tally_counts"),
+        ("assert Tally", "assert 1 or Tally", "no answers passes the test tally_counts"),
+        ('answer="why_lower"', 'anwser="why_lower"', "anwser, which is none of"),
+    ],
+)
+def test_a_build_refuses_a_slip_in_the_text(root, right, wrong, complaint):
+    path = root / "wordplay_solutions/01_counting.md"
+    path.write_text(path.read_text("utf-8").replace(right, wrong), "utf-8")
+    assert complaint in run([*WORDPLAY, "build"], root, activated(), status=1)

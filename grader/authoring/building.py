@@ -7,6 +7,7 @@ from typing import Any
 import nbformat
 
 from grader.authoring.consistency import refuse_inconsistent
+from grader.authoring.proofs import refuse_unsound
 from grader.authoring.text import worked_notebook
 from grader.checks import values
 from grader.checks.compare import difference
@@ -29,6 +30,7 @@ def build(course: Course, chapter: str, write: bool) -> list[Path]:
     source = worked_notebook(course.solutions_folder / f"{chapter}.md", declared, problems)
     assignment = Assignment(chapter, source, declared)
     refuse_inconsistent(course, assignment)
+    refuse_unsound(course, assignment)
     notebooks = {
         course.solutions_folder / f"{chapter}.ipynb": nbformat.writes(source) + "\n",
         course.notebooks / f"{chapter}.ipynb": nbformat.writes(assignment.student_notebook()) + "\n",

@@ -1,11 +1,20 @@
 """What a build refuses beyond a single declaration: faults that would otherwise first show in class."""
 
 import ast
+import builtins
+import keyword
+import pkgutil
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from difflib import get_close_matches
+from importlib.util import find_spec
+from inspect import isfunction
 
+import numpy as np
 from IPython.core.inputtransformer2 import TransformerManager
 
+from grader.answers.statements import statements
 from grader.checks.forbidden import why_unwatchable
 from grader.checks.practice import SUFFIX
 from grader.notebooks import catalogue
@@ -19,13 +28,33 @@ DIRECTIVE = re.compile(r'(?m)^(?:```|<!--).*\b(?:answer|solution|test)="([^"]+)"
 def refuse_inconsistent(course: Course, chapter: Assignment) -> None:
     _refuse_shared_names(course, chapter)
     _refuse_undeclared_uses(course, chapter)
+    setup = next((cell.source for cell in chapter.source.cells if cell.id == "setup"), "")
     for name, exercise in chapter.exercises.items():
+        if any(name in each.binds for each in statements(setup)):
+            raise ValueError(f"The exercise {name} would replace the set-up cell's {name}. Rename it.")
         for rule in exercise.spec.forbid:
-            if why := why_unwatchable(rule):
+            if rule not in chapter.declared and (why := why_unwatchable(rule) or _why_idle(rule)):
                 raise ValueError(
                     f"The exercise {name} forbids {rule}, which {why}. "
                     "Name a function, a method or a module, or drop the rule."
                 )
+
+
+def _why_idle(rule: str) -> str:
+    """A package that is not installed may be forbidden as a whole, unless its name looks like a slip."""
+    top = rule.partition(".")[0]
+    if hasattr(builtins, top):
+        return ""
+    if top.isidentifier() and find_spec(top):
+        with suppress(ImportError, AttributeError, ValueError):
+            if isinstance(found := pkgutil.resolve_name(rule), type) and isfunction(
+                vars(found).get("__init__")
+            ):
+                return "is a class, and only its module or its methods can be watched"
+        return ""
+    is_call = get_close_matches(top, dir(builtins), cutoff=0.8) or top in {*dir(np), *dir(list), *dir(str)}
+    is_slip = top != rule or keyword.iskeyword(top) or is_call
+    return "does not begin with the full name of an installed package" if is_slip else ""
 
 
 def students_code(course: Course, chapter: Assignment) -> Iterator[tuple[str, ast.AST]]:

@@ -17,6 +17,8 @@ from grader.notebooks.problem_cells import practice_cells
 from grader.problem.declaration import Problem
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+DIRECTIVES = ("setup", "exercise", "problem", "solution", "test", "answer", "predict", "points")
+JUPYTEXTS_OWN = ("lines_to_next_cell", "region_name", "tags", "title")
 
 
 def worked_notebook(
@@ -27,6 +29,9 @@ def worked_notebook(
     built: list[NotebookNode] = []
     for cell in jupytext.reads(text.read_text(encoding="utf-8"), fmt="md").cells:
         directive = cell.metadata
+        # A misspelt one would hand out a model answer as plain text.
+        if unknown := directive.keys() - {*DIRECTIVES, *JUPYTEXTS_OWN}:
+            raise ValueError(f"{text.name} has {min(unknown)}, which is none of {', '.join(DIRECTIVES)}.")
         if name := directive.get("exercise"):
             if name not in unplaced:
                 raise ValueError(
@@ -60,6 +65,8 @@ def worked_notebook(
         statement = inspect.getdoc(problem.solve) or ""
         built.append(new_markdown_cell(f"**Problem.** {statement}", id=f"{problem.name}-statement"))
         built += practice_cells(problem)
+    if unfit := [cell.id for cell in built if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", str(cell.id))]:
+        raise ValueError(f"{text.name} cannot name a cell {unfit[0]!r}. Use a to z, digits, _ and -.")
     if repeated := [name for name, count in Counter(cell.id for cell in built).items() if count > 1]:
         raise ValueError(f"{text.name} uses the name {repeated[0]} twice.")
     metadata = {
