@@ -152,3 +152,16 @@ def test_a_build_refuses_a_slip_in_the_text(root, right, wrong, complaint):
     path = root / "wordplay_solutions/01_counting.md"
     path.write_text(path.read_text("utf-8").replace(right, wrong), "utf-8")
     assert complaint in run([*WORDPLAY, "build"], root, activated(), status=1)
+
+
+def test_a_renumbered_chapter_leaves_no_cases_behind_and_a_name_may_have_a_hyphen(root):
+    old = root / "wordplay_solutions/01_counting.md"
+    old.write_text(old.read_text("utf-8").replace("why_lower", "why-lower"), "utf-8")
+    run([*WORDPLAY, "build"], root)
+    old.rename(old.with_name("02_counting.md"))
+    run([*WORDPLAY, "build", "2"], root)
+    assert {path.parent.name for path in root.glob("wordplay/practice/*/*")} == {"02_counting"}
+    run([*WORDPLAY, "release", "2", "--points", "why-lower=3"], root)
+    assert "(`why-lower`, 3 points)" in (root / "grading/release/02_counting/02_counting.ipynb").read_text(
+        "utf-8"
+    )

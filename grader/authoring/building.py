@@ -40,13 +40,15 @@ def build(course: Course, chapter: str, write: bool) -> list[Path]:
         for position, (name, exercise) in enumerate(assignment.exercises.items(), 1)
     }
     notebooks = {path: text for path, text in notebooks.items() if not _holds_text(path, text)}
-    orphans = set((course.practice / chapter).glob(f"*{SUFFIX}")) - set(suites)
-    suites = {path: suite for path, suite in suites.items() if not _holds_suite(path, suite)}
     editions = {
         edition.practice_path(course, chapter, name): each.practice_edition()
         for name, each in problems.items()
     }
-    orphans |= set((course.practice / chapter).glob(f"*{edition.SUFFIX}")) - set(editions)
+    # Those of a chapter that was renamed too: a check finds its cases by the exercise's name.
+    others = set(catalogue.chapter_names(course)) - {chapter}
+    stored = (path for suffix in (SUFFIX, edition.SUFFIX) for path in course.practice.glob(f"*/*{suffix}"))
+    orphans = {path for path in stored if path.parent.name not in others} - {*suites, *editions}
+    suites = {path: suite for path, suite in suites.items() if not _holds_suite(path, suite)}
     editions = {path: each for path, each in editions.items() if not _holds_edition(path, each)}
     if write:
         for path, each in editions.items():

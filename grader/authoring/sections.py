@@ -174,7 +174,7 @@ def _restated(text: str, points: Mapping[str, float]) -> str:
         value = points.get(stated[1])
         return stated[0] if value is None else f"(`{stated[1]}`, {points_in_words(value)}"
 
-    return re.sub(r"\(`(\w+)`, [\d.]+ points?\b", restate, text)
+    return re.sub(r"\(`([\w-]+)`, [\d.]+ points?\b", restate, text)
 
 
 def _earlier_cells(chapter: Assignment, kept: list[NotebookNode]) -> list[NotebookNode]:

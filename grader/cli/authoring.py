@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from grader.cli.common import fail, full_course
+from grader.cli.common import fail, full_course, plain_errors
 
 
 def build(
     context: typer.Context,
-    chapters: Annotated[list[str] | None, typer.Argument(help="Such as 01. By default, all.")] = None,
+    chapters: Annotated[list[str] | None, typer.Argument(help="Such as 1. By default, all.")] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing, and fail if anything is stale.")
     ] = False,
@@ -28,15 +28,14 @@ def build(
     course = full_course(context)
     from grader.authoring import building
     from grader.notebooks import catalogue
+    from grader.records.folder import pick
 
     names = catalogue.chapter_names(course)
-    chosen = [name for name in names if not chapters or name.startswith(tuple(chapters))]
-    if not chosen:
-        fail(f"No such chapter. There are: {', '.join(names)}.")
-    try:
+    if not names:
+        fail(f"{course.solutions_folder} holds no chapter. Name its text as in 01_name.md.")
+    with plain_errors():
+        chosen = sorted({pick(names, each) for each in chapters or names})
         stale = [path for name in chosen for path in building.build(course, name, write=not check)]
-    except ValueError as error:
-        fail(str(error))
     for path in stale:
         typer.echo(f"{'Stale' if check else 'Updated'}: {path.parent.name}/{path.name}")
     if check and stale:
@@ -45,8 +44,6 @@ def build(
     if html:
         from grader.authoring.site import write_site
 
-        try:
+        with plain_errors():
             built = [catalogue.assignment(course, name) for name in chosen]
             typer.echo(f"Open {write_site(course, built, out, with_solutions)}")
-        except FileExistsError as error:
-            fail(str(error))

@@ -154,7 +154,7 @@ def write_student_zip(
 
 
 def _stated_points(text: str) -> tuple[str, float]:
-    if not (stated := re.fullmatch(r"\s*(?:(\w+)\s*=)?\s*(\d+(?:[.,]\d\d?)?)\s*", text)):
+    if not (stated := re.fullmatch(r"\s*(?:([\w-]+)\s*=)?\s*(\d+(?:[.,]\d\d?)?)\s*", text)):
         raise ValueError(f"Cannot read --points {text!r}. Give a total, as 20, or a part's, as heq=2.5.")
     return stated[1] or "", float(stated[2].replace(",", "."))
 
