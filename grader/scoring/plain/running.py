@@ -56,6 +56,8 @@ class Runner:
 
     def __init__(self, sandbox: Sandbox, files: Mapping[str, bytes], key: PlainKey) -> None:
         self._sandbox, self._files = sandbox, files
+        # A chapter's cells need the installed course, whatever was handed in with them.
+        self._environment = ENVIRONMENT | ({"IMPORT_FROM_FOLDER": "1"} if key.is_ordinary else {})
         allowed = sandbox.setup.limits.submission_seconds
         self._cell_seconds = allowed if key.cell_seconds == float("inf") else key.cell_seconds
         # One endless loop may hold up every test, and must leave time for the others.
@@ -68,14 +70,13 @@ class Runner:
         run: Run = {}
         history: list[str] = []
         is_secret = False
-        with Kernel(self._sandbox, self._files, ENVIRONMENT) as kernel:
+        with Kernel(self._sandbox, self._files, self._environment) as kernel:
             in_kernel: list[str] = []
             for slot in code:
                 if self._sandbox.seconds > self._end:
                     break
-                text = slot.text
-                if with_hidden and slot.origin and slot.origin.hidden_lines:
-                    text, is_secret = slot.origin.worked, True
+                text = slot.full_text if with_hidden else slot.text
+                is_secret = is_secret or text != slot.text
                 situation = (text,) if slot.role == "added" else (*history, text)
                 if situation in self._stopped:
                     ran = Ran(stopped=self._stopped[situation])
@@ -83,7 +84,7 @@ class Runner:
                     ran = self._run_after(kernel, in_kernel, history, text)
                 if ran.stopped:
                     self._stopped[situation] = ran.stopped
-                    text = "" if slot.role == "test" else definitions(text)
+                    text = definitions(slot)
                 history.append(text)
                 run[slot] = replace(ran, is_secret=is_secret)
         return run

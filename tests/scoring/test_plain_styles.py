@@ -1,0 +1,191 @@
+"""Ordinary assignments in the styles of real courses. Each score is stock nbgrader's, or else None."""
+
+import json
+from contextlib import closing
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+
+from course import COURSE
+from grader.notebooks import ordinary
+from grader.notebooks.cells import grade_id
+from grader.sandbox.processes import Sandbox
+from grader.sandbox.settings import Setup
+from grader.scoring.answer_key import AnswerKey
+from grader.scoring.notebook import score_notebook
+
+ROLES = {
+    "answer": {"solution": True},
+    "locked": {"locked": True},
+    "test": {"grade": True, "locked": True, "points": 2},
+}
+HIDDEN = "### BEGIN HIDDEN TESTS\n{}\n### END HIDDEN TESTS".format
+
+
+def notebook_of(**cells):
+    """A cell's name begins with its role."""
+    notebook = new_notebook(cells=[new_code_cell(source) for source in cells.values()])
+    for name, cell in zip(cells, notebook.cells, strict=True):
+        cell.metadata.nbgrader = {"grade_id": name, **ROLES[name.partition("_")[0]]}
+        cell.metadata.tags = ["skip-execution"] * name.endswith("_skipped")
+    return nbformat.writes(notebook)
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with closing(Sandbox(Setup.of(COURSE))) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def grade(tmp_path, sandbox):
+    """The tests' scores, for a student who typed `answers` and otherwise the source's solutions."""
+
+    def grade(source, files=(), own=(), config="", **answers):
+        (folder := tmp_path / "source" / "lab").mkdir(parents=True, exist_ok=True)
+        (tmp_path / "nbgrader_config.py").write_text(config)
+        for name, text in {"lab.ipynb": notebook_of(**source), **dict(files)}.items():
+            (folder / name).write_text(text)
+        assignment = next(each for each in ordinary.assignments(tmp_path) if each.name == "lab/lab")
+        notebook = assignment.student_notebook()
+        for cell in notebook.cells:
+            if (name := grade_id(cell)).startswith("answer"):
+                cell.source = answers.get(name, source[name])
+        handed_in = {name: text.encode() for name, text in dict(own).items()}
+        key = AnswerKey.with_hidden_tests(assignment)
+        result = score_notebook(json.dumps(notebook).encode(), handed_in, key, sandbox).result
+        scores = [part.score for part in result.exercises.values()]
+        assert (result.status == "needs_review") == (None in scores)
+        assert not any("earns" in part.message for part in result.exercises.values() if part.score is None)
+        return scores
+
+    return grade
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import sqlite3; db = sqlite3.connect('a.db'); db.execute('create table t(x)'); db.commit()",
+        "import sqlite3; sqlite3.connect('a').executescript('pragma journal_mode=wal; create table t(x)')",
+        "import shutil; shutil.copy('a.txt', 'b.txt'); shutil.copy2('a.txt', 'c.txt')",
+        "import os; os.mkdir('old'); os.rename('a.txt', 'old/a.txt')",
+        "import zoneinfo; zoneinfo.ZoneInfo('Europe/Helsinki')",
+        "import mimetypes; mimetypes.guess_type('a.png');",
+        "import joblib; joblib.Parallel(2)(joblib.delayed(abs)(n) for n in range(3))",
+    ],
+)
+def test_everyday_work_is_possible(grade, code):
+    assert grade({"test": code}, {"a.txt": ""}) == [2]
+
+
+@pytest.mark.parametrize("module", ["grader", "course", "solutions", "tests"])
+def test_a_helper_module_may_be_named_as_one_of_the_engines(grade, module):
+    assert grade({"test": f"from {module} import check"}, {f"{module}.py": "check = 1"}) == [2]
+
+
+def test_a_stray_file_hides_nothing_of_pythons_own(grade):
+    assert grade({"test": "from colorsys import rgb_to_hsv"}, own={"colorsys.py": ""}) == [2]
+
+
+def test_output_can_be_captured_from_one_cell_to_another(grade):
+    source = {
+        "locked": "import io, sys; usual, sys.stdout = sys.stdout, (said := io.StringIO())",
+        "answer": "print('hello')",
+        "test": "sys.stdout = usual; assert said.getvalue() == 'hello\\n'",
+    }
+    assert (grade(source), grade(source, answer="print('bye')")) == ([2], [0])
+
+
+@pytest.mark.parametrize(
+    ("answer", "score"),
+    [
+        ("out = !echo 4\nx = int(out[0])", None),
+        ("!echo 4 > a.txt\nx = int(open('a.txt').read())", None),
+        ("import os; os.system('echo 4 > a.txt'); x = int(open('a.txt').read())", None),
+        ("import subprocess\ntry: subprocess.run('true'); x = 4\nexcept OSError: x = 0", None),
+        ("x = int(open('../data/a.txt').read())", None),
+        ("import numpy as np; x = np.zeros((20_000, 20_000)).ndim + 2", None),
+        ("open('big', 'wb').write(bytes(20 * 2**20)); x = 4", None),
+        ("files = [open('a', 'w') for _ in range(99)]; x = 4", None),
+        ("import asyncio; asyncio.get_running_loop(); x = 4", None),
+        ("import getpass; getpass.getuser(); x = 4", None),
+        ("x = 4\ntry: pass\nexcept OSError, KeyError: pass", None),
+        ("import absent_library; x = 4", None),
+        ("x = abs(4)\nwhile True: pass", None),
+        ("!pip install numpy\n!ls\nx = 5", 0),
+        ("x = (4\n!= 4)", 0),
+        ("x = int(open('a.txt').read())", 0),
+    ],
+)
+def test_a_failure_is_the_students_only_if_a_kernel_would_have_it_too(grade, answer, score):
+    source = {"answer": "x = 4", "locked": "y = x", "test": "assert y == 4"}
+    assert grade(source, config="c.Execute.timeout = 1", answer=answer) == [score]
+
+
+def test_a_missing_library_leaves_open_only_what_it_may_have_spoilt(grade):
+    source = {"answer_1": "x = []", "answer_2": "x.append(4)", "answer_3": "", "test": "assert x"}
+    assert grade(source, answer_2="import absent_library; x.append(4)") == [None]
+    assert grade(source, answer_2="", answer_3="from absent import drive; print(drive)") == [0]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"test": "%%bash\nexit 1"},
+        {"test": HIDDEN("found = !echo import\nassert not found")},
+        {"locked": "found = !echo import", "test": "assert not found"},
+    ],
+)
+def test_a_test_does_not_pass_because_its_command_was_not_run(grade, cells):
+    assert grade(cells) == [None]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"test": "score = 1\ntry: score += bool(open('../shared'))\nexcept OSError: pass\nscore"},
+        {"answer": "raise NotImplementedError", "test": "import os\nassert os.path.exists('../shared')"},
+    ],
+)
+def test_points_that_the_source_loses_here_are_not_taken_from_a_student(grade, cells):
+    assert grade(cells) == [None]
+
+
+def test_a_score_that_measures_quality_may_be_short_of_full_in_the_source_too(grade):
+    assert grade({"answer": "accuracy = 0.9", "test": "2 * accuracy"}, answer="accuracy = 0.5") == [1]
+
+
+def test_a_source_with_stubs_for_solutions_excuses_nothing(grade):
+    source = {"answer": "x = 0\nraise NotImplementedError", "test": "assert x == 4"}
+    assert grade(source, answer="x = 5") == [0]
+
+
+def test_a_read_only_cell_may_hold_hidden_lines(grade):
+    source = {"locked": HIDDEN("wanted = 4"), "answer": "x = 4", "test": HIDDEN("assert x == wanted")}
+    assert (grade(source), grade(source, answer="x = 5")) == ([2], [0])
+
+
+def test_the_instructors_solution_never_stands_in_for_a_students_file(grade):
+    source = {"locked": "%run part1.ipynb", "test": "import mine; assert x == mine.y == 4"}
+    files = {"part1.ipynb": notebook_of(answer="x = 4"), "mine.py": "y = 4"}
+    config = "c.Autograde.exclude_overwriting = {'lab': ['mine.py']}"
+    assert grade(source, files, files, config) == [2]
+    assert grade(source, files, files | {"part1.ipynb": notebook_of(answer="x = 5")}, config) == [0]
+    assert grade(source, files, files | {"mine.py": "y = 5"}, config) == [0]
+
+
+def test_the_users_own_configuration_is_read_under_the_folders(tmp_path, monkeypatch, grade):
+    (home := tmp_path / "home").mkdir()
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(home))
+    (home / "nbgrader_config.py").write_text(
+        "c.ClearHiddenTests.begin_test_delimeter = 'SHH'\nc.ClearSolutions.text_stub = 'Home'"
+    )
+    grade({"test": "# SHH\nassert 'secret'"}, config="c.ClearSolutions.text_stub = 'Here'")
+    (assignment,) = ordinary.assignments(tmp_path)
+    assert "secret" not in repr(assignment.student_notebook())
+    assert assignment.conventions.text_stub == "Here"
+
+
+def test_a_cell_that_the_source_tags_to_be_skipped_is_not_run(grade):
+    assert grade({"answer": "x = 4", "locked_skipped": "x = 5", "test": "assert x == 4"}) == [2]
