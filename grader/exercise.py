@@ -14,7 +14,7 @@ import numpy as np
 
 from grader.checks import values
 from grader.checks.advice import error_signature
-from grader.checks.calling import ClippedText, attempt, quiet
+from grader.checks.calling import attempt, quiet
 from grader.checks.entries import flattened
 from grader.checks.relations import RELATION_NAMES
 from grader.checks.shrinking import shrunken
@@ -190,7 +190,7 @@ class Exercise:
 
     def _outcomes(self, function: Function, drawn: list[tuple[str, Arguments]]) -> list[Outcome]:
         namespace = getattr(inspect.unwrap(function), "__globals__", {})
-        with quiet(ClippedText()):
+        with quiet():
             return [attempt(self.spec, function, arguments, namespace) for _, arguments in drawn]
 
 

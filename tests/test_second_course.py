@@ -122,7 +122,6 @@ UNSOUND = [
     ({"more": "@task.alternative\ndef other(x):\n    return x[1]"}, "alternative other fails"),
     ({"options": "forbid='np.argmin'"}, "full name"),
     ({"options": "forbid='sortd'"}, "full name"),
-    ({"options": "forbid='collections.Counter'"}, "is a class"),
     ({"options": "tolerance=5"}, "below 1"),
     ({"options": "kinds='int'"}, "biufc"),
     ({"given": "rng.shuffled()"}, "cannot be drawn"),
@@ -152,6 +151,15 @@ def test_a_build_refuses_a_slip_in_the_text(root, right, wrong, complaint):
     path = root / "wordplay_solutions/01_counting.md"
     path.write_text(path.read_text("utf-8").replace(right, wrong), "utf-8")
     assert complaint in run([*WORDPLAY, "build"], root, activated(), status=1)
+
+
+def test_a_course_that_is_not_installed_finds_its_hooks(root):
+    (root / "wordplay/hooks.py").write_text("def doubled(function, x):\n    return 2 * function(x)")
+    declaration = DECLARATION.format(**USUAL | {"options": "harness=doubled"})
+    (root / "wordplay_solutions/counting/task.py").write_text(
+        f"from wordplay.hooks import doubled\n{declaration}"
+    )
+    assert "task.json.xz" in run([*WORDPLAY, "build"], root, activated())
 
 
 def test_a_renumbered_chapter_leaves_no_cases_behind_and_a_name_may_have_a_hyphen(root):

@@ -25,6 +25,7 @@ PICTURE_SIGNATURES = {
     "image/webp": "UklGR",
 }
 INLINE_PICTURE = re.compile(r'src="data:image/\w+;base64,([^"]*)"')
+SKIP_TAG = "skip-execution"
 MAX_PRINTED = 5_000
 CONFLICT_MARKER = re.compile(rb"^<{7} ", re.MULTILINE)
 OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive", b"<": "a web page"}
@@ -44,6 +45,8 @@ class Cell:
     attachments: dict[str, dict[str, str]] = field(default_factory=dict)
     # As the file has them. They are most of its size, and few are ever looked at.
     outputs: list[Any] = field(default_factory=list)
+    # By the tag with which nbgrader passes over a cell.
+    is_skipped: bool = False
 
     @cached_property
     def figures(self) -> tuple[str, ...]:
@@ -136,8 +139,8 @@ def _why_not_json(content: bytes, error: Exception) -> str:
 
 
 def _cell(cell: dict[str, Any]) -> Cell:
-    roles = _field(_field(cell, "metadata", dict), "nbgrader", dict)
-    name = _text(roles.get("grade_id") or cell.get("id") or _field(cell, "metadata", dict).get("id"))
+    metadata = _field(cell, "metadata", dict)
+    name = _text(_field(metadata, "nbgrader", dict).get("grade_id") or cell.get("id") or metadata.get("id"))
     attachments = {
         _text(title): {kind: picture}
         for title, bundle in _field(cell, "attachments", dict).items()
@@ -146,7 +149,8 @@ def _cell(cell: dict[str, Any]) -> Cell:
     }
     source = _text(cell.get("source", cell.get("input"))).replace("\r\n", "\n").replace("\r", "\n")
     source = PACKED_COURSE.sub(r"\1", source)
-    return Cell(_text(cell.get("cell_type")), source, name, attachments, _field(cell, "outputs", list))
+    outputs, is_skipped = _field(cell, "outputs", list), SKIP_TAG in _field(metadata, "tags", list)
+    return Cell(_text(cell.get("cell_type")), source, name, attachments, outputs, is_skipped)
 
 
 def picture_type(encoded: str) -> str | None:

@@ -3,13 +3,10 @@
 import ast
 import builtins
 import keyword
-import pkgutil
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from difflib import get_close_matches
 from importlib.util import find_spec
-from inspect import isfunction
 
 import numpy as np
 from IPython.core.inputtransformer2 import TransformerManager
@@ -43,14 +40,7 @@ def refuse_inconsistent(course: Course, chapter: Assignment) -> None:
 def _why_idle(rule: str) -> str:
     """A package that is not installed may be forbidden as a whole, unless its name looks like a slip."""
     top = rule.partition(".")[0]
-    if hasattr(builtins, top):
-        return ""
-    if top.isidentifier() and find_spec(top):
-        with suppress(ImportError, AttributeError, ValueError):
-            if isinstance(found := pkgutil.resolve_name(rule), type) and isfunction(
-                vars(found).get("__init__")
-            ):
-                return "is a class, and only its module or its methods can be watched"
+    if hasattr(builtins, top) or (top.isidentifier() and find_spec(top)):
         return ""
     is_call = get_close_matches(top, dir(builtins), cutoff=0.8) or top in {*dir(np), *dir(list), *dir(str)}
     is_slip = top != rule or keyword.iskeyword(top) or is_call

@@ -43,8 +43,6 @@ def refuse_unsound(course: Course, chapter: Assignment) -> None:
         for name, points in (chapter.points | chapter.tests).items():
             if (part := worked.result.exercises[name]).score != points:
                 advice = OWN_ANSWER if name in chapter.points else "Correct the solution or the test."
-                if name in chapter.tests or chapter.exercises[name].spec.hooks:
-                    advice += " The course has to be installed, too: `pip install --no-deps -e .`"
                 notes = " ".join(doubt.note for doubt in worked.doubts if doubt.part == name)
                 raise ValueError(f"The chapter's own answer fails {name}. {notes or part.message} {advice}")
         if chapter.tests:
@@ -60,7 +58,7 @@ def _faults(exercise: Exercise) -> Iterator[str]:
         return all(passes(spec, case, each) for case, each in zip(cases, outcomes, strict=True))
 
     def outcomes(function: Function) -> list[Outcome]:
-        with quiet(ClippedText()):
+        with quiet():
             return [attempt(spec, function, case.arguments, {}) for case in cases]
 
     given = [exercise.example, *(each for _, each in exercise.draw(HIDDEN_SEED, HIDDEN_DRAWS))]

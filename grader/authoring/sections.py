@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from grader.answers.question_line import restated
 from grader.authoring import issuing, references
 from grader.notebooks import problem_cells
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import check_cell, check_id, insert_below_setup, left_out_cell
 from grader.student.work_folder import PASTE_HERE
-from grader.wording import points_in_words
 
 HEADING = re.compile(r"## +(?:(?P<number>\d+)\. +)?(?P<title>.*)")
 RANGE = re.compile(r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?\.?")
@@ -132,7 +132,7 @@ def with_points(assignment: Assignment, each: Mapping[str, float], total: float 
         elif cell.id in assignment.questions or cell.id in assignment.tests:
             cell.metadata.nbgrader.points = points[cell.id]
         elif cell.cell_type == "markdown":
-            cell.source = _restated(cell.source, points)
+            cell.source = restated(cell.source, points)
     return Assignment(assignment.name, source, assignment.declared)
 
 
@@ -165,16 +165,6 @@ def _shared_out(total: float, weights: Mapping[str, float]) -> dict[str, float]:
     for name in most_owed[: round(total * per_point) - sum(steps.values())]:
         steps[name] += 1
     return {name: count / per_point for name, count in steps.items()}
-
-
-def _restated(text: str, points: Mapping[str, float]) -> str:
-    """The text introduces a written question as "(`name`, 2 points)"."""
-
-    def restate(stated: re.Match[str]) -> str:
-        value = points.get(stated[1])
-        return stated[0] if value is None else f"(`{stated[1]}`, {points_in_words(value)}"
-
-    return re.sub(r"\(`([\w-]+)`, [\d.]+ points?\b", restate, text)
 
 
 def _earlier_cells(chapter: Assignment, kept: list[NotebookNode]) -> list[NotebookNode]:

@@ -26,7 +26,7 @@ def _matches(module: str, function: str, rules: tuple[str, ...]) -> str | None:
     """
     for rule in rules:
         package, *wanted = _in_full(rule).split(".")
-        top, *rest = [*module.split("."), function]
+        top, *rest = f"{module}.{function}".split(".")
         remaining = iter(rest)
         found = [next((part for part in remaining if fnmatchcase(part, each)), None) for each in wanted]
         if top == package and None not in found:
@@ -76,7 +76,7 @@ def why_unwatchable(rule: str) -> str:
     if isinstance(target, BuiltinFunctionType | MethodDescriptorType):
         is_seen = _c_name(target, (rule,)) is not None
     elif isfunction(function := unwrap(target)):
-        is_seen = _matches(function.__module__, function.__name__, (rule,)) is not None
+        is_seen = _matches(function.__module__, function.__qualname__, (rule,)) is not None
     else:
         is_seen = ismodule(target) or _is_compiled(function) or (isinstance(target, type) and path == rule)
     return "" if is_seen else "cannot be watched under that name"
@@ -103,7 +103,7 @@ def watching(rules: tuple[str, ...], namespace: dict[str, Any], boundary: FrameT
     seen: list[str] = []
 
     def on_call(frame: FrameType, event: str, argument: Any) -> None:
-        name = _matches(str(frame.f_globals.get("__name__")), frame.f_code.co_name, rules)
+        name = _matches(str(frame.f_globals.get("__name__")), frame.f_code.co_qualname, rules)
         if name and not seen and not _called_by_bystander(frame, boundary):
             seen.append(name)
 

@@ -14,6 +14,7 @@ from typing import IO, Any
 import psutil
 
 from grader.sandbox.settings import SandboxError, Setup
+from grader.settings import load_course
 
 # What Python and its libraries need to start. None of it is secret.
 INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
@@ -54,7 +55,7 @@ class Forker:
                 stdout=log,
                 stderr=log,
                 cwd=root,
-                env=_environment(root),
+                env=_environment(root, setup),
                 start_new_session=True,  # so that it survives Ctrl+C long enough to end its children
             )
         readable, hidden = setup.layout()
@@ -111,6 +112,7 @@ class Spawner:
     def __init__(self, setup: Setup) -> None:
         if setup.confined:
             raise SandboxError(f"Students' code cannot be confined on this system. {WAYS_OUT}")
+        self._setup = setup
 
     def preload(self, module: str) -> None:
         """Each worker imports for itself."""
@@ -122,7 +124,7 @@ class Spawner:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=scratch,
-            env=_environment(scratch),
+            env=_environment(scratch, self._setup),
         )
         assert process.stdin and process.stdout
 
@@ -146,12 +148,12 @@ class Spawner:
         """Nothing outlives a worker."""
 
 
-def _environment(home: Path) -> dict[str, str]:
+def _environment(home: Path, setup: Setup) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
         **dict.fromkeys(ONE_THREAD, "1"),
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(home)),
-        "PYTHONPATH": os.pathsep.join(_import_path()),
+        "PYTHONPATH": os.pathsep.join(_import_path(setup)),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "MPLBACKEND": "agg",
@@ -171,12 +173,9 @@ def _matplotlib_cache() -> str:
     return matplotlib.get_cachedir()
 
 
-def _import_path() -> list[str]:
-    """Where the libraries and this package are, without the current folder, which may hold submissions."""
-    own = Path(__file__).parents[2]
-    # The checkout keeps its place even as the current folder, or another installed copy would come first.
-    left_out = {Path.cwd()} - {own}
-    return [
-        *(entry for entry in sys.path if Path(entry).is_absolute() and Path(entry) not in left_out),
-        str(own),
-    ]
+def _import_path(setup: Setup) -> list[str]:
+    """As it is here. The current folder may hold submissions, and stays only if our code is there."""
+    own = [Path(__file__).parents[2], *([load_course(setup.package).root] if setup.package else [])]
+    left_out = {Path.cwd()} - {*own}
+    entries = [entry for entry in map(Path, sys.path) if entry.is_absolute() and entry not in left_out]
+    return list(map(str, dict.fromkeys([*entries, *own])))

@@ -107,3 +107,15 @@ def test_a_rule_that_would_forbid_nothing_is_noticed():
         map(why_unwatchable, ("reversed", "list.sort", "numpy.histogram", "numpy.exp", "numpy.dot"))
     )
     assert all(map(why_unwatchable, ("numpy.histogramm", "set", "numpy.pi")))
+
+
+@pytest.mark.parametrize("rule", ["collections.Counter", "collections.Counter.most_common"])
+def test_a_class_that_is_written_in_python_can_be_forbidden(rule):
+    task = declared(lambda x: max(x), forbid=rule)
+    assert not why_unwatchable(rule)
+    assert (
+        status(task, "from collections import Counter as C; return max(C(x).most_common())[0]") == "forbidden"
+    )
+    assert (
+        status(task, "from collections import ChainMap; return max(ChainMap(dict.fromkeys(x)))") == "solved"
+    )

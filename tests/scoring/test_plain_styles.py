@@ -42,7 +42,7 @@ def sandbox():
 def grade(tmp_path, sandbox):
     """The tests' scores, for a student who typed `answers` and otherwise the source's solutions."""
 
-    def grade(source, files=(), own=(), config="", **answers):
+    def grade(source, files=(), own=(), config="", skipped="", **answers):
         (folder := tmp_path / "source" / "lab").mkdir(parents=True, exist_ok=True)
         (tmp_path / "nbgrader_config.py").write_text(config)
         for name, text in {"lab.ipynb": notebook_of(**source), **dict(files)}.items():
@@ -52,6 +52,10 @@ def grade(tmp_path, sandbox):
         for cell in notebook.cells:
             if (name := grade_id(cell)).startswith("answer"):
                 cell.source = answers.get(name, source[name])
+        if skipped:
+            notebook.cells.insert(1, new_code_cell(skipped))
+            for cell in notebook.cells[1:]:
+                cell.metadata.tags = ["skip-execution"]
         handed_in = {name: text.encode() for name, text in dict(own).items()}
         key = AnswerKey.with_hidden_tests(assignment)
         result = score_notebook(json.dumps(notebook).encode(), handed_in, key, sandbox).result
@@ -189,3 +193,9 @@ def test_the_users_own_configuration_is_read_under_the_folders(tmp_path, monkeyp
 
 def test_a_cell_that_the_source_tags_to_be_skipped_is_not_run(grade):
     assert grade({"answer": "x = 4", "locked_skipped": "x = 5", "test": "assert x == 4"}) == [2]
+
+
+def test_a_student_can_skip_a_cell_of_their_own_but_no_test(grade):
+    source = {"answer": "x = 1", "test": "assert x == 1"}
+    assert grade(source, skipped="x = 5") == [2]
+    assert grade(source, skipped="x = 1", answer="x = 5") == [0]

@@ -14,6 +14,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from grader.answers.question_line import without_name_and_points
 from grader.authoring.references import SENTENCE
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import roles
@@ -27,7 +28,6 @@ HOW_TO_WORK = re.compile(r"hint\(|YOUR ANSWER HERE|^Run the (next )?cell")
 MARKER_LINE = re.compile(
     r"(?m)^ *(### (BEGIN|END) SOLUTION|# YOUR CODE HERE|raise NotImplementedError\(\))$\n?"
 )
-NAME_AND_POINTS = re.compile(r"\*\* \(`\w+`, [\d.]+ points?\)\.")
 WHOSE_CODE = re.compile(r"\s*Running (your|a library)[^.]*\.")
 CLUTTER = ".whose-code, .explorer-wake, style, script"
 
@@ -92,7 +92,7 @@ def _cell_html(cell: Node, with_solutions: bool) -> str:
     if is_answer:
         answer = _markdown.render(f"**Model answer.** {split_rubric(cell.source)[0]}")
         return f'<div class="answer">{answer}</div>' if with_solutions else ""
-    html = _markdown.render(NAME_AND_POINTS.sub(".**", cell.source)) if cell.cell_type == "markdown" else ""
+    html = _markdown.render(without_name_and_points(cell.source)) if cell.cell_type == "markdown" else ""
     return f'<div class="prediction">{html}</div>' if cell.id.startswith("predict-") else html
 
 

@@ -3,10 +3,10 @@
 import re
 from html import escape
 
-from grader.checks.card import sentence_html
 from grader.scoring.plain.marks import Tests
 from grader.scoring.plain.matching import Slot
 from grader.scoring.plain.running import Ran
+from grader.wording import sentence_html
 
 MAX_TEXT = 2000
 ANSI = re.compile(r"\x1b\[[\d;]*m")

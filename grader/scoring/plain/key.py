@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
 
+from grader.answers.reading import SKIP_TAG
 from grader.notebooks.assignment import Assignment, Part
 from grader.notebooks.cells import grade_id, roles
 from grader.notebooks.redaction import inside, redacted
@@ -61,7 +62,7 @@ class PlainKey:
             role = "solution" if roles(cell).get("solution") else "test" if name in assignment.tests else role
             flags = inside(cell.source, conventions.hidden_tests) if role in ("test", "locked") else []
             hidden = frozenset(number for number, is_hidden in enumerate(flags, 1) if is_hidden)
-            is_skipped = role != "test" and "skip-execution" in cell.metadata.get("tags", ())
+            is_skipped = role != "test" and SKIP_TAG in cell.metadata.get("tags", ())
             cells.append(
                 SourceCell(
                     name,

@@ -33,6 +33,11 @@ class Slot:
         return self._content.source
 
     @property
+    def is_skipped(self) -> bool:
+        """A student can have only their own added cells passed over."""
+        return self.origin.is_skipped if self.origin else bool(self.cell and self.cell.is_skipped)
+
+    @property
     def full_text(self) -> str:
         return self.origin.worked if self.origin and self.origin.hidden_lines else self.text
 

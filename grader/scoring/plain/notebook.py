@@ -87,10 +87,5 @@ def _add_manual_parts(
             doubts.append(Doubt(f"The cell for {name} is gone; cells from elsewhere are shown.", name))
         cells = [manual.as_run(slot, tests) for slot in answer]
         shown = composed(name, manual.question_text(name, slots), cells, files | key.files if cells else own)
-        score, message = (None, "") if shown.text or part.kind == "task" else (0.0, "No response.")
-        record.result.exercises[name] = ExerciseResult(score, part.points, message, "written")
-        record.answers[name] = {
-            each: getattr(shown, each) for each in ("text", "question", "attachments", "figures")
-        }
-        record.result.notes += shown.notes
+        record.add_written(name, shown, part.points, may_be_blank=part.kind == "task")
     return doubts

@@ -12,7 +12,7 @@ from grader.scoring.plain.matching import Slot
 def as_submitted(key: PlainKey, slots: Sequence[Slot]) -> list[Slot]:
     """As nbgrader would run it, but without the blank copy of a cell that was answered."""
     code = [slot for slot in slots if slot.kind == "code" and (slot.full_text.strip() or slot.role == "test")]
-    code = [slot for slot in code if not (slot.origin and slot.origin.is_skipped)]
+    code = [slot for slot in code if not slot.is_skipped]
     answered = {slot.origin for slot in code if slot.is_students}
     code = [
         slot for slot in code if slot.role != "solution" or slot.is_students or slot.origin not in answered
