@@ -64,10 +64,12 @@ def _own_result(course: Course, notebook: Path) -> "Result":
         paths = list(work_folder.blanks(course, notebook.parent).values())
     assignments = [Assignment(path.stem, read_notebook(path), {}) for path in sorted(paths)]
     with closing(_safest_sandbox(course)) as sandbox:
-        (record,) = grade_in(sandbox, [notebook], files_near, assignments, notebook.stem, answer_key, False)
-    if not course.has_solutions and record.result.score is not None:
-        record.result.notes.append(PRACTICE_NOTE)
-    return record.result
+        (scoresheet,) = grade_in(
+            sandbox, [notebook], files_near, assignments, notebook.stem, answer_key, False
+        )
+    if not course.has_solutions and scoresheet.result.score is not None:
+        scoresheet.result.notes.append(PRACTICE_NOTE)
+    return scoresheet.result
 
 
 def _safest_sandbox(course: Course) -> "Sandbox":

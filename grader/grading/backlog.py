@@ -15,7 +15,7 @@ from grader.records.folder import CourseFolder
 from grader.sandbox.settings import Setup
 from grader.scoring.answer_key import AnswerKey
 from grader.scoring.companions import companions
-from grader.scoring.scored import Doubt, Record
+from grader.scoring.results import Doubt, Scoresheet
 
 
 class Backlog:
@@ -64,10 +64,10 @@ class Backlog:
         team = tuple(upload.team or [attempt.key.student])
         return Job(notebook.read_bytes(), files, team, self._pickled[attempt.key.notebook], self._setup)
 
-    def save(self, label: str, record: Record) -> None:
-        own, result = self.waiting[label], record.result
-        if result.status == "needs_review" and not record.doubts:
-            record.doubts = [Doubt(note) for note in result.notes[-1:]]
+    def save(self, label: str, scoresheet: Scoresheet) -> None:
+        own, result = self.waiting[label], scoresheet.result
+        if result.status == "needs_review" and not scoresheet.doubts:
+            scoresheet.doubts = [Doubt(note) for note in result.notes[-1:]]
         basis = self.bases[own[0].key.notebook]
         if result.score is None:
             # Where only the cards were lost, the marks that were given still hold.
@@ -76,7 +76,7 @@ class Backlog:
         else:
             with details.opened(self._folder, writes=True) as db:
                 details.discard(db, {each.scored.details for each in own if each.scored})
-                scored = details.save(db, label, basis, record)
+                scored = details.save(db, label, basis, scoresheet)
         with self._folder.transaction() as db:
             for attempt in own:
                 attempts.save_scored(db, attempt.id, scored)

@@ -12,8 +12,7 @@ from grader.sandbox.processes import Sandbox, Worker
 from grader.sandbox.settings import SandboxError, Setup
 from grader.scoring.answer_key import AnswerKey, grader_digest
 from grader.scoring.notebook import score_notebook
-from grader.scoring.results import Result
-from grader.scoring.scored import Record
+from grader.scoring.results import Result, Scoresheet
 
 TRIES = 2
 
@@ -32,7 +31,7 @@ class Job:
     grader: str = field(default_factory=grader_digest)
 
 
-def do(job: Job) -> Record:
+def do(job: Job) -> Scoresheet:
     if job.grader != grader_digest():
         raise SandboxError("A worker has another version of the course, Python or NumPy than this machine.")
     answer_key = _unpickled(job.answer_key)
@@ -53,8 +52,8 @@ def do(job: Job) -> Record:
     )
 
 
-def failure(notebook: str, note: str) -> Record:
-    return Record(Result("", notebook, "error", None, 0.0, [note]))
+def failure(notebook: str, note: str) -> Scoresheet:
+    return Scoresheet(Result("", notebook, "error", None, 0.0, [note]))
 
 
 @lru_cache(maxsize=8)

@@ -87,8 +87,8 @@ def grade_class(
             labels = backlog.fail_the_lost()
             with dask_pool(scheduler) if scheduler else local_pool(min(jobs, total)) as pool:
                 scored = pool.each(scoring.do, labels, backlog.job)
-                for done, (label, record) in enumerate(scored, total - len(labels) + 1):
-                    backlog.save(label, record)
+                for done, (label, scoresheet) in enumerate(scored, total - len(labels) + 1):
+                    backlog.save(label, scoresheet)
                     progress(done, total)
 
         _apply_to_the_class(folder, in_hand)

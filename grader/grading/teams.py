@@ -9,7 +9,7 @@ from grader.records import attempts, deadlines, gradebook, marks, students
 from grader.records.attempts import Attempt, Key, Upload
 from grader.records.database import Database, set_setting, setting
 from grader.records.standing import NOTHING, standings
-from grader.scoring.scored import Doubt
+from grader.scoring.results import Doubt
 
 UNCONFIRMED = (
     "The student handed in nothing. This is the work of another member of their group on the roster, which "

@@ -6,7 +6,7 @@ from grader.notebooks.assignment import Assignment
 from grader.records import attempts, details
 from grader.records.folder import CourseFolder
 from grader.records.standing import Standing, standings
-from grader.scoring.scored import Doubt
+from grader.scoring.results import Doubt
 from grader.wording import listed
 
 TOPIC = "variants"

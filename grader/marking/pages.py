@@ -210,7 +210,7 @@ class Feedback(Page):
     def get(self) -> None:
         with self.room.session(thorough=True) as db:
             standing = self.asked_standing()
-            record = details.read_record(self.room.folder, standing.counted) if standing.counted else None
+            record = details.read_scoresheet(self.room.folder, standing.counted) if standing.counted else None
             self.finish(student_page(standing, record, rubrics.read(db)).encode(errors="replace"))
 
 

@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from grader.notebooks.naming import split_name
 from grader.records.database import Database
-from grader.scoring.results import ExerciseResult, Result, Status
-from grader.scoring.scored import Doubt
+from grader.scoring.results import Doubt, ExerciseResult, Result, Status
 
 # With which nbgrader's exchange finds a submission's feedback.
 SECRET = "submission_secret.txt"

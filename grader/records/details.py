@@ -14,10 +14,10 @@ from grader.records import database
 from grader.records.attempts import Attempt, Scored
 from grader.records.database import Database
 from grader.records.paths import Paths
-from grader.scoring.scored import Record
+from grader.scoring.results import Scoresheet
 
 PICTURES = ("attachments", "figures")
-# The large columns come last, where SQLite need not read them. The part "" holds the rest of the record.
+# The large columns come last, where SQLite need not read them. The part "" holds the rest of the scoresheet.
 TABLES = (
     "CREATE TABLE IF NOT EXISTS detail (id TEXT, part TEXT, answer TEXT, card TEXT, pictures TEXT, "
     "PRIMARY KEY (id, part))",
@@ -45,21 +45,25 @@ def opened(folder: Paths, writes: bool = False) -> Iterator[Database]:
         yield db
 
 
-def save(db: Database, name: str, basis: str, record: Record) -> Scored:
-    """Returns what the gradebook keeps of the record."""
-    rest = {field: value for field, value in vars(record).items() if field not in vars(Scored(record.result))}
+def save(db: Database, name: str, basis: str, scoresheet: Scoresheet) -> Scored:
+    """Returns what the gradebook keeps of it."""
+    rest = {
+        field: value
+        for field, value in vars(scoresheet).items()
+        if field not in vars(Scored(scoresheet.result))
+    }
     del rest["cards"]
     rows, digests = [(name, "", json.dumps(rest), '""', "{}")], {}
-    for part in record.cards.keys() | record.answers.keys():
-        answer = dict(record.answers.get(part, {}))
+    for part in scoresheet.cards.keys() | scoresheet.answers.keys():
+        answer = dict(scoresheet.answers.get(part, {}))
         shown = json.dumps([answer.get("text"), answer.get("attachments")])
         digests[part] = hashlib.sha256(shown.encode()).hexdigest()[:16]
         pictures = {field: answer.pop(field) for field in PICTURES if field in answer}
         rows.append(
-            (name, part, json.dumps(answer), json.dumps(record.cards.get(part, "")), json.dumps(pictures))
+            (name, part, json.dumps(answer), json.dumps(scoresheet.cards.get(part, "")), json.dumps(pictures))
         )
     db.executemany("REPLACE INTO detail VALUES (?, ?, ?, ?, ?)", rows)
-    return Scored(record.result, basis, name, record.doubts, dict(sorted(digests.items())))
+    return Scored(scoresheet.result, basis, name, scoresheet.doubts, dict(sorted(digests.items())))
 
 
 def kept(db: Database) -> set[str]:
@@ -84,7 +88,7 @@ def read_part(
     return found
 
 
-def read_record(folder: Paths, attempt: Attempt) -> Record | None:
+def read_scoresheet(folder: Paths, attempt: Attempt) -> Scoresheet | None:
     """None where it is not scored, or its details are lost."""
     if not attempt.scored:
         return None
@@ -98,7 +102,7 @@ def read_record(folder: Paths, attempt: Attempt) -> Record | None:
     rest = parts.pop("").answer
     cards = {name: each.card for name, each in parts.items() if each.card}
     answers = {name: each.answer for name, each in parts.items() if each.answer}
-    return Record(attempt.scored.result, cards, answers, attempt.scored.doubts, **rest)
+    return Scoresheet(attempt.scored.result, cards, answers, attempt.scored.doubts, **rest)
 
 
 def recall(folder: Paths, topic: str) -> dict[str, Any]:

@@ -10,8 +10,7 @@ from grader.records import attempts, cells, deadlines, details, gradebook, store
 from grader.records.attempts import Key, Upload
 from grader.records.database import Database, FolderError, has_table, set_setting
 from grader.records.paths import TIMESTAMP, Paths
-from grader.scoring.results import UNKNOWN_NOTEBOOK, ExerciseResult, Result
-from grader.scoring.scored import Doubt, Record
+from grader.scoring.results import UNKNOWN_NOTEBOOK, Doubt, ExerciseResult, Result, Scoresheet
 
 BASIS = "first format"
 
@@ -124,10 +123,10 @@ def _attempt(
     parts = {name: ExerciseResult(**part) for name, part in result.get("exercises", {}).items()}
     if result.get("score") is None or {name: part.max_score for name, part in parts.items()} != points:
         return
-    record = Record(Result(**result | {"exercises": parts}), **_read(place / f"{stored['key']}.json"))
-    if record.result.status == "needs_review":
-        record.doubts = [Doubt(note) for note in record.result.notes[-1:]]
-    attempts.save_scored(db, attempt, details.save(kept, f"{BASIS} {attempt}", BASIS, record))
+    scoresheet = Scoresheet(Result(**result | {"exercises": parts}), **_read(place / f"{stored['key']}.json"))
+    if scoresheet.result.status == "needs_review":
+        scoresheet.doubts = [Doubt(note) for note in scoresheet.result.notes[-1:]]
+    attempts.save_scored(db, attempt, details.save(kept, f"{BASIS} {attempt}", BASIS, scoresheet))
 
 
 def _files(folder: Paths, key: Key) -> tuple[dict[str, str], str]:

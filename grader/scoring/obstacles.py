@@ -9,7 +9,7 @@ from grader.answers.running import LEFT_OUT, Step
 from grader.answers.statements import ANY_NAME
 from grader.answers.work import Work
 from grader.checks.suite import Outcome
-from grader.scoring.marker import Marked
+from grader.scoring.scorer import Marked
 from grader.scoring.trial import STOPPED
 
 # What Python's own library has gained since 3.11.

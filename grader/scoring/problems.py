@@ -15,8 +15,7 @@ from grader.checks.suite import Outcome
 from grader.problem.edition import Edition, normalised_id, unpack
 from grader.problem.form import Reading, read_answer
 from grader.problem.judging import ID_VARIABLE, RECEIPT, judged
-from grader.scoring.results import ExerciseResult
-from grader.scoring.scored import Record
+from grader.scoring.results import ExerciseResult, Scoresheet
 
 MAX_TYPED = 5000
 ONLY_THE_INSTRUCTOR = "Only your instructor can mark this. The check in the notebook tests its form."
@@ -25,7 +24,7 @@ Evaluate = Callable[[str], Outcome]
 
 
 def add_problems(
-    record: Record,
+    scoresheet: Scoresheet,
     problems: Mapping[str, tuple[float, str]],
     work: Work,
     evaluate: Evaluate,
@@ -34,17 +33,22 @@ def add_problems(
 ) -> None:
     for name, (points, packed) in problems.items():
         if not packed:
-            record.result.exercises[name] = ExerciseResult(None, points, ONLY_THE_INSTRUCTOR, "not_run")
+            scoresheet.result.exercises[name] = ExerciseResult(None, points, ONLY_THE_INSTRUCTOR, "not_run")
             continue
-        _add_problem(record, unpack(packed)[name], points, work, evaluate, students)
+        _add_problem(scoresheet, unpack(packed)[name], points, work, evaluate, students)
         if with_cards:
-            part = record.result.exercises[name]
+            part = scoresheet.result.exercises[name]
             heading = {"solved": "solved", "not_started": "not started"}.get(part.status, "not right")
-            record.cards[name] = notice_html(name, part.status, heading, part.message)
+            scoresheet.cards[name] = notice_html(name, part.status, heading, part.message)
 
 
 def _add_problem(
-    record: Record, edition: Edition, points: float, work: Work, evaluate: Evaluate, students: Sequence[str]
+    scoresheet: Scoresheet,
+    edition: Edition,
+    points: float,
+    work: Work,
+    evaluate: Evaluate,
+    students: Sequence[str],
 ) -> None:
     name = edition.name
     placed = _answer_statement(edition, work)
@@ -62,13 +66,15 @@ def _add_problem(
         reading = saved
     share, message = judged(edition, variant_id, reading)
     status = "solved" if share == 1 else "wrong" if reading.is_started else "not_started"
-    result = record.result.exercises[name] = ExerciseResult(round(points * share, 2), points, message, status)
+    result = scoresheet.result.exercises[name] = ExerciseResult(
+        round(points * share, 2), points, message, status
+    )
     # "variant" is the id that the data were drawn for.
-    record.answers[name] = {"text": code} | ({"variant": variant_id} if reading.is_started else {})
+    scoresheet.answers[name] = {"text": code} | ({"variant": variant_id} if reading.is_started else {})
 
     def doubt(note: str, **evidence: str) -> None:
         result.score = result.score or None
-        record.doubt(note, name, {"The answer": code, **evidence})
+        scoresheet.doubt(note, name, {"The answer": code, **evidence})
 
     if share == 1:
         return

@@ -6,23 +6,23 @@ from grader.answers.reading import Notebook
 from grader.answers.work import Work
 from grader.answers.written import unused_pictures, written_answers
 from grader.scoring.answer_key import AnswerKey
-from grader.scoring.scored import MAX_CODE_SHOWN, Record
+from grader.scoring.results import MAX_CODE_SHOWN, Scoresheet
 from grader.wording import listed
 
 
 def add_questions(
-    record: Record, notebook: Notebook, work: Work, files: Mapping[str, bytes], key: AnswerKey
+    scoresheet: Scoresheet, notebook: Notebook, work: Work, files: Mapping[str, bytes], key: AnswerKey
 ) -> None:
     holding_code = {
         work.cells[answer.definition.cell] for answer in work.answers.values() if answer.definition
     }
     answers = written_answers(notebook, key.handed_out, key.questions, holding_code, files)
     for name, answer in answers.items():
-        record.add_written(name, answer, key.questions[name])
+        scoresheet.add_written(name, answer, key.questions[name])
         if answer.doubt:
-            record.doubt(answer.doubt, name, {"Found elsewhere": answer.text[:MAX_CODE_SHOWN]})
+            scoresheet.doubt(answer.doubt, name, {"Found elsewhere": answer.text[:MAX_CODE_SHOWN]})
     blank = [name for name, answer in answers.items() if not answer.text]
     if blank and (unused := unused_pictures(notebook, answers, files)):
         for name in blank:
-            record.result.exercises[name].score = None
-        record.doubt(f"No cell names {listed(unused)}, which may answer {listed(blank)}.")
+            scoresheet.result.exercises[name].score = None
+        scoresheet.doubt(f"No cell names {listed(unused)}, which may answer {listed(blank)}.")

@@ -1,13 +1,19 @@
-"""The entries of results.json: one a student and notebook."""
+"""What scoring a notebook gives. A `Result` is an entry of results.json."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from grader.notebooks.naming import split_name
+
+if TYPE_CHECKING:
+    from grader.answers.written import WrittenAnswer
 
 Status = Literal["graded", "needs_review", "unreadable", "missing", "error"]
 # Where nothing tells which notebook an unreadable upload was meant to be.
 UNKNOWN_NOTEBOOK = "unknown"
+# In characters, of an answer or of the evidence for a doubt.
+MAX_CODE_SHOWN = 20_000
 
 
 @dataclass
@@ -52,3 +58,49 @@ class Result:
     def final_score(self) -> float | None:
         """None unless every part has its mark."""
         return None if self.awaiting else self.score
+
+
+@dataclass
+class Doubt:
+    """Something for a person to decide. A notebook with an open doubt is `needs_review`."""
+
+    note: str
+    # The exercise or question that it concerns, if it is one.
+    part: str = ""
+    # What to decide it on, such as two versions of an answer: text by title.
+    evidence: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Scoresheet:
+    # The automatic marks alone.
+    result: Result
+    # By exercise, as HTML.
+    cards: dict[str, str] = field(default_factory=dict)
+    # By exercise or question: "text"; for an exercise also "behaviour", which is equal for answers that do
+    # the same; for a question also "question", "attachments" and "figures", the student's own as base64 PNG.
+    answers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    doubts: list[Doubt] = field(default_factory=list)
+    # For an ordinary nbgrader notebook: the submission as it was run, as JSON.
+    autograded: str = ""
+
+    def doubt(self, note: str, part: str = "", evidence: dict[str, str] | None = None) -> None:
+        self.result.status = "needs_review"
+        self.result.notes.append(note)
+        self.doubts.append(Doubt(note, part, evidence or {}))
+
+    def add_written(
+        self, name: str, answer: "WrittenAnswer", points: float, may_be_blank: bool = False
+    ) -> None:
+        score, message = (None, "") if answer.text or may_be_blank else (0.0, "No response.")
+        self.result.exercises[name] = ExerciseResult(score, points, message, "written")
+        self.result.notes += answer.notes
+        self.answers[name] = {
+            each: getattr(answer, each) for each in ("text", "question", "attachments", "figures")
+        }
+
+    def add_up(self, order: Iterable[str]) -> None:
+        """The parts that `order` names come first."""
+        parts = self.result.exercises
+        self.result.exercises = {name: parts[name] for name in [*order, *parts] if name in parts}
+        self.result.score = round(sum(part.score or 0.0 for part in self.result.exercises.values()), 2)

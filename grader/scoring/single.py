@@ -13,8 +13,7 @@ from grader.scoring import choosing
 from grader.scoring.answer_key import AnswerKey
 from grader.scoring.companions import companions
 from grader.scoring.notebook import score_notebook
-from grader.scoring.results import UNKNOWN_NOTEBOOK, Result
-from grader.scoring.scored import Record
+from grader.scoring.results import UNKNOWN_NOTEBOOK, Result, Scoresheet
 
 
 def grade_files(
@@ -23,8 +22,8 @@ def grade_files(
     setup: Setup,
     student: str = "",
     make_answer_key: Callable[[Assignment], AnswerKey] = AnswerKey.with_hidden_tests,
-) -> list[Record]:
-    """A record for each assignment among the files, or else one that says why there is none."""
+) -> list[Scoresheet]:
+    """A scoresheet for each assignment among the files, or else one that says why there is none."""
 
     def near(notebook: Path) -> dict[str, Path]:
         under = (path for path in files if path != notebook and path.is_relative_to(notebook.parent))
@@ -42,7 +41,7 @@ def grade_in(
     student: str,
     make_answer_key: Callable[[Assignment], AnswerKey],
     with_cards: bool,
-) -> list[Record]:
+) -> list[Scoresheet]:
     """`near` gives the files that go with a notebook, by their path from its folder."""
     by_name = {assignment.name: assignment for assignment in assignments}
     outlines = [Outline.of(assignment) for assignment in assignments]
@@ -54,15 +53,15 @@ def grade_in(
         )
         max_score = by_name[name].max_score if name in by_name else 0.0
         notes = choosing.why_unreadable(files, inspected_files) or ["No file was handed in."]
-        return [Record(Result(student, name, "unreadable", None, max_score, notes))]
-    records = []
+        return [Scoresheet(Result(student, name, "unreadable", None, max_score, notes))]
+    scoresheets = []
     for name, choice in choices.items():
         path = choice.inspected.path
         answer_key, beside = make_answer_key(by_name[name]), companions(near(path), path)
-        record = score_notebook(read_bytes(path), beside, answer_key, sandbox, [student], with_cards)
-        result = record.result
+        scoresheet = score_notebook(read_bytes(path), beside, answer_key, sandbox, [student], with_cards)
+        result = scoresheet.result
         result.student, result.notes = student, [*choice.notes, *result.notes]
         if choice.needs_review and result.status == "graded":
             result.status = "needs_review"
-        records.append(record)
-    return records
+        scoresheets.append(scoresheet)
+    return scoresheets

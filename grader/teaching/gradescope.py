@@ -17,7 +17,8 @@ from grader.lms.intake import STUDENT_BYTES, STUDENT_FILES
 from grader.notebooks import catalogue
 from grader.notebooks.assignment import Assignment
 from grader.sandbox.settings import SandboxError, Setup
-from grader.scoring.single import Record, grade_files
+from grader.scoring.results import Scoresheet
+from grader.scoring.single import grade_files
 from grader.settings import Course, load_course
 from grader.wording import points_in_words, sentence_html
 
@@ -60,12 +61,12 @@ def run(course: Course, root: Path, confined: bool) -> None:
             hidden=tuple(str(root / name) for name in secret),
             fallback_user=NOBODY,
         )
-        (record,) = grade_files(files, [assignment], setup)
-    if record.result.status == "error":
-        sys.exit(f"The grader failed: {' '.join(record.result.notes)}")
+        (scoresheet,) = grade_files(files, [assignment], setup)
+    if scoresheet.result.status == "error":
+        sys.exit(f"The grader failed: {' '.join(scoresheet.result.notes)}")
     problems = [entry.problem for entry in entries if entry.problem]
     results.parent.mkdir(exist_ok=True)
-    results.write_text(json.dumps(_results(record, assignment, problems), indent=1), encoding="utf-8")
+    results.write_text(json.dumps(_results(scoresheet, assignment, problems), indent=1), encoding="utf-8")
 
 
 def automatic_points(assignment: Assignment) -> dict[str, float]:
@@ -73,10 +74,10 @@ def automatic_points(assignment: Assignment) -> dict[str, float]:
     return assignment.points | assignment.problems | assignment.tests
 
 
-def _results(record: Record, assignment: Assignment, problems: list[str]) -> dict[str, Any]:
-    result, automatic = record.result, automatic_points(assignment)
+def _results(scoresheet: Scoresheet, assignment: Assignment, problems: list[str]) -> dict[str, Any]:
+    result, automatic = scoresheet.result, automatic_points(assignment)
     # Even that a problem is in doubt tells that its answer did not get full marks.
-    withheld = {doubt.note for doubt in record.doubts if doubt.part in assignment.problems}
+    withheld = {doubt.note for doubt in scoresheet.doubts if doubt.part in assignment.problems}
     notes = [note for note in [*result.notes, *problems] if note not in withheld]
     if result.score is None:
         notes.insert(0, f"Nothing could be graded. Upload your {assignment.name}.ipynb again.")
@@ -89,15 +90,15 @@ def _results(record: Record, assignment: Assignment, problems: list[str]) -> dic
         notes.append(f"Your instructor marks the written answers: {', '.join(assignment.questions)}.")
     tests = [
         # A mark that showed at once would let a student guess a problem's answer, upload by upload.
-        _test(record, name) | {"visibility": "visible" if name in shown else "after_published"}
+        _test(scoresheet, name) | {"visibility": "visible" if name in shown else "after_published"}
         for name in names
     ]
     return _output(notes) | {"score": round(result.score, 2), "tests": tests}
 
 
-def _test(record: Record, name: str) -> dict[str, Any]:
-    part = record.result.exercises[name]
-    doubts = [doubt.note for doubt in record.doubts if doubt.part == name]
+def _test(scoresheet: Scoresheet, name: str) -> dict[str, Any]:
+    part = scoresheet.result.exercises[name]
+    doubts = [doubt.note for doubt in scoresheet.doubts if doubt.part == name]
     if part.score is None:
         # The only statuses are "passed" and "failed", and a score below max_score fails, so it gets none.
         worth = points_in_words(part.max_score)
@@ -109,7 +110,7 @@ def _test(record: Record, name: str) -> dict[str, Any]:
         "score": part.score,
         "max_score": part.max_score,
         "status": "passed" if part.score == part.max_score else "failed",
-        "output": (record.cards.get(name) or sentence_html(part.message)) + _output(doubts)["output"],
+        "output": (scoresheet.cards.get(name) or sentence_html(part.message)) + _output(doubts)["output"],
         "output_format": "html",
     }
 

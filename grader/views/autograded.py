@@ -4,21 +4,23 @@ import json
 from typing import Any
 
 from grader.notebooks.markup import inert_markdown
-from grader.scoring.scored import Record
+from grader.scoring.results import Scoresheet
 
 Json = dict[str, Any]
 
 
-def autograded_notebook(blank: Json, record: Record) -> str:
-    checks = {f"{name}-check": name for name in record.result.exercises}
+def autograded_notebook(blank: Json, scoresheet: Scoresheet) -> str:
+    checks = {f"{name}-check": name for name in scoresheet.result.exercises}
     cells = []
     for cell in blank["cells"]:
         name = cell["metadata"].get("nbgrader", {}).get("grade_id", cell.get("id"))
-        answer = record.answers.get(name, {})
+        answer = scoresheet.answers.get(name, {})
         if name in checks:
-            cells.append(cell | {"outputs": _outputs(record, checks[name])})
+            cells.append(cell | {"outputs": _outputs(scoresheet, checks[name])})
         elif cell["cell_type"] == "code":
-            outputs = _outputs(record, name) if name in record.cards and not answer.get("text") else []
+            outputs = (
+                _outputs(scoresheet, name) if name in scoresheet.cards and not answer.get("text") else []
+            )
             cells.append(cell | {"source": answer.get("text") or cell["source"], "outputs": outputs})
         else:
             cells.append(_written_cell(cell, answer) if answer.get("text") else cell)
@@ -33,9 +35,9 @@ def _shown(bundle: Json) -> Json:
     return {"output_type": "display_data", "data": bundle, "metadata": {}}
 
 
-def _outputs(record: Record, name: str) -> list[Json]:
-    card = {"text/html": record.cards[name]} if name in record.cards else {}
-    return [_shown({"text/plain": record.result.exercises[name].message} | card)]
+def _outputs(scoresheet: Scoresheet, name: str) -> list[Json]:
+    card = {"text/html": scoresheet.cards[name]} if name in scoresheet.cards else {}
+    return [_shown({"text/plain": scoresheet.result.exercises[name].message} | card)]
 
 
 def _written_cell(cell: Json, answer: Json) -> Json:

@@ -8,8 +8,7 @@ from grader.records import groups
 from grader.records.marks import Mark
 from grader.records.rubrics import Item, Rubrics, adjustment, chosen_items
 from grader.records.standing import Standing
-from grader.scoring.results import Result
-from grader.scoring.scored import Record
+from grader.scoring.results import Result, Scoresheet
 from grader.views.rendering import whole_page
 
 
@@ -29,10 +28,10 @@ class Answer:
     is_group_mark: bool = False
 
 
-def student_page(standing: Standing, record: Record | None, rubrics: Rubrics) -> str:
-    record, answers = record or Record(standing.result), {}
+def student_page(standing: Standing, scoresheet: Scoresheet | None, rubrics: Rubrics) -> str:
+    scoresheet, answers = scoresheet or Scoresheet(standing.result), {}
     for name in standing.result.exercises:
-        given, mark = record.answers.get(name, {}), standing.marks.get(name, Mark())
+        given, mark = scoresheet.answers.get(name, {}), standing.marks.get(name, Mark())
         shown = {key: given[key] for key in ("text", "question", "attachments") if key in given}
         answer = Answer(**shown, comment=mark.comment, extra_credit=mark.extra_credit)
         chosen, rubric = chosen_items(mark), rubrics.get((standing.key.notebook, name))
@@ -45,7 +44,7 @@ def student_page(standing: Standing, record: Record | None, rubrics: Rubrics) ->
         if (own := groups.automatic(standing, name)) and mark.score not in (None, own.score):
             answer = replace(answer, overridden=own.score, is_group_mark=bool(groups.group_of(mark)))
         answers[name] = answer
-    return feedback_page(standing.result, record.cards, answers, standing.name)
+    return feedback_page(standing.result, scoresheet.cards, answers, standing.name)
 
 
 def feedback_page(

@@ -15,7 +15,7 @@ from grader.records.deadlines import for_gradebook
 from grader.records.folder import CourseFolder
 from grader.records.paths import TIMESTAMP
 from grader.records.standing import Standing
-from grader.scoring.scored import Record
+from grader.scoring.results import Scoresheet
 from grader.views.autograded import autograded_notebook
 from grader.views.feedback import student_page
 
@@ -42,14 +42,19 @@ def draw_student_files(folder: CourseFolder, standings: Sequence[Standing]) -> N
         content += [in_use.get((key.notebook, part)) for part in standing.marks]
         digest = hashlib.sha256(repr(content).encode()).hexdigest()
         if drawn.get(label) != [digest, _on_disk(folder, standing)]:
-            record = (
-                counted and standing.result.score is not None and details.read_record(folder, counted) or None
+            scoresheet = (
+                counted
+                and standing.result.score is not None
+                and details.read_scoresheet(folder, counted)
+                or None
             )
             if counted:
                 _write_submitted(folder, standing, counted)
             if counted and standing.result.score is not None:
-                _write_autograded(folder, counted, record, blanks)
-            _write_feedback(folder, standing, student_page(standing, record, in_use).encode(errors="replace"))
+                _write_autograded(folder, counted, scoresheet, blanks)
+            _write_feedback(
+                folder, standing, student_page(standing, scoresheet, in_use).encode(errors="replace")
+            )
             changed[label] = [digest, _on_disk(folder, standing)]
     details.remember(folder, "drawn", changed)
 
@@ -91,17 +96,19 @@ def _write_submitted(folder: CourseFolder, standing: Standing, counted: Attempt)
 
 
 def _write_autograded(
-    folder: CourseFolder, counted: Attempt, record: Record | None, blanks: dict[str, Any]
+    folder: CourseFolder, counted: Attempt, scoresheet: Scoresheet | None, blanks: dict[str, Any]
 ) -> None:
     """Formgrader fails on a submission without one, so lost details give a notebook with no answers."""
     name = counted.key.notebook
     path, release = folder.notebook_path("autograded", *counted.key), folder.notebook_path("release", name)
-    if record and record.autograded:
-        write_whole(path, record.autograded.encode(errors="replace"))
-    elif release.exists() and counted.scored and (record or not path.exists()):
+    if scoresheet and scoresheet.autograded:
+        write_whole(path, scoresheet.autograded.encode(errors="replace"))
+    elif release.exists() and counted.scored and (scoresheet or not path.exists()):
         if name not in blanks:
             blanks[name] = json.loads(release.read_bytes())
-        write_whole(path, autograded_notebook(blanks[name], record or Record(counted.scored.result)).encode())
+        write_whole(
+            path, autograded_notebook(blanks[name], scoresheet or Scoresheet(counted.scored.result)).encode()
+        )
     _stamp(path, counted)
 
 

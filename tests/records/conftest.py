@@ -9,8 +9,7 @@ import pytest
 
 from grader.grading import jobs, reading, run
 from grader.grading.pools import Pool
-from grader.scoring.results import ExerciseResult, Result
-from grader.scoring.scored import Record
+from grader.scoring.results import ExerciseResult, Result, Scoresheet
 from tests.support.term import Term
 
 
@@ -36,7 +35,7 @@ def score_by_reading(job):
     score = sum(part.score or 0 for part in parts.values())
     cards = {name: f"<p>The card of {name}</p>" for name in key.tests}
     answers = {name: {"text": texts[name]} for name in parts}
-    return Record(Result("", key.name, "graded", score, key.max_score, [], parts), cards, answers)
+    return Scoresheet(Result("", key.name, "graded", score, key.max_score, [], parts), cards, answers)
 
 
 @pytest.fixture

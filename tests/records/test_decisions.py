@@ -5,7 +5,7 @@ import pytest
 from grader.records import attempts, decisions, gradebook, history
 from grader.records.attempts import Key
 from grader.records.marks import Mark
-from grader.scoring.scored import Doubt
+from grader.scoring.results import Doubt
 from tests.support.stock import stock_gradebook
 from tests.support.term import brightspace, work
 

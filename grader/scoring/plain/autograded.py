@@ -11,10 +11,10 @@ from grader.scoring.plain.cards import traceback_text
 from grader.scoring.plain.marks import Tests
 from grader.scoring.plain.matching import Slot
 from grader.scoring.plain.running import Json, Ran
-from grader.scoring.scored import Record
+from grader.scoring.results import Scoresheet
 
 
-def autograded_notebook(blank: Json, slots: Sequence[Slot], tests: Tests, record: Record) -> str:
+def autograded_notebook(blank: Json, slots: Sequence[Slot], tests: Tests, scoresheet: Scoresheet) -> str:
     metadata = {grade_id(cell): cell["metadata"] for cell in blank["cells"] if grade_id(cell)}
     last = {slot.origin: slot for slot in slots} | {slot.origin: slot for slot in slots if slot.is_students}
     cells = []
@@ -25,7 +25,7 @@ def autograded_notebook(blank: Json, slots: Sequence[Slot], tests: Tests, record
             cell |= {
                 "cell_type": "code",
                 "execution_count": None,
-                "outputs": _outputs(slot, name, tests, record),
+                "outputs": _outputs(slot, name, tests, scoresheet),
             }
         else:
             attachments = slot.cell.attachments if slot.cell else {}
@@ -36,12 +36,12 @@ def autograded_notebook(blank: Json, slots: Sequence[Slot], tests: Tests, record
     return json.dumps({"cells": cells, "metadata": blank["metadata"], "nbformat": 4, "nbformat_minor": 5})
 
 
-def _outputs(slot: Slot, name: str, tests: Tests, record: Record) -> list[Json]:
+def _outputs(slot: Slot, name: str, tests: Tests, scoresheet: Scoresheet) -> list[Json]:
     ran = tests.run.get(slot, Ran())
-    if name in record.cards:
+    if name in scoresheet.cards:
         place = f"<p>At line {ran.line} of this cell in the source.</p>" if ran.line and ran.is_secret else ""
-        message = record.result.exercises[name].message
-        return [_shown({"text/plain": message, "text/html": record.cards[name] + place})]
+        message = scoresheet.result.exercises[name].message
+        return [_shown({"text/plain": message, "text/html": scoresheet.cards[name] + place})]
     if ran.is_secret:
         ran = tests.showable(slot) if tests.has_run_without_hidden else Ran()
     outputs = []

@@ -10,8 +10,8 @@ from grader.scoring.plain import ordering
 from grader.scoring.plain.key import PlainKey
 from grader.scoring.plain.matching import Slot
 from grader.scoring.plain.obstacles import meets_a_stub, needs_the_shell, obstacles
-from grader.scoring.plain.running import Ran, Run, Runner
-from grader.scoring.scored import Doubt
+from grader.scoring.plain.running import CellRunner, Ran, Run
+from grader.scoring.results import Doubt
 
 WRITES_TO_STDERR = re.compile(r"stderr|\bwarn\(|\blogging\b|unittest\.main|TextTestRunner|print_exc")
 # Any other test may give the source a part of the points on purpose, as for a model's accuracy.
@@ -30,7 +30,7 @@ class Tests:
         self.notes: list[str] = []
         self.doubts: list[Doubt] = []
         sandbox.preload(key.libraries, trusted=True)
-        self._runner = Runner(sandbox, {**files, **key.files}, key)
+        self._runner = CellRunner(sandbox, {**files, **key.files}, key)
         self.code = ordering.as_submitted(key, slots)
         self.run = self._runner.run(self.code) if self.code else {}
         self._try_other_orders()
@@ -122,7 +122,7 @@ class Tests:
         key = self._key
         if key not in _failed_by_source:
             code = ordering.worked(key)
-            run = Runner(self._sandbox, key.files | key.worked_files, key).run(code)
+            run = CellRunner(self._sandbox, key.files | key.worked_files, key).run(code)
             said = "\n".join(
                 f"{error['ename']}: {error['evalue']}" for ran in run.values() if (error := ran.error)
             )

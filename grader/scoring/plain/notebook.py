@@ -11,46 +11,42 @@ from grader.scoring.plain.cards import card_html, explanation
 from grader.scoring.plain.key import PlainKey
 from grader.scoring.plain.marks import Tests
 from grader.scoring.plain.matching import Slot, repaired
-from grader.scoring.results import ExerciseResult
-from grader.scoring.scored import MAX_CODE_SHOWN, Doubt, Record
+from grader.scoring.results import MAX_CODE_SHOWN, Doubt, ExerciseResult, Scoresheet
 
 
 def add_plain_marks(
-    record: Record,
+    scoresheet: Scoresheet,
     notebook: Notebook,
     files: Mapping[str, bytes],
     key: PlainKey,
     blank: dict[str, Any],
     sandbox: Sandbox,
-) -> Record:
-    """`record` is empty for an ordinary notebook, and holds the other marks of a chapter."""
-    result = record.result
+) -> Scoresheet:
+    """`scoresheet` is empty for an ordinary notebook, and holds the other marks of a chapter."""
+    result = scoresheet.result
     if key.obstacle:
         result.status, result.notes = "error", [f"This notebook cannot be graded. {key.obstacle}"]
-        return record
+        return scoresheet
     slots, notes = repaired(key.cells, notebook.cells)
     tests = Tests(key, slots, files, sandbox)
     for name in tests.points:
         answers = _answers_above(tests.slots[name], slots)
         status, message, evidence = explanation(tests, name, answers)
         result.exercises[name] = ExerciseResult(tests.scores[name], tests.points[name], message, status)
-        record.cards[name] = card_html(message, evidence)
-        record.answers[name] = {"text": "\n\n".join(slot.text for slot in answers)[:MAX_CODE_SHOWN]}
+        scoresheet.cards[name] = card_html(message, evidence)
+        scoresheet.answers[name] = {"text": "\n\n".join(slot.text for slot in answers)[:MAX_CODE_SHOWN]}
     doubts = list(tests.doubts)
     if key.is_ordinary:
         from grader.scoring.plain.autograded import autograded_notebook  # a student's copy lacks its needs
 
         result.notes += notes
-        doubts += _add_manual_parts(record, key, slots, tests, dict(files))
-        record.autograded = autograded_notebook(blank, slots, tests, record)
-    record.doubts += doubts
-    result.notes += [*tests.notes, *(doubt.note for doubt in doubts)]
-    result.status = "needs_review" if doubts else result.status
-    result.exercises = {
-        name: result.exercises[name] for name in [*key.parts, *result.exercises] if name in result.exercises
-    }
-    result.score = round(sum(part.score or 0.0 for part in result.exercises.values()), 2)
-    return record
+        doubts += _add_manual_parts(scoresheet, key, slots, tests, dict(files))
+        scoresheet.autograded = autograded_notebook(blank, slots, tests, scoresheet)
+    result.notes += tests.notes
+    for doubt in doubts:
+        scoresheet.doubt(doubt.note, doubt.part, doubt.evidence)
+    scoresheet.add_up(key.parts)
+    return scoresheet
 
 
 def _answers_above(test: Slot, slots: Sequence[Slot]) -> list[Slot]:
@@ -68,7 +64,7 @@ def _answers_above(test: Slot, slots: Sequence[Slot]) -> list[Slot]:
 
 
 def _add_manual_parts(
-    record: Record, key: PlainKey, slots: Sequence[Slot], tests: Tests, files: dict[str, bytes]
+    scoresheet: Scoresheet, key: PlainKey, slots: Sequence[Slot], tests: Tests, files: dict[str, bytes]
 ) -> list[Doubt]:
     names = [name for name, part in key.parts.items() if part.kind != "test"]
     found = {name: manual.answer_slots(name, slots, names) for name in names}
@@ -87,5 +83,5 @@ def _add_manual_parts(
             doubts.append(Doubt(f"The cell for {name} is gone; cells from elsewhere are shown.", name))
         cells = [manual.as_run(slot, tests) for slot in answer]
         shown = composed(name, manual.question_text(name, slots), cells, files | key.files if cells else own)
-        record.add_written(name, shown, part.points, may_be_blank=part.kind == "task")
+        scoresheet.add_written(name, shown, part.points, may_be_blank=part.kind == "task")
     return doubts

@@ -51,7 +51,7 @@ class Ran:
 Run = dict[Slot, Ran]
 
 
-class Runner:
+class CellRunner:
     """Runs versions of one notebook within one allowance of time. What it has no time for is left out."""
 
     def __init__(self, sandbox: Sandbox, files: Mapping[str, bytes], key: PlainKey) -> None:

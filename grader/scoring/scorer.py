@@ -54,7 +54,7 @@ class Marked:
         return self.verdict.case is not None or self.verdict.status in ("not_started", "forbidden")
 
 
-class Marker:
+class AnswerScorer:
     def __init__(
         self, work: Work, files: Mapping[str, bytes], answer_key: AnswerKey, sandbox: Sandbox
     ) -> None:
