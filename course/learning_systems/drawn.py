@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.colors import rgb_to_hsv, to_rgba
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Circle
 from matplotlib.path import Path
@@ -133,13 +134,15 @@ def _shape(outline: Path) -> str:
     # The letters come last, because setting one takes longer than all the rest of a check.
     known = [(shape, marker) for shape, markers in SHAPES.items() for marker in markers]
     for shape, marker in sorted(known, key=lambda each: len(each[1])):
-        if np.array_equal(outline.vertices, _vertices(marker)):
+        font = FontProperties() if marker.startswith("$") else None
+        if np.array_equal(outline.vertices, _vertices(marker, font)):
             return shape
     return "marks"
 
 
 @cache
-def _vertices(marker: str) -> np.ndarray:
+def _vertices(marker: str, font: FontProperties | None) -> np.ndarray:
+    """A letter's outline follows the style's font, so that is part of the cache's key."""
     return np.asarray(_outline(marker).vertices)
 
 

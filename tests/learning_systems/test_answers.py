@@ -198,3 +198,10 @@ def test_no_sample_lies_within_rounding_of_a_threshold_unless_the_arithmetic_is_
         w, c, *classes = case.arguments
         X = np.vstack(classes)
         assert np.abs(X @ w - c).min() > 1e-3 or not (np.any(X % 1) or np.any(w % 1))
+
+
+def test_a_letter_is_a_cross_also_after_the_font_has_changed():
+    drawing = "ax.plot(*X1.T, 'ro'); ax.scatter(*X2.T, c='g', marker='$x$')"
+    for style in ({"font.size": 10}, {"font.size": 9.5}, {"mathtext.fontset": "stix"}):
+        with plt.rc_context(style):
+            assert verdict("plot_classes", drawing).status == "solved", style
