@@ -9,7 +9,7 @@ from grader.wording import points_in_words
 OPENING = re.compile(r"\*\*Question(?:\*\* \(`(?P<name>[^`]+)`)?")
 # A remark may follow, after a semicolon.
 POINTS = re.compile(r", [\d.]+ points?(?=[);])")
-NAME_AND_POINTS = re.compile(rf"\(`(?P<name>[\w-]+)`{POINTS.pattern}")
+NAME_AND_POINTS = re.compile(r"\(`(?P<name>[\w-]+)`, [\d.]+ points?\b")
 
 
 def asked_names(text: str) -> list[str]:

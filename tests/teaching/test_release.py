@@ -9,6 +9,7 @@ import nbformat
 import pytest
 
 from course import COURSE
+from grader.answers.question_line import restated
 from grader.authoring.sections import cut, sections
 from grader.notebooks import catalogue
 from grader.teaching.release import compose
@@ -105,3 +106,10 @@ def test_the_zip_of_the_whole_course_holds_no_secret(course):
         assert leaks("\n".join(texts_in(archive))) == []
         assert sum(name.endswith(".ipynb") for name in archive.namelist()) == len(CHAPTERS)
         assert not [name for name in archive.namelist() if re.search("solutions|teaching/|__pycache__", name)]
+
+
+@pytest.mark.parametrize("rest", [").", "; after 10.4).", ", optional)."])
+def test_a_questions_points_are_restated_whatever_follows_them(rest):
+    assert (
+        restated(f"**Question** (`why`, 2 points{rest}", {"why": 1}) == f"**Question** (`why`, 1 point{rest}"
+    )
