@@ -15,7 +15,7 @@ from grader.records.folder import CourseFolder
 from grader.sandbox.settings import Setup
 from grader.scoring.answer_key import AnswerKey
 from grader.scoring.companions import companions
-from grader.scoring.results import Doubt, Scoresheet
+from grader.scoring.results import Scoresheet
 
 
 class Backlog:
@@ -66,8 +66,6 @@ class Backlog:
 
     def save(self, label: str, scoresheet: Scoresheet) -> None:
         own, result = self.waiting[label], scoresheet.result
-        if result.status == "needs_review" and not scoresheet.doubts:
-            scoresheet.doubts = [Doubt(note) for note in result.notes[-1:]]
         basis = self.bases[own[0].key.notebook]
         if result.score is None:
             # Where only the cards were lost, the marks that were given still hold.

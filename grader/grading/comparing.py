@@ -24,10 +24,8 @@ def compare_class(
     folder: CourseFolder, notebooks: Sequence[Assignment], standings: Sequence[Standing]
 ) -> int:
     """Returns how many matches these notebooks have. One for which nothing has changed keeps its own."""
-    known, method = (
-        details.recall(folder, TOPIC),
-        code_digest(Path(__file__), Path(similarity.__file__).parent),
-    )
+    known = details.recall(folder, TOPIC)
+    method = code_digest(Path(__file__), Path(similarity.__file__).parent)
     for notebook in notebooks:
         # A group is one author, under its first member's id.
         counted = {

@@ -14,6 +14,7 @@ from pathlib import Path, PureWindowsPath
 from pathvalidate import sanitize_filename
 
 from grader.files import MEGABYTE
+from grader.notebooks.naming import CONFIG_NAME
 
 MAX_FILE_BYTES = 300 * MEGABYTE
 MAX_NESTING = 3
@@ -162,4 +163,4 @@ def _is_litter(name: str) -> bool:
 
 def _is_course(folder: Path) -> bool:
     """The results may lie among the submissions."""
-    return (folder / "nbgrader_config.py").exists() and (folder / "source").is_dir()
+    return (folder / CONFIG_NAME).exists() and (folder / "source").is_dir()

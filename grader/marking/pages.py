@@ -210,8 +210,9 @@ class Feedback(Page):
     def get(self) -> None:
         with self.room.session(thorough=True) as db:
             standing = self.asked_standing()
-            record = details.read_scoresheet(self.room.folder, standing.counted) if standing.counted else None
-            self.finish(student_page(standing, record, rubrics.read(db)).encode(errors="replace"))
+            counted = standing.counted
+            scoresheet = details.read_scoresheet(self.room.folder, counted) if counted else None
+            self.finish(student_page(standing, scoresheet, rubrics.read(db)).encode(errors="replace"))
 
 
 class Report(Page):

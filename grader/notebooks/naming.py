@@ -1,4 +1,6 @@
-"""How a notebook's name holds its assignment's. The record needs this, and loads no NumPy for it."""
+"""Names in an nbgrader folder. The record needs these, and loads no NumPy for them."""
+
+CONFIG_NAME = "nbgrader_config.py"
 
 
 def split_name(name: str) -> tuple[str, str]:

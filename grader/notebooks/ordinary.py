@@ -11,9 +11,9 @@ from typing import Any
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import grade_id, roles
 from grader.notebooks.document import Node, read_notebook
+from grader.notebooks.naming import CONFIG_NAME
 from grader.notebooks.redaction import Conventions
 
-CONFIG = "nbgrader_config.py"
 IGNORED = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
 LAYOUT = {f"{step}_directory": step for step in ("source", "release", "submitted", "autograded", "feedback")}
 AUTOTEST = re.compile(r"(?m)^\s*#.*\bAUTOTEST\b")
@@ -54,10 +54,10 @@ def _config(root: Path) -> Any:
     from traitlets.config import Config, PyFileConfigLoader
 
     config = Config()
-    paths = [Path(folder, CONFIG) for folder in [*jupyter_config_path()[::-1], str(root)]]
+    paths = [Path(folder, CONFIG_NAME) for folder in [*jupyter_config_path()[::-1], str(root)]]
     for path in filter(Path.exists, paths):
         try:
-            config.merge(PyFileConfigLoader(CONFIG, str(path.parent)).load_config())
+            config.merge(PyFileConfigLoader(CONFIG_NAME, str(path.parent)).load_config())
         except Exception as error:
             raise ValueError(f"Cannot read {path}: {type(error).__name__}: {error}") from error
     layout = config.CourseDirectory
@@ -65,7 +65,9 @@ def _config(root: Path) -> Any:
     if not layout.get("db_url", "sqlite:///gradebook.db").endswith("/gradebook.db"):
         moved.append("db_url")
     if moved:
-        raise ValueError(f"{CONFIG} sets CourseDirectory.{moved[0]}; only nbgrader's default can be graded.")
+        raise ValueError(
+            f"{CONFIG_NAME} sets CourseDirectory.{moved[0]}; only nbgrader's default can be graded."
+        )
     return config
 
 

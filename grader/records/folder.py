@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from grader.files import write_whole
 from grader.notebooks.document import Node, read_notebook
+from grader.notebooks.naming import CONFIG_NAME
 from grader.records import backups, cells, database, migration
 from grader.records.database import RESTORE, Database, FolderError
 from grader.records.paths import Paths
@@ -19,7 +20,6 @@ from grader.records.paths import Paths
 if TYPE_CHECKING:
     from grader.notebooks.assignment import Assignment
 
-CONFIG_NAME = "nbgrader_config.py"
 CONFIG = """\
 # `course grade` wrote this once, and leaves your changes alone.
 c = get_config()  # noqa: F821

@@ -42,19 +42,14 @@ def draw_student_files(folder: CourseFolder, standings: Sequence[Standing]) -> N
         content += [in_use.get((key.notebook, part)) for part in standing.marks]
         digest = hashlib.sha256(repr(content).encode()).hexdigest()
         if drawn.get(label) != [digest, _on_disk(folder, standing)]:
-            scoresheet = (
-                counted
-                and standing.result.score is not None
-                and details.read_scoresheet(folder, counted)
-                or None
-            )
+            scoresheet = None
             if counted:
                 _write_submitted(folder, standing, counted)
-            if counted and standing.result.score is not None:
-                _write_autograded(folder, counted, scoresheet, blanks)
-            _write_feedback(
-                folder, standing, student_page(standing, scoresheet, in_use).encode(errors="replace")
-            )
+                if standing.result.score is not None:
+                    scoresheet = details.read_scoresheet(folder, counted)
+                    _write_autograded(folder, counted, scoresheet, blanks)
+            page = student_page(standing, scoresheet, in_use)
+            _write_feedback(folder, standing, page.encode(errors="replace"))
             changed[label] = [digest, _on_disk(folder, standing)]
     details.remember(folder, "drawn", changed)
 
