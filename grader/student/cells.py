@@ -9,14 +9,12 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-from IPython.core.error import InputRejected
 from IPython.display import clear_output, display
 
 from grader.checks.calling import MAX_TEXT
 from grader.checks.syntax import names_in
 from grader.settings import Course
 from grader.student import handed_out, runs
-from grader.student.resuming import Resumer
 from grader.student.runs import Note, Run
 from grader.student.session import student_namespace
 from grader.student.yours import Yours
@@ -26,31 +24,17 @@ REMARK_STYLE = "border-left:5px solid rgb(213,94,0);padding:4px 12px;margin:4px 
 STOPPED = "Stopped. Run the cell again to finish it."
 
 
-class Stopped(InputRejected):
-    def _render_traceback_(self) -> list[str]:
-        return [STOPPED]
-
-
-class Refusal(ast.NodeTransformer):
-    """IPython's one way to call off a cell that is about to run."""
-
-    def visit(self, node: ast.AST) -> ast.AST:
-        raise Stopped
-
-
 class CellWatcher:
     """An example is a cell of the course's that the student has not changed. Errors elsewhere are theirs."""
 
     def __init__(self, course: Course, yours: Yours, shell: Any) -> None:
         self._course, self._yours, self._shell = course, yours, shell
-        self._resumer = Resumer(course, shell, self._run_unseen)
         # The student's functions whose results went into each of the examples' variables.
         self._origins: dict[str, list[Note]] = {}
         # Magics run cells within cells.
         self._open: list[tuple[Any, Run, ExitStack]] = []
         shell.events.register("pre_run_cell", self._before)
         shell.events.register("post_run_cell", self._after)
-        self._resumer.welcome()
 
     def _before(self, cell: Any) -> None:
         with ExitStack() as stack:
@@ -59,13 +43,6 @@ class CellWatcher:
             self._shell.set_parent(self._shell.get_parent())
             stack.callback(sys.stdout.flush)
             source = cell.raw_cell.strip()
-            if not self._open:
-                try:
-                    self._resumer.catch_up(getattr(cell, "cell_id", None), source)
-                except KeyboardInterrupt:
-                    refusal = Refusal()
-                    self._shell.ast_transformers.append(refusal)
-                    stack.callback(self._shell.ast_transformers.remove, refusal)
             if handed_out.is_example(self._course, source):
                 stack.enter_context(self._holding_errors_back())
             elif source not in handed_out.code(self._course):
@@ -85,14 +62,7 @@ class CellWatcher:
                     self._shell.showtraceback((type(error), error, error.__traceback__))
             _report(run)
 
-    def _run_unseen(self, source: str) -> None:
-        """An example that is run for its variables alone."""
-        with runs.running() as run:
-            error = self._recover(source, run, _execute(source, is_seen=False), is_seen=False)
-        if isinstance(error, KeyboardInterrupt):
-            raise error
-
-    def _recover(self, source: str, run: Run, error: Any, is_seen: bool = True) -> BaseException | None:
+    def _recover(self, source: str, run: Run, error: Any) -> BaseException | None:
         """Try again with stand-ins. Returns the error if the student's functions do not account for it."""
         read, written = _variables(source)
         inherited = runs.likeliest([note for name in sorted(read) for note in self._origins.get(name, [])])
@@ -102,9 +72,8 @@ class CellWatcher:
                 break  # this cell's own functions are right
             if not run.set_suspects_aside(error):
                 break
-            if is_seen:
-                clear_output(wait=True)
-            error = _execute(source, is_seen)
+            clear_output(wait=True)
+            error = _execute(source)
         self._origins |= dict.fromkeys(written, list(dict.fromkeys([*inherited, *run.suspects()])))
         if not isinstance(error, Exception) or not inherited:
             return error
@@ -128,12 +97,12 @@ class CellWatcher:
             shell.custom_exceptions, shell.CustomTB = usual
 
 
-def _execute(source: str, is_seen: bool) -> BaseException | None:
+def _execute(source: str) -> BaseException | None:
     tree, namespace = ast.parse(source), student_namespace()
     last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
     try:
         exec(compile(tree, "<example>", "exec"), namespace)
-        if is_seen and isinstance(last, ast.Expr):
+        if isinstance(last, ast.Expr):
             value = eval(compile(ast.Expression(last.value), "<example>", "eval"), namespace)
             if value is not None:
                 display(value)

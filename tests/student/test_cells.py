@@ -57,35 +57,3 @@ def test_the_courses_cells_outlive_a_wrong_answer_and_the_students_own_show_thei
     assert restored.count("here\n") == 1
     assert dependent.startswith("Your `dft_matrix` gives no result")
     assert own.startswith("AttributeError")
-
-
-def test_a_late_cell_catches_up_with_the_saved_notebook(tmp_path, monkeypatch):
-    saved = handed_out()
-    for cell in saved.cells:
-        if cell.id in ("histogram", "heq"):
-            cell.source = CHAPTER.exercises[cell.id].source()
-    scratch = "import math\nTOP = 255\ndef helper(): return 'saved'\nopen('touched', 'w')"
-    saved.cells.insert(5, new_code_cell(scratch))
-    nbformat.write(saved, tmp_path / "mine.ipynb")
-    monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / "mine.ipynb"))
-    welcome, _, late, names = shown(
-        tmp_path,
-        "def helper(): return 'newer'",
-        example("share = np.cumsum"),
-        "print(math.floor(TOP), helper(), heq.__name__, 'books' in globals())",
-    )
-    assert "7. Histogram equalization" in welcome
-    assert "your saved `histogram`, `heq`" in late and "Figure 10.9" in late and "Figure 10.8" not in late
-    assert "Running your `histogram`." in late
-    assert names == "255 newer heq False\n"
-    assert not (tmp_path / "touched").exists()
-
-
-def test_running_in_order_brings_no_deleted_cell_back_and_a_stop_calls_the_cell_off(tmp_path, monkeypatch):
-    saved = handed_out()
-    setup = next(cell for cell in saved.cells if cell.id == "setup")
-    long = new_code_cell("raise KeyboardInterrupt", id="course-long")
-    saved.cells = [setup, *map(new_code_cell, ["gone = 1", "gone"]), long, new_code_cell("print('ran')")]
-    nbformat.write(saved, tmp_path / "mine.ipynb")
-    monkeypatch.setenv("JPY_SESSION_NAME", "mine.ipynb")
-    assert shown(tmp_path, "gone", "print('ran')", "print(2)")[1:] == ["NameError", "Stopped", "2\n"]
