@@ -41,5 +41,6 @@ dependencies:
       - math-core==0.9.0
       - pygments==2.21.1
       - pyseccomp==0.1.2; sys_platform == 'linux'
+      - sphinx-revealjs==3.2.1
       - tornado==6.6.2
       - -e .

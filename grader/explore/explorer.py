@@ -81,7 +81,7 @@ class Explorer:
             self._redraw_now()
 
     def _redraw_now(self) -> None:
-        with self._holding(), runs.running() as run, quiet():
+        with self.holding(), runs.running() as run, quiet():
             self._redraw(run)
 
     def _redraw(self, run: runs.Run) -> None:
@@ -120,7 +120,7 @@ class Explorer:
         with ExitStack() as after_the_picture:  # the page takes some milliseconds to move each slider
             for control in self.controls.values():
                 after_the_picture.enter_context(control.hold_sync())
-            with self._holding():
+            with self.holding():
                 for pointer in pointers:
                     self._on_pointer(pointer)
             if pointers:
@@ -146,7 +146,7 @@ class Explorer:
 
     def _button(self, label: str, action: Callable[[], None]) -> widgets.Button:
         def clicked(_: widgets.Button) -> None:
-            with self._holding():
+            with self.holding():
                 action()
             self.refresh()
 
@@ -155,13 +155,13 @@ class Explorer:
         return button
 
     @contextmanager
-    def _holding(self) -> Iterator[None]:
+    def holding(self) -> Iterator[None]:
         """Let several controls change for one update."""
-        self._held = True
+        was_held, self._held = self._held, True
         try:
             yield
         finally:
-            self._held = False
+            self._held = was_held
 
     def _ipython_display_(self) -> None:
         training = [self.progress, self._trainer.button] if self._trainer else []

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Callable
 from html import escape
 
 import matplotlib.pyplot as plt
@@ -13,6 +14,8 @@ from PIL import Image
 
 # Lines and text stay lossless. A photograph takes twice the room that way, and looks the same.
 WORTH_OF_LOSSLESS = 1.3
+# Called with each figure that was shown, and its alt text. The slides get their figures this way.
+show_listeners: list[Callable[[Figure, str], None]] = []
 
 
 def as_jpeg(picture: Image.Image, compact: bool = False) -> bytes:
@@ -56,3 +59,5 @@ def show(alt: str, number: str | None = None) -> None:
     label = f"<div><small><b>{escape(caption)}</b></small></div>" if caption else ""
     html = picture_html(drawn(canvas), alt) + label
     display({"text/html": html, "text/plain": f"{caption} {alt}".strip()}, raw=True)
+    for listener in show_listeners:
+        listener(figure, alt)
