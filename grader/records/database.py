@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-FORMAT = 2
+FORMAT = 3
 SECONDS_TO_WAIT = 60
 RESTORE = "`course restore` puts the latest backup in its place."
 
@@ -46,7 +46,7 @@ def has_table(db: Database, name: str) -> bool:
 
 
 def create_tables(db: Database) -> None:
-    """The record's, and nbgrader's too in a new file."""
+    """Those of the record's that are not there yet, and nbgrader's too in a new file."""
     for name in ["schema.sql"] if has_table(db, "assignment") else ["nbgrader.sql", "schema.sql"]:
         # One by one, because executescript would commit the transaction.
         for statement in Path(__file__).with_name(name).read_text(encoding="utf-8").split(";\n"):

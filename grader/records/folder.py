@@ -149,12 +149,7 @@ class CourseFolder(Paths):
 
     def _upgrade(self) -> None:
         with self.transaction() as db:
-            if not database.has_table(db, "course_setting"):
-                database.create_tables(db)
-                if migration.is_first_format(self, db):
-                    migration.migrate(self, db)
-            elif database.setting(db, "format") > database.FORMAT:
-                raise FolderError(f"{self.path} was written by a newer version of the course. Use that one.")
+            migration.upgrade(self, db)
 
     def _refuse_if_lost(self) -> None:
         if not self.path.exists():

@@ -1,50 +1,51 @@
 -- What the record adds to nbgrader's gradebook. Times are ISO 8601 with their offset; lists and objects are JSON.
 -- `notebook` is a notebook's unique name: "week3", or "ps1/problem1" where it differs from its assignment's.
+-- This file also runs when an older folder is upgraded, which adds the tables that it lacks.
 
 -- format; timezone; run, which counts the runs of `course grade`; unfinished, the source of one under way.
-CREATE TABLE course_setting (name TEXT PRIMARY KEY, value NOT NULL);
+CREATE TABLE IF NOT EXISTS course_setting (name TEXT PRIMARY KEY, value NOT NULL);
 -- The due date is in nbgrader's `assignment`.
-CREATE TABLE course_terms (assignment TEXT PRIMARY KEY, percent_per_day REAL NOT NULL DEFAULT 0);
-CREATE TABLE course_extension (assignment TEXT, student TEXT, until TEXT NOT NULL, PRIMARY KEY (assignment, student));
+CREATE TABLE IF NOT EXISTS course_terms (assignment TEXT PRIMARY KEY, percent_per_day REAL NOT NULL DEFAULT 0);
+CREATE TABLE IF NOT EXISTS course_extension (assignment TEXT, student TEXT, until TEXT NOT NULL, PRIMARY KEY (assignment, student));
 -- `source` is a digest of the source's tests and points, and `basis` of all that scoring depends on but the attempt.
-CREATE TABLE course_notebook (
+CREATE TABLE IF NOT EXISTS course_notebook (
     notebook TEXT PRIMARY KEY, assignment TEXT NOT NULL, stem TEXT NOT NULL, source TEXT NOT NULL,
     basis TEXT NOT NULL DEFAULT '');
-CREATE TABLE course_part (
+CREATE TABLE IF NOT EXISTS course_part (
     notebook TEXT, part TEXT, max_score REAL NOT NULL, grade_cell TEXT NOT NULL, comment_cell TEXT NOT NULL,
     PRIMARY KEY (notebook, part));
 -- What stays the same for a student all term, where the LMS's id does not.
-CREATE TABLE course_identity (student TEXT PRIMARY KEY, identity TEXT NOT NULL, email TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS course_identity (student TEXT PRIMARY KEY, identity TEXT NOT NULL, email TEXT NOT NULL);
 -- The members of each group that handed in, as the last roster gave them.
-CREATE TABLE course_team (assignment TEXT, author TEXT, members TEXT NOT NULL, PRIMARY KEY (assignment, author));
+CREATE TABLE IF NOT EXISTS course_team (assignment TEXT, author TEXT, members TEXT NOT NULL, PRIMARY KEY (assignment, author));
 -- One for each student who handed in a notebook or should have. `chosen` is the attempt that the instructor chose
 -- when `chosen_among` was the newest. `shown` is the attempt that nbgrader's tables hold.
-CREATE TABLE course_entry (
+CREATE TABLE IF NOT EXISTS course_entry (
     notebook TEXT, student TEXT, lms_id TEXT NOT NULL, chosen INTEGER, chosen_among INTEGER, shown INTEGER,
     why_missing TEXT, PRIMARY KEY (notebook, student));
 -- See attempts.Attempt.
-CREATE TABLE course_attempt (
+CREATE TABLE IF NOT EXISTS course_attempt (
     id INTEGER PRIMARY KEY, notebook TEXT NOT NULL, student TEXT NOT NULL, digest TEXT NOT NULL,
     run INTEGER NOT NULL, upload TEXT NOT NULL, scored TEXT, UNIQUE (notebook, student, digest));
 -- Doubts that only a look at the whole class raises.
-CREATE TABLE course_doubt (notebook TEXT, student TEXT, attempt INTEGER, topic TEXT, doubt TEXT);
+CREATE TABLE IF NOT EXISTS course_doubt (notebook TEXT, student TEXT, attempt INTEGER, topic TEXT, doubt TEXT);
 -- Manual marks. They are also in nbgrader's `grade` and `comment`, where formgrader may change them.
 -- `attempt` is the one that the mark was given for, and `is_flagged` says that formgrader was told to ask again.
-CREATE TABLE course_mark (
+CREATE TABLE IF NOT EXISTS course_mark (
     notebook TEXT, student TEXT, part TEXT, score REAL, comment TEXT NOT NULL, extra_credit REAL NOT NULL,
     attempt INTEGER, who TEXT NOT NULL, time TEXT NOT NULL, detail TEXT NOT NULL,
     is_flagged INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (notebook, student, part));
-CREATE TABLE course_settled (notebook TEXT, student TEXT, doubt TEXT, PRIMARY KEY (notebook, student, doubt));
-CREATE TABLE course_history (
+CREATE TABLE IF NOT EXISTS course_settled (notebook TEXT, student TEXT, doubt TEXT, PRIMARY KEY (notebook, student, doubt));
+CREATE TABLE IF NOT EXISTS course_history (
     id INTEGER PRIMARY KEY, notebook TEXT NOT NULL, student TEXT NOT NULL, part TEXT NOT NULL, time TEXT NOT NULL,
     who TEXT NOT NULL, what TEXT NOT NULL, value TEXT NOT NULL);
-CREATE INDEX course_history_by_student ON course_history (notebook, student);
+CREATE INDEX IF NOT EXISTS course_history_by_student ON course_history (notebook, student);
 -- Digests of the sources and releases that the grader wrote, by which it tells them from the instructor's own.
-CREATE TABLE course_generated (digest TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS course_generated (digest TEXT PRIMARY KEY);
 -- See rubrics.py, groups.py and markers.py. `items` is a list of [id, text, points].
-CREATE TABLE course_rubric (
+CREATE TABLE IF NOT EXISTS course_rubric (
     notebook TEXT, part TEXT, out_of REAL NOT NULL, items TEXT NOT NULL, PRIMARY KEY (notebook, part));
-CREATE TABLE course_group (
+CREATE TABLE IF NOT EXISTS course_group (
     notebook TEXT, part TEXT, name TEXT, share REAL NOT NULL, comment TEXT NOT NULL, who TEXT NOT NULL,
     PRIMARY KEY (notebook, part, name));
-CREATE TABLE course_marker (name TEXT PRIMARY KEY, token TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS course_marker (name TEXT PRIMARY KEY, token TEXT NOT NULL);
