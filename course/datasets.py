@@ -4,6 +4,7 @@ data/README.md says how each generated file is made.
 """
 
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,13 @@ CREDITS: dict[str, str] = {
     "rocket": "Launch photograph of DSCOVR on Falcon 9 by SpaceX, public domain, from scikit-image.",
     "astronaut": "Eileen Collins, photograph from NASA, public domain, from scikit-image.",
     "motorcycle": "Middlebury 2014 stereo benchmark (Scharstein et al.), from scikit-image.",
+    "coins": "Greek coins from Pompeii, Brooklyn Museum, no known copyright restrictions, from scikit-image.",
+    "text": "Handwriting, from Wikipedia, public domain, from scikit-image.",
+    "coffee": "Photograph by Rachel Michetti, CC0, from scikit-image.",
+    "cat": "Photograph by Stefan van der Walt, CC0, from scikit-image.",
+    "brick": "Bricks25 from CC0Textures, CC0, from scikit-image.",
+    "gravel": "Gravel04 from CC0Textures, CC0, from scikit-image.",
+    "grass": "Photograph by linolafett, CC0, from scikit-image.",
     "books": "Generated for this course, with invented titles. MIT licence.",
     "canoe": "Generated for this course. MIT licence.",
 }
@@ -36,6 +44,13 @@ _SKIMAGE_FILES = {
     "rocket": "rocket.jpg",
     "astronaut": "astronaut.png",
     "motorcycle": "motorcycle_left.png",
+    "coins": "coins.png",
+    "text": "text.png",
+    "coffee": "coffee.png",
+    "cat": "chelsea.png",
+    "brick": "brick.png",
+    "gravel": "gravel.png",
+    "grass": "grass.png",
 }
 
 # The main and overlapping sets, in coordinates along and across the clouds.
@@ -110,8 +125,13 @@ def fresh_overlapping(n: int, seed: int) -> tuple[Floats, Floats]:
     return draw_clouds(n, seed, OVERLAPPING_OFFSET)
 
 
+def photograph_file(name: str) -> Path:
+    """Where scikit-image keeps one of its photographs."""
+    return Path(str(files("skimage") / "data" / _SKIMAGE_FILES[name]))
+
+
 def photograph(name: str) -> Pixels:
-    """One of the pictures in CREDITS. The astronaut, motorcycle and canoe are RGB, the rest grey."""
+    """One of the pictures in CREDITS. The astronaut, motorcycle, coffee, cat and canoe are RGB."""
     if name not in CREDITS:
         raise ValueError(f"There is no photograph called {name!r}. Choose from: {', '.join(CREDITS)}.")
     if name == "books":
@@ -120,8 +140,8 @@ def photograph(name: str) -> Pixels:
         return canoe()[0]
 
     # Its own reader would take a third of a second to import.
-    with (files("skimage") / "data" / _SKIMAGE_FILES[name]).open("rb") as file:
-        pixels = np.array(Image.open(file))
+    with Image.open(photograph_file(name)) as image:
+        pixels = np.array(image)
     if name == "rocket":
         from skimage.color import rgb2gray
 

@@ -69,6 +69,13 @@ def test_clicks_near_the_defaults_find_it_too():
 
 
 SHAPES = {
+    "coins": (303, 384),
+    "text": (172, 448),
+    "coffee": (400, 600, 3),
+    "cat": (300, 451, 3),
+    "brick": (512, 512),
+    "gravel": (512, 512),
+    "grass": (512, 512),
     "camera": (512, 512),
     "clock": (300, 400),
     "rocket": (427, 640),
