@@ -40,6 +40,7 @@ dependencies:
       - landlock==1.0.0.dev5; sys_platform == 'linux'
       - math-core==0.9.0
       - pygments==2.21.1
+      - pyyaml==6.0.5
       - pyseccomp==0.1.2; sys_platform == 'linux'
       - sphinx-revealjs==3.2.1
       - tornado==6.6.2

@@ -159,7 +159,7 @@ def test_a_course_that_is_not_installed_finds_its_hooks(root):
     (root / "wordplay_solutions/counting/task.py").write_text(
         f"from wordplay.hooks import doubled\n{declaration}"
     )
-    assert "task.json.xz" in run([*WORDPLAY, "build"], root, activated())
+    assert "01_counting.cases" in run([*WORDPLAY, "build"], root, activated())
 
 
 def test_a_renumbered_chapter_leaves_no_cases_behind_and_a_name_may_have_a_hyphen(root):
@@ -168,7 +168,7 @@ def test_a_renumbered_chapter_leaves_no_cases_behind_and_a_name_may_have_a_hyphe
     run([*WORDPLAY, "build"], root)
     old.rename(old.with_name("02_counting.md"))
     run([*WORDPLAY, "build", "2"], root)
-    assert {path.parent.name for path in root.glob("wordplay/practice/*/*")} == {"02_counting"}
+    assert {path.stem for path in root.glob("wordplay/practice/*")} == {"02_counting"}
     run([*WORDPLAY, "release", "2", "--points", "why-lower=3"], root)
     assert "(`why-lower`, 3 points)" in (root / "grading/release/02_counting/02_counting.ipynb").read_text(
         "utf-8"

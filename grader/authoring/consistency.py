@@ -13,7 +13,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from grader.answers.statements import statements
 from grader.checks.forbidden import why_unwatchable
-from grader.checks.practice import SUFFIX
+from grader.checks.practice import chapters
 from grader.notebooks import catalogue
 from grader.notebooks.assignment import Assignment
 from grader.settings import Course
@@ -74,9 +74,7 @@ def _refuse_shared_names(course: Course, chapter: Assignment) -> None:
 
 def _refuse_undeclared_uses(course: Course, chapter: Assignment) -> None:
     known = {name for each in catalogue.chapter_names(course) for name in catalogue.declared(course, each)}
-    built = {
-        path.name.removesuffix(SUFFIX).partition("-")[2] for path in course.practice.glob(f"*/*{SUFFIX}")
-    }
+    built = set(chapters(course))
     nodes = list(students_code(course, chapter))
     defined = {node.name for place, node in nodes if isinstance(node, ast.FunctionDef) and ".md" in place}
     for place, node in nodes:

@@ -26,7 +26,7 @@ STUDENT_PACKAGES = (
 TEACHING_DEPENDENCIES = {
     *("beautifulsoup4", "dateparser", "filelock", "jinja2", "jupytext", "math-core", "mdit-py-plugins"),
     *("nbclient", "nbconvert", "nbgrader", "nh3", "pathvalidate", "python-dateutil", "sqlalchemy"),
-    *("pygments", "sphinx-revealjs", "tornado"),
+    *("pygments", "pyyaml", "sphinx-revealjs", "tornado"),
 }
 
 

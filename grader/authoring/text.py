@@ -10,12 +10,16 @@ from pathlib import Path
 import jupytext
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
+from yaml import YAMLError
 
+from grader.authoring.running import MAY_RAISE
 from grader.exercise import Exercise
-from grader.notebooks import cells
+from grader.notebooks import catalogue, cells
 from grader.notebooks.problem_cells import practice_cells
 from grader.problem.declaration import Problem
+from grader.settings import Course
 
+MARKDOWN = {"extension": ".md", "root_level_metadata_as_raw_cell": False}
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 DIRECTIVES = ("setup", "exercise", "problem", "solution", "test", "answer", "predict", "points")
 JUPYTEXTS_OWN = ("lines_to_next_cell", "region_name", "tags", "title")
@@ -27,7 +31,8 @@ def worked_notebook(
     """An exercise or problem that the text does not place goes at the end, so declaring one is enough."""
     unplaced, unplaced_problems = dict(exercises), dict(problems)
     built: list[NotebookNode] = []
-    for cell in jupytext.reads(text.read_text(encoding="utf-8"), fmt="md").cells:
+    written = _read(text)
+    for cell in written.cells:
         directive = cell.metadata
         # A misspelt one would hand out a model answer as plain text.
         if unknown := directive.keys() - {*DIRECTIVES, *JUPYTEXTS_OWN}:
@@ -77,6 +82,27 @@ def worked_notebook(
     return new_notebook(cells=built, metadata=metadata)
 
 
+def public_chapters(course: Course) -> list[str]:
+    """Those whose text does not begin with `private: true`, between two lines of `---`."""
+    texts = (course.solutions_folder / f"{name}.md" for name in catalogue.chapter_names(course))
+    return [text.stem for text in texts if not _front_matter(_read(text)).get("private")]
+
+
+def _read(text: Path) -> NotebookNode:
+    try:
+        written = jupytext.reads(text.read_text(encoding="utf-8-sig"), fmt=dict(MARKDOWN))
+    except YAMLError as error:
+        raise ValueError(f"The lines at the top of {text.name} cannot be read: {error}") from error
+    # A misspelt one would publish an exam.
+    if any(key != "private" or not isinstance(value, bool) for key, value in _front_matter(written).items()):
+        raise ValueError(f"Between the lines of --- at its top, {text.name} may have only `private: true`.")
+    return written
+
+
+def _front_matter(written: NotebookNode) -> dict[str, object]:
+    return written.metadata.get("jupytext", {}).get("root_level_metadata", {})
+
+
 def _exercise_cells(exercise: Exercise) -> list[NotebookNode]:
     return [cells.answer_cell(exercise), cells.check_cell(exercise, exercise.points)]
 
@@ -94,5 +120,7 @@ def _plain_cell(cell: NotebookNode, earlier: list[NotebookNode]) -> NotebookNode
     digest = hashlib.sha256(cell.source.encode()).hexdigest()[:8]
     twins = sum(other.id.startswith(f"course-{digest}") for other in earlier)
     cell.id = f"course-{digest}" + (f"-{twins}" if twins else "")
-    cell.metadata = NotebookNode()
+    cell.metadata = (
+        NotebookNode(tags=[MAY_RAISE]) if MAY_RAISE in cell.metadata.get("tags", ()) else NotebookNode()
+    )
     return cell

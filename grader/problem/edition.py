@@ -1,23 +1,21 @@
 """An edition of a problem: all that its variants are drawn from, as data. Each release has its own."""
 
-import base64
 import hashlib
 import lzma
 import pkgutil
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from grader.checks import values
+from grader.checks import practice
 from grader.problem.form import Field
 from grader.settings import Course
 
-SUFFIX = ".problem"
 MAX_ID_CHARACTERS = 200
 
 
@@ -87,14 +85,13 @@ def normalised_id(typed: Any) -> str:
 
 def pack(editions: Iterable[Edition]) -> str:
     """As text that can stand between quotes in a cell."""
-    encoded = values.dumps([each.as_plain() for each in editions])
-    return base64.b64encode(lzma.compress(encoded, preset=2)).decode()
+    return practice.pack([edition.as_plain() for edition in editions])
 
 
 @lru_cache(maxsize=32)
 def unpack(packed: str) -> dict[str, Edition]:
     try:
-        stored = values.loads(lzma.decompress(base64.b64decode(packed)))
+        stored = practice.unpack(packed)
     except (ValueError, lzma.LZMAError) as error:
         raise ValueError("The problems' data are damaged. Copy their cell from a fresh notebook.") from error
     return {
@@ -103,20 +100,16 @@ def unpack(packed: str) -> dict[str, Edition]:
     }
 
 
-def practice_path(course: Course, chapter: str, name: str) -> Path:
-    return course.practice / chapter / f"{name}{SUFFIX}"
-
-
-@cache
 def practice_paths(course: Course) -> dict[str, Path]:
-    return {path.stem: path for path in sorted(course.practice.glob(f"*/*{SUFFIX}"))}
+    """The file that holds each problem, which is named after its chapter."""
+    return {name: line.path for name, line in practice.stored(course, "problem").items()}
 
 
 def practice_edition(course: Course, name: str) -> Edition:
     """The one that `course build` stored."""
-    if name not in (paths := practice_paths(course)):
-        raise LookupError(f'There is no problem called "{name}". There are: {", ".join(paths)}.')
-    return unpack(paths[name].read_text(encoding="ascii"))[name]
+    if name not in (problems := practice.stored(course, "problem")):
+        raise LookupError(f'There is no problem called "{name}". There are: {", ".join(problems)}.')
+    return unpack(problems[name].packed)[name]
 
 
 def find_edition(course: Course, name: str, release: str | None) -> Edition:

@@ -78,7 +78,7 @@ def scores(tmp_path_factory):
             folder, out = root / f"class-{confined}", root / f"out-{confined}"
             places = {
                 "solution": str(COURSE.solutions_folder / "__init__.py"),
-                "practice": next(COURSE.practice.glob("*/*")),
+                "practice": next(COURSE.practice.glob("*")),
                 "tests": __file__,
                 "data": COURSE.data / "main_set.csv",
                 "private": root / "private",

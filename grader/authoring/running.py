@@ -1,0 +1,50 @@
+"""Runs a notebook in a real kernel, and refuses a cell that raises."""
+
+import tempfile
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+
+from grader.notebooks.document import Node
+
+CELL_SECONDS = 600
+# nbclient lets a cell with this tag raise.
+MAY_RAISE = "raises-exception"
+
+
+def executed(name: str, notebook: Node, import_from: Path, may_be_unwritten: bool = False) -> Node:
+    """A copy with outputs. The kernel starts in an empty folder, and finds the course in `import_from`."""
+    copy = nbformat.from_dict(notebook)
+    started: list[int] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        client = NotebookClient(
+            copy,
+            timeout=CELL_SECONDS,
+            store_widget_state=False,
+            allow_error_names=["NotImplementedError"] if may_be_unwritten else [],
+            resources={"metadata": {"path": scratch}},
+            extra_arguments=[
+                "--log-level=ERROR",
+                f"--IPKernelApp.exec_lines=__import__('sys').path.insert(0, {str(import_from)!a})",
+            ],
+            on_cell_execute=lambda cell, cell_index: started.append(cell_index),
+        )
+        try:
+            return client.execute()
+        except CellExecutionError as error:
+            fault = f"raises {error.ename}: {error.evalue}"
+        except CellTimeoutError:
+            fault = f"runs for more than {CELL_SECONDS} seconds"
+        except DeadKernelError:
+            fault = "ends the kernel"
+    raise ValueError(f"In {name}, {_cell_in_words(copy.cells[: started[-1] + 1])} {fault}")
+
+
+def _cell_in_words(cells_so_far: list[Node]) -> str:
+    """Most cells' ids are digests, so the author gets the section and the first line."""
+    texts = (cell.source for cell in reversed(cells_so_far) if cell.cell_type == "markdown")
+    heading = next((text.splitlines()[0].lstrip("# ") for text in texts if text.startswith("## ")), "")
+    section = f'under "{heading}", ' if heading else ""
+    return f"{section}the cell that begins `{cells_so_far[-1].source.strip().splitlines()[0]}`"
