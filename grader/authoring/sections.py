@@ -10,6 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from grader.answers.question_line import restated
 from grader.authoring import issuing, references
+from grader.authoring.points import shared_out
 from grader.notebooks import problem_cells
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import check_cell, check_id, insert_below_setup, left_out_cell
@@ -115,7 +116,7 @@ def with_points(assignment: Assignment, each: Mapping[str, float], total: float 
     points |= each
     free = [name for name in points if name not in each]
     if total is not None and free:
-        points |= _shared_out(total - sum(each.values()), {name: points[name] for name in free})
+        points |= shared_out(total - sum(each.values()), {name: points[name] for name in free})
     if min(points.values()) <= 0 or (total is not None and abs(sum(points.values()) - total) > 0.001):
         raise ValueError(
             "Every part needs more than 0 points, and the parts must come to the total. "
@@ -154,17 +155,6 @@ def _leaving_out(assignment: Assignment, names: Sequence[str]) -> list[NotebookN
         for cell in assignment.source.cells
         if cell.id not in checks
     ]
-
-
-def _shared_out(total: float, weights: Mapping[str, float]) -> dict[str, float]:
-    """In proportion, and in half points where none gets less than one: 3.33 is awkward to mark out of."""
-    exact = {name: total * weight / sum(weights.values()) for name, weight in weights.items()}
-    per_point = 2 if min(exact.values()) >= 1 and total % 0.5 == 0 else 100
-    steps = {name: int(share * per_point) for name, share in exact.items()}
-    most_owed = sorted(steps, key=lambda name: steps[name] - exact[name] * per_point)
-    for name in most_owed[: round(total * per_point) - sum(steps.values())]:
-        steps[name] += 1
-    return {name: count / per_point for name, count in steps.items()}
 
 
 def _earlier_cells(chapter: Assignment, kept: list[NotebookNode]) -> list[NotebookNode]:

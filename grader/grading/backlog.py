@@ -9,7 +9,7 @@ from pathlib import Path
 
 from grader.grading.jobs import Job, failure
 from grader.notebooks.assignment import Assignment
-from grader.records import attempts, details
+from grader.records import attempts, details, regrades
 from grader.records.attempts import Attempt, Scored
 from grader.records.folder import CourseFolder
 from grader.sandbox.settings import Setup
@@ -77,7 +77,7 @@ class Backlog:
                 scored = details.save(db, label, basis, scoresheet)
         with self._folder.transaction() as db:
             for attempt in own:
-                attempts.save_scored(db, attempt.id, scored)
+                regrades.save(db, attempt, scored)
 
     def _path(self, attempt: Attempt) -> Path:
         return self._folder.root / "attempts" / attempt.upload.files[attempt.upload.file_name]

@@ -12,7 +12,7 @@ from grader.grading.reading import read_download
 from grader.grading.recording import Recording
 from grader.grading.variants import flag_shared_variants
 from grader.notebooks.assignment import Assignment
-from grader.records import attempts, cells, groups, rubrics
+from grader.records import attempts, cells, groups
 from grader.records.attempts import Key
 from grader.records.database import set_setting, setting
 from grader.records.folder import CourseFolder, pick
@@ -150,5 +150,4 @@ def _apply_to_the_class(folder: CourseFolder, notebooks: Sequence[Assignment]) -
     for notebook in notebooks:
         flag_shared_variants(folder, notebook)
     with folder.transaction() as db:
-        rubrics.follow_points(db)
         groups.apply_group_marks(db, folder)

@@ -32,9 +32,12 @@ TYPED_TAG = re.compile(
 )
 
 
-def _with_mathematics(parser: MarkdownIt) -> MarkdownIt:
+def _with_mathematics(parser: MarkdownIt, is_jupyters: bool = True) -> MarkdownIt:
+    """Jupyter's formulas may have spaces inside their dollars. Prices, as "$5 and $10", are no formula."""
     parser.use(
         dollarmath_plugin,
+        allow_space=is_jupyters,
+        allow_digits=False,
         double_inline=True,
         allow_labels=False,
         renderer=lambda latex, options: mathematics.formula_html(latex, options["display_mode"]),
@@ -56,7 +59,9 @@ _markdown = markdown_parser(html=True).disable("html_block")
 _markdown.add_render_rule("html_inline", _typed_tag)
 # An answer is drawn for several files in a row.
 _rendered = lru_cache(maxsize=64)(_markdown.render)
-_comments = _with_mathematics(MarkdownIt("zero", {"breaks": True}).enable(["newline", "backticks", "fence"]))
+_comments = _with_mathematics(
+    MarkdownIt("zero", {"breaks": True}).enable(["newline", "backticks", "fence"]), is_jupyters=False
+)
 
 
 def markdown_html(text: str, attachments: Attachments | None = None) -> str:

@@ -92,6 +92,8 @@ class Scored:
     doubts: list[Doubt] = field(default_factory=list)
     # A digest of the answer to each part.
     answers: dict[str, str] = field(default_factory=dict)
+    # By part, the lower mark that a regrade gave. `result` keeps the earlier one until it is accepted.
+    falls: dict[str, float | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

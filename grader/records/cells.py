@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from grader.notebooks.document import read_notebook
 from grader.notebooks.naming import split_name
-from grader.records import deadlines
+from grader.records import deadlines, rescaling
 from grader.records.database import Database
 from grader.records.gradebook import row_id, take_in
 
@@ -62,7 +62,9 @@ def save_assignment(db: Database, assignment: "Assignment", source: Path) -> Non
         (part, each.points, cell_id(each.grade_id, "GradeCell"), cell_id(each.comment_id, "SolutionCell"))
         for part, each in assignment.parts.items()
     ]
+    rescaling.note_points(db, assignment.name)
     save_notebook(db, assignment.name, source_digest(source), parts)
+    rescaling.follow_points(db, assignment.name)
 
 
 def save_notebook(db: Database, name: str, source: str, parts: Iterable[tuple[str, float, str, str]]) -> None:

@@ -50,7 +50,9 @@ def take_in(db: Database, assignment: str | None = None, among: Collection[str] 
         f"""
         SELECT notebook, student, part, shown, manual_score, coalesce(grade.extra_credit, 0),
             coalesce(iif(comment.id IS NULL, mark.comment, manual_comment), '') AS text,
-            is_flagged AND NOT needs_manual_grade AS is_confirmed
+            is_flagged AND NOT needs_manual_grade AS is_confirmed,
+            (SELECT max_score FROM grade_cells WHERE id = grade_cell
+                UNION SELECT max_score FROM task_cells WHERE id = grade_cell)
         FROM {PARTS} WHERE {condition} AND (
             manual_score IS NOT mark.score
             OR coalesce(grade.extra_credit, 0) != coalesce(mark.extra_credit, 0)
@@ -62,19 +64,20 @@ def take_in(db: Database, assignment: str | None = None, among: Collection[str] 
         return
     before = {each.key: each for each in standings(db, assignment)}
     own_changes = {row[:3] for row in changed}
-    for notebook, student, part, shown, score, extra_credit, comment, is_confirmed in changed:
+    for notebook, student, part, shown, score, extra_credit, comment, is_confirmed, out_of in changed:
         standing = before[Key(notebook, student)]
         old = standing.marks.get(part, Mark())
         shown = shown or standing.counted_id  # marked before the record knew of it
-        mark = Mark(score, comment, extra_credit, shown, "formgrader", history.now(), old.detail)
+        mark = Mark(score, comment, extra_credit, shown, "formgrader", history.now(), old.detail, out_of)
         if score != old.score:
             mark = replace(mark, detail=None)
-        elif score is not None and not is_confirmed:
-            mark = replace(mark, attempt=old.attempt)
-        marks.save(db, standing.key, part, mark)
+        elif score is not None:
+            attempt = shown if is_confirmed else old.attempt
+            mark = replace(old, comment=comment, extra_credit=extra_credit, attempt=attempt)
+        marks.save(db, standing.key, part, mark, "formgrader")
         for mate in teammates(standing, before) if standing.counted_id == shown else ():
             if (*mate.key, part) not in own_changes:
-                save_mark(db, mate.key, part, replace(mark, attempt=mate.counted_id))
+                save_mark(db, mate.key, part, replace(mark, attempt=mate.counted_id), "formgrader")
 
 
 def teammates(standing: Standing, others: dict[Key, Standing]) -> list[Standing]:
@@ -86,9 +89,9 @@ def teammates(standing: Standing, others: dict[Key, Standing]) -> list[Standing]
     ]
 
 
-def save_mark(db: Database, key: Key, part: str, mark: Mark) -> None:
+def save_mark(db: Database, key: Key, part: str, mark: Mark, by: str = "", why: str = "") -> None:
     """In the record and in nbgrader's tables alike."""
-    marks.save(db, key, part, mark)
+    marks.save(db, key, part, mark, by, why)
     _show_mark(db, key, part, mark)
 
 

@@ -24,6 +24,11 @@ class Mark:
     time: str = ""
     # How the marking page came to the score, such as a rubric's items.
     detail: Any = None
+    # The points that the part had then. None stands for those that it has now.
+    out_of: float | None = None
+
+
+COLUMNS = ", ".join(vars(Mark()))
 
 
 def read(
@@ -31,19 +36,24 @@ def read(
 ) -> dict[Key, dict[str, Mark]]:
     condition, parameters = scope(assignment, students)
     found: dict[Key, dict[str, Mark]] = defaultdict(dict)
-    for notebook, student, part, *fields, detail, _ in db.execute(
-        f"SELECT * FROM course_mark WHERE {condition}", parameters
-    ):
-        found[Key(notebook, student)][part] = Mark(*fields, detail=json.loads(detail))  # type: ignore[misc]
+    rows = db.execute(
+        f"SELECT notebook, student, part, {COLUMNS} FROM course_mark WHERE {condition}", parameters
+    )
+    for notebook, student, part, *entered, detail, out_of in rows:
+        found[Key(notebook, student)][part] = Mark(*[*entered, json.loads(detail), out_of])
     return found
 
 
-def save(db: Database, key: Key, part: str, mark: Mark) -> None:
-    """With its history. Whoever calls this brings nbgrader's tables into step."""
-    *fields, detail = vars(mark).values()
+def save(db: Database, key: Key, part: str, mark: Mark, by: str = "", why: str = "") -> None:
+    """With its history. Whoever calls this brings nbgrader's tables into step.
+
+    `by` is who made the change, if not the mark's author, and `why` is its cause, such as "new points".
+    """
+    *entered, detail, out_of = vars(mark).values()
+    row = [*key, part, *entered, json.dumps(detail), out_of]
     db.execute(
-        "REPLACE INTO course_mark VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
-        [*key, part, *fields, json.dumps(detail)],
+        f"REPLACE INTO course_mark (notebook, student, part, {COLUMNS}) VALUES ({', '.join('?' * len(row))})",
+        row,
     )
-    value = {name: value for name, value in vars(mark).items() if name not in ("who", "time")}
-    history.add(db, key, mark.who, "mark", value, part)
+    value = {name: value for name, value in vars(mark).items() if name not in ("who", "time", "out_of")}
+    history.add(db, key, by or mark.who, "mark", value | ({"why": why} if why else {}), part)

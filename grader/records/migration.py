@@ -19,7 +19,9 @@ def upgrade(folder: Paths, db: Database) -> None:
     if stored == database.FORMAT:
         return
     database.create_tables(db)
-    if not has_record and first_format.is_first_format(folder, db):
+    if has_record:
+        db.execute("ALTER TABLE course_mark ADD COLUMN out_of REAL")
+    elif first_format.is_first_format(folder, db):
         first_format.migrate(folder, db)
     for step in STEPS:
         step(folder, db)

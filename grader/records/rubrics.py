@@ -59,11 +59,10 @@ def adjustment(mark: Mark) -> float:
 
 
 def following(mark: Mark, rubric: Rubric) -> Mark:
-    """The mark as this rubric values its items."""
+    """The mark as this rubric values its items. A removed item stays named, in case the removal is undone."""
     if (chosen := chosen_items(mark)) is None:
         return mark
-    kept = [item.id for item in rubric.items if item.id in chosen]
-    return replace(mark, score=rubric.score(kept, adjustment(mark)), detail=mark.detail | {"items": kept})
+    return replace(mark, score=rubric.score(chosen, adjustment(mark)))
 
 
 def read(db: Database) -> Rubrics:
@@ -80,47 +79,26 @@ def record(db: Database, notebook: str, part: str, rubric: Rubric) -> None:
 
 
 def revise(db: Database, notebook: str, part: str, rubric: Rubric, who: str) -> int:
-    """Returns how many marks changed. None may leave the range."""
-    changed = {
-        key: new
-        for key, mark in _marks(db, notebook, part).items()
-        if (new := following(mark, rubric)) != mark
-    }
+    """Returns how many marks changed. Each keeps its author, and none may leave the range."""
+    changed = changed_by(db, notebook, part, rubric)
     if outside := [mark.score for mark in changed.values() if not 0 <= (mark.score or 0) <= rubric.out_of]:
         raise ValueError(
             f"{counted(len(outside), 'answer')} would leave the range of 0 to {number(rubric.out_of)}; "
             f"one would get {number(outside[0] or 0)}. Change another item too."
         )
-    _save(db, notebook, part, rubric, changed, who)
-    return len(changed)
-
-
-def follow_points(db: Database) -> None:
-    """Where a question is now worth other points, its rubric and the marks given by it are scaled."""
-    points = {row[:2]: row[2] for row in db.execute("SELECT notebook, part, max_score FROM course_part")}
-    for (notebook, part), old in read(db).items():
-        if (out_of := points.get((notebook, part), old.out_of)) == old.out_of:
-            continue
-        rubric, changed = old.scaled(out_of), {}
-        for key, mark in _marks(db, notebook, part).items():
-            if chosen_items(mark) is not None:
-                # The adjustment takes up the rounding, so that full marks stay full.
-                score = round((mark.score or 0) * out_of / (old.out_of or 1), 2)
-                is_exact = not adjustment(mark) and 0 <= rubric.score(mark.detail["items"]) <= out_of
-                rest = 0.0 if is_exact else round(score - rubric.score(mark.detail["items"]), 2)
-                changed[key] = following(replace(mark, detail=mark.detail | {"adjustment": rest}), rubric)
-        _save(db, notebook, part, rubric, changed, history.this_user())
-
-
-def _marks(db: Database, notebook: str, part: str) -> dict[Key, Mark]:
-    assignment = Key(notebook, "").assignment
-    gradebook.take_in(db, assignment)
-    found = marks.read(db, assignment).items()
-    return {key: own[part] for key, own in found if key.notebook == notebook and part in own}
-
-
-def _save(db: Database, notebook: str, part: str, rubric: Rubric, changed: dict[Key, Mark], who: str) -> None:
     record(db, notebook, part, rubric)
     history.add(db, Key(notebook, ""), who, "rubric", {"items": [vars(item) for item in rubric.items]}, part)
     for key, mark in changed.items():
-        gradebook.save_mark(db, key, part, replace(mark, who=who, time=history.now()))
+        gradebook.save_mark(db, key, part, mark, who, "a change of the rubric")
+    return len(changed)
+
+
+def changed_by(db: Database, notebook: str, part: str, rubric: Rubric) -> dict[Key, Mark]:
+    """The marks that this rubric would change, as they would be."""
+    assignment = Key(notebook, "").assignment
+    gradebook.take_in(db, assignment)
+    return {
+        key: new
+        for key, own in marks.read(db, assignment).items()
+        if key.notebook == notebook and part in own and (new := following(own[part], rubric)) != own[part]
+    }

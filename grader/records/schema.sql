@@ -34,7 +34,7 @@ CREATE TABLE IF NOT EXISTS course_doubt (notebook TEXT, student TEXT, attempt IN
 CREATE TABLE IF NOT EXISTS course_mark (
     notebook TEXT, student TEXT, part TEXT, score REAL, comment TEXT NOT NULL, extra_credit REAL NOT NULL,
     attempt INTEGER, who TEXT NOT NULL, time TEXT NOT NULL, detail TEXT NOT NULL,
-    is_flagged INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (notebook, student, part));
+    is_flagged INTEGER NOT NULL DEFAULT 0, out_of REAL, PRIMARY KEY (notebook, student, part));
 CREATE TABLE IF NOT EXISTS course_settled (notebook TEXT, student TEXT, doubt TEXT, PRIMARY KEY (notebook, student, doubt));
 CREATE TABLE IF NOT EXISTS course_history (
     id INTEGER PRIMARY KEY, notebook TEXT NOT NULL, student TEXT NOT NULL, part TEXT NOT NULL, time TEXT NOT NULL,
@@ -49,3 +49,6 @@ CREATE TABLE IF NOT EXISTS course_group (
     notebook TEXT, part TEXT, name TEXT, share REAL NOT NULL, comment TEXT NOT NULL, who TEXT NOT NULL,
     PRIMARY KEY (notebook, part, name));
 CREATE TABLE IF NOT EXISTS course_marker (name TEXT PRIMARY KEY, token TEXT NOT NULL);
+-- What each marker has done on the marking page, for Undo. See marking/undo.py.
+CREATE TABLE IF NOT EXISTS course_action (
+    id INTEGER PRIMARY KEY, marker TEXT NOT NULL, kind TEXT NOT NULL, fields TEXT NOT NULL);

@@ -16,7 +16,7 @@ from grader.records.marks import Mark
 from grader.scoring.results import Result
 from grader.wording import number
 
-Kind = Literal["upload", "scoring", "unreadable", "lowered", "newer", "order", "changed", "range"]
+Kind = Literal["upload", "scoring", "unreadable", "lowered", "newer", "order", "changed", "range", "falls"]
 # Some file systems keep times only this exactly.
 SECONDS_APART = 2
 NOTHING = "Nothing was handed in for this notebook."
@@ -209,6 +209,11 @@ def _flags(standing: Standing, notebook: _Notebook, chosen_among: int | None) ->
         elif not own.time and notebook.terms.penalty(counted.key.student, earlier.time, 100)[0]:
             note = f"This attempt has no time, and so no penalty, though {name(other)} was late."
             yield flag("order", other.digest, note, other=other)
+    for part, lower in counted.scored.falls.items():
+        if standing.marks.get(part, Mark()).score is None:
+            verdict = f"cannot mark {part}" if lower is None else f"gives {part} only {number(lower)}"
+            note = f"A regrade {verdict}. The earlier mark stands unless the instructor accepts that."
+            yield flag("falls", lower, note, part)
     yield from _flags_of_marks(standing, notebook, flag)
 
 
