@@ -131,7 +131,7 @@ class Recording:
 
     def _upload(self, arrival: Arrival, team: list[str], zone: str) -> Upload:
         submission = arrival.submission
-        own = self._folder.root / "submitted"
+        own = self._folder.step("submitted").resolve()
         return Upload(
             {name: self._kept_as[path] for name, path in submission.files.items() if path in self._kept_as},
             arrival.file_name,

@@ -39,6 +39,8 @@ class Assignment:
     obstacle: str = ""
     # The instructor's versions of the files that students bring themselves. They may hold solutions.
     worked_files: Mapping[str, Path] = field(default_factory=dict)
+    # The folders that the instructor lets its code read, by their paths from the notebook's folder.
+    data_folders: Mapping[str, Path] = field(default_factory=dict)
 
     @property
     def assignment_name(self) -> str:

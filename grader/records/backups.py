@@ -16,9 +16,9 @@ def listed(root: Path) -> list[Path]:
     return sorted((root / "backups").glob("gradebook-*.db"))
 
 
-def back_up(root: Path, command: str) -> None:
+def back_up(root: Path, path: Path, command: str) -> None:
     """Unless the latest backup is the same. A damaged gradebook is refused, lest it push out good ones."""
-    path, earlier = root / "gradebook.db", listed(root)
+    earlier = listed(root)
     with transaction(path, writes=False) as db:
         content = db.serialize()
         digest = hashlib.sha256(content).hexdigest()[:8]
@@ -32,17 +32,15 @@ def back_up(root: Path, command: str) -> None:
         outdated.unlink()
 
 
-def restore(root: Path, backup: Path | None) -> tuple[Path, Path | None]:
+def restore(root: Path, path: Path, backup: Path | None) -> tuple[Path, Path | None]:
     """By default the latest that is whole. Returns it, and where the gradebook that it replaces is kept."""
     candidates = [backup] if backup else reversed(listed(root))
     chosen = next(filter(_is_usable, candidates), None)
     if chosen is None and backup:
         raise FolderError(f"{backup} is not a whole gradebook. Nothing was changed.")
     if chosen is None:
-        raise FolderError(
-            f"{root / 'backups'} holds no whole backup. Put back gradebook.db from your own copy."
-        )
-    path, content, kept = root / "gradebook.db", chosen.read_bytes(), None
+        raise FolderError(f"{root / 'backups'} holds no whole backup. Put back {path} from your own copy.")
+    content, kept = chosen.read_bytes(), None
     if path.exists():
         write_whole(kept := root / "backups" / f"replaced-{_now()}.db", path.read_bytes())
     # SQLite would replay what is left of an unfinished write onto the restored file.

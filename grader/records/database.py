@@ -45,6 +45,13 @@ def has_table(db: Database, name: str) -> bool:
     return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone())
 
 
+def holds_record(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with transaction(path, writes=False) as db:
+        return has_table(db, "course_setting")
+
+
 def create_tables(db: Database) -> None:
     """Those of the record's that are not there yet, and nbgrader's too in a new file."""
     for name in ["schema.sql"] if has_table(db, "assignment") else ["nbgrader.sql", "schema.sql"]:

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from grader.files import write_whole
+from grader.notebooks.config import STEPS
 from grader.notebooks.document import Node, read_notebook
 from grader.notebooks.naming import CONFIG_NAME
-from grader.records import backups, cells, database, migration
+from grader.records import backups, cells, database, migration, old_gradebooks
 from grader.records.database import RESTORE, Database, FolderError
 from grader.records.paths import Paths
 
@@ -28,7 +29,6 @@ c.CourseDirectory.course_id = "default_course"
 c.ExecutePreprocessor.timeout = 120
 c.ExecutePreprocessor.iopub_timeout = 120
 """
-STEPS = ("source", "release", "submitted", "autograded", "feedback")
 # What may lie in a folder that is not a course folder yet.
 HARMLESS = {".course", ".DS_Store", "Thumbs.db", "deadlines.json", *STEPS}
 SIGNS_OF_GRADING = ("attempts", ".course/results")
@@ -49,11 +49,11 @@ class CourseFolder(Paths):
         return database.transaction(self.path, writes=False)
 
     def back_up(self, command: str) -> None:
-        backups.back_up(self.root, command)
+        backups.back_up(self.root, self.path, command)
 
     @property
     def was_used(self) -> bool:
-        signs = (self.path.name, "results.json", *SIGNS_OF_GRADING)
+        signs = (self.path, "results.json", *SIGNS_OF_GRADING)
         return any((self.root / name).exists() for name in signs) or bool(backups.listed(self.root))
 
     @contextmanager
@@ -72,7 +72,7 @@ class CourseFolder(Paths):
     def restore(self, backup: Path | None) -> tuple[Path, Path | None]:
         """Returns the backup that was used, and where the gradebook that it replaced is kept."""
         with self._exclusively():
-            restored = backups.restore(self.root, backup)
+            restored = backups.restore(self.root, self.path, backup)
             self._upgrade()
         return restored
 
@@ -81,17 +81,18 @@ class CourseFolder(Paths):
         if not (self.root / CONFIG_NAME).exists():
             write_whole(self.root / CONFIG_NAME, CONFIG.encode())
         for step in STEPS:
-            (self.root / step).mkdir(exist_ok=True)
+            self.step(step).mkdir(parents=True, exist_ok=True)
         if not self.path.exists():
             self.scratch.mkdir(exist_ok=True)
             (draft := self.scratch / self.path.name).touch()
             with database.transaction(draft) as db:
                 database.create_tables(db)
-            draft.replace(self.path)
+            write_whole(self.path, draft.read_bytes())
 
     def keep(self, path: Path, content: bytes) -> None:
         """Something of the instructor's that is about to be replaced."""
-        kept = self.state / "replaced" / path.relative_to(self.root)
+        inside = path.relative_to(self.root if path.is_relative_to(self.root) else path.anchor)
+        kept = self.state / "replaced" / inside
         write_whole(kept.with_stem(f"{path.stem}-{_digest(content)[:8]}"), content)
 
     def install(self, assignment: "Assignment") -> None:
@@ -115,7 +116,7 @@ class CourseFolder(Paths):
 
         found = {chapter.name: chapter for chapter in chapters}
         declared = {chapter.name: chapter.declared for chapter in chapters}
-        for path in sorted(self.root.glob("source/*/*.ipynb")):
+        for path in sorted(self.step("source").glob("*/*.ipynb")):
             if path.stem != path.parent.name:
                 continue
             source = read_notebook(path)
@@ -148,6 +149,7 @@ class CourseFolder(Paths):
                 shutil.rmtree(self.root, ignore_errors=True)
 
     def _upgrade(self) -> None:
+        old_gradebooks.upgrade(self.path, self.scratch)
         with self.transaction() as db:
             migration.upgrade(self, db)
 
@@ -177,7 +179,7 @@ class CourseFolder(Paths):
 
     def _refuse_if_unrelated(self) -> None:
         if self.root.exists() and not any(
-            (self.root / name).exists() for name in (CONFIG_NAME, self.path.name)
+            (self.root / name).exists() for name in (CONFIG_NAME, "gradebook.db")
         ):
             names = {path.name for path in self.root.iterdir() if not path.name.endswith(".draft")} - HARMLESS
             if names and not backups.listed(self.root):

@@ -58,9 +58,9 @@ def _on_disk(folder: CourseFolder, standing: Standing) -> list[int | None]:
     notebook, student = standing.key
     inside = f"{student}/{notebook if '/' in notebook else f'{notebook}/{notebook}'}"
     found: list[int | None] = []
-    for path in (f"feedback/{inside}.html", f"autograded/{inside}.ipynb"):
+    for step, suffix in (("feedback", "html"), ("autograded", "ipynb")):
         try:
-            found.append(os.stat(f"{folder.root}/{path}").st_mtime_ns)  # noqa: PTH116 - a Path is slow to make
+            found.append(os.stat(f"{folder.step(step)}/{inside}.{suffix}").st_mtime_ns)  # noqa: PTH116 - Path is slow
         except FileNotFoundError:
             found.append(None)
     return found

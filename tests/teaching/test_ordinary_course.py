@@ -131,12 +131,6 @@ def test_every_cell_gets_stock_nbgraders_score_and_manual_marks_stay(course, tmp
     )
 
 
-def test_a_folder_that_renames_nbgraders_directories_is_refused(course, tmp_path):
-    copy_example(tmp_path, "source", "submitted")
-    (tmp_path / "nbgrader_config.py").write_text('c.CourseDirectory.autograded_directory = "marked"')
-    assert "autograded_directory" in course("grade submitted --out .", status=1)
-
-
 @pytest.mark.slow
 def test_autotest_is_graded_as_generate_assignment_expanded_it(course, tmp_path):
     shutil.copy(GUIDE / "autotests.yml", tmp_path)
