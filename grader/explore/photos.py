@@ -16,7 +16,7 @@ class PhotoError(ValueError):
     """Says in plain words why a picture cannot be used."""
 
 
-def read_photo(content: bytes, longest_side: int) -> np.ndarray:
+def read_photo(content: bytes, longest_side: int, shortest_side: int = MIN_SIDE) -> np.ndarray:
     """The picture upright, scaled down to fit, as uint8 RGB. What is transparent becomes white."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -34,7 +34,7 @@ def read_photo(content: bytes, longest_side: int) -> np.ndarray:
     except (OSError, SyntaxError, ValueError) as error:
         raise PhotoError(f"The picture is damaged or cut short ({error}).") from error
     image.thumbnail((longest_side, longest_side), Image.Resampling.LANCZOS)
-    if min(image.size) < MIN_SIDE:
+    if min(image.size) < shortest_side:
         raise PhotoError(
             f"The picture is too small or too narrow: it would be {image.width} × {image.height}."
         )
