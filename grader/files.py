@@ -8,6 +8,9 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
+# A path inside a zip -> the content.
+Files = dict[str, bytes]
+
 MEGABYTE = 2**20
 SOURCE_SUFFIXES = (".py", ".html", ".css")
 OPEN_ELSEWHERE = "Windows will not replace a file that is open. Close it, and run the command again"
@@ -34,6 +37,18 @@ def code_digest(*places: Path) -> str:
     paths = [path for each in places for path in (sorted(each.rglob("*.*")) if each.is_dir() else [each])]
     sources = (path for path in paths if path.suffix in SOURCE_SUFFIXES)
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
+def files_under(folder: Path, name: str) -> Files:
+    found = {}
+    for path in sorted(folder.rglob("*")):
+        parts = path.relative_to(folder).parts
+        is_stray = (
+            any(part.startswith(".") or part == "__pycache__" for part in parts) or ".saved-" in path.name
+        )
+        if path.is_file() and not is_stray:
+            found["/".join([name, *parts])] = path.read_bytes()
+    return found
 
 
 def write_zip(path: Path, files: Mapping[str, bytes]) -> None:

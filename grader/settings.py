@@ -73,13 +73,17 @@ class Course:
         return (self.solutions_folder / "__init__.py").exists()
 
 
-@cache
 def load_course(package: str) -> Course:
-    """By the package's name, which is the same on every machine that grades."""
+    """By the package's name, which is the same on every machine that grades, and in a release's copy."""
     spec = find_spec(package)
     if spec is None or spec.origin is None:
         raise ValueError(f"The course package {package} is not installed.")
-    path = Path(spec.origin).resolve().with_name(FILE_NAME)
+    return _read_settings(package, spec.origin)
+
+
+@cache
+def _read_settings(package: str, origin: str) -> Course:
+    path = Path(origin).resolve().with_name(FILE_NAME)
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8"))
         limits = Limits(**table.pop("limits", {}))

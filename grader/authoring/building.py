@@ -28,7 +28,7 @@ def build(course: Course, chapter: str, write: bool) -> list[Path]:
     declared = catalogue.declared(course, chapter)
     problems = catalogue.declared_problems(course, chapter)
     source = worked_notebook(course.solutions_folder / f"{chapter}.md", declared, problems)
-    assignment = Assignment(chapter, source, declared)
+    assignment = Assignment(chapter, source, declared, course=course)
     refuse_inconsistent(course, assignment)
     refuse_unsound(course, assignment)
     notebooks = {

@@ -10,7 +10,7 @@ from string import Template
 from typing import Any
 
 from grader.authoring import hosting
-from grader.authoring.packing import Files, files_under, package
+from grader.files import Files, files_under
 from grader.launcher import REQUIREMENTS
 from grader.notebooks.assignment import Assignment
 from grader.settings import Course
@@ -46,10 +46,10 @@ def self_contained_notebook(course: Course, assignment: Assignment) -> bytes:
 def code_and_data(course: Course) -> Files:
     files = {
         name: content
-        for name, content in package("grader").items()
+        for name, content in engine_files().items()
         if name.count("/") == 1 or name.split("/")[1] in STUDENT_PACKAGES
     }
-    files |= package(course.package)
+    files |= files_under(course.root / course.package, course.package)
     # The scripts that make the data may give an exercise away.
     files |= {
         name: data for name, data in files_under(course.data, "data").items() if not name.endswith(".py")
@@ -67,6 +67,10 @@ def code_and_data(course: Course) -> Files:
         loose_files="\n".join(f'{name} = "{course.files_name}/{name}"' for name in folders),
     )
     return files
+
+
+def engine_files() -> Files:
+    return files_under(TEMPLATES.parents[1], "grader")
 
 
 def loose_files(course: Course) -> Files:

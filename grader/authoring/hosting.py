@@ -5,8 +5,7 @@ import json
 from pathlib import Path
 from string import Template
 
-from grader.authoring.packing import Files
-from grader.files import zipped
+from grader.files import Files, zipped
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.document import new_cell
 from grader.settings import Course

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from grader.notebooks import problem_cells
-from grader.notebooks.cells import check_id, insert_below_setup, left_out_cell
+from grader.notebooks.cells import check_id, insert_below_setup, left_out_cell, problem_name
 from grader.notebooks.document import Node
-from grader.notebooks.problem_cells import draw_id, problem_name
+from grader.notebooks.problem_cells import draw_id
 
 # What `--without` takes for all of them.
 ALL_PROBLEMS = "problems"

@@ -3,7 +3,7 @@
 import copy
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
@@ -13,7 +13,7 @@ from grader.authoring import issuing, references
 from grader.authoring.points import shared_out
 from grader.notebooks import problem_cells
 from grader.notebooks.assignment import Assignment
-from grader.notebooks.cells import check_cell, check_id, insert_below_setup, left_out_cell
+from grader.notebooks.cells import check_cell, check_id, insert_below_setup, left_out_cell, problem_name
 from grader.student.work_folder import PASTE_HERE
 
 HEADING = re.compile(r"## +(?:(?P<number>\d+)\. +)?(?P<title>.*)")
@@ -45,7 +45,7 @@ def sections(notebook: NotebookNode) -> list[Section]:
 def listing(chapter: Assignment) -> list[tuple[str, dict[str, float]]]:
     """Each section's heading, and the points of each part in it."""
     points = {name: part.points for name, part in chapter.parts.items()}
-    checks = filter(problem_cells.problem_name, chapter.source.cells)
+    checks = filter(problem_name, chapter.source.cells)
     points |= {each.name: each.points for each in map(problem_cells.declaration, checks)}
     return [
         (each.heading, {cell.id: points[cell.id] for cell in each.cells if cell.id in points})
@@ -94,9 +94,9 @@ def cut(
         kept = [cell for cell in kept if cell.id != "setup"]
         source.cells = [opening, *setup, *kept]
     without = issuing.issue(source, without, earlier.source if earlier else None)
-    source.cells = _leaving_out(Assignment(name, source, chapter.declared), without)
+    source.cells = _leaving_out(replace(chapter, name=name, source=source), without)
     insert_below_setup(source, _earlier_cells(chapter, source.cells))
-    assignment = Assignment(name, source, chapter.declared)
+    assignment = replace(chapter, name=name, source=source)
     numbers = None if chosen is None else {section.number for section in chosen}
     for cell in source.cells:
         if cell.cell_type == "markdown" and "nbgrader" not in cell.metadata:
@@ -128,13 +128,13 @@ def with_points(assignment: Assignment, each: Mapping[str, float], total: float 
     for position, cell in enumerate(source.cells):
         if name := checks.get(cell.id, ""):
             source.cells[position] = check_cell(assignment.declared[name], points[name])
-        elif (name := problem_cells.problem_name(cell)) in editions:
+        elif (name := problem_name(cell)) in editions:
             source.cells[position] = problem_cells.graded_check_cell(editions[name], points[name])
         elif cell.id in assignment.questions or cell.id in assignment.tests:
             cell.metadata.nbgrader.points = points[cell.id]
         elif cell.cell_type == "markdown":
             cell.source = restated(cell.source, points)
-    return Assignment(assignment.name, source, assignment.declared)
+    return replace(assignment, source=source)
 
 
 def with_notice(assignment: Assignment, notice: str) -> Assignment:
@@ -142,7 +142,7 @@ def with_notice(assignment: Assignment, notice: str) -> Assignment:
     source = copy.deepcopy(assignment.source)
     position = next((index for index, cell in enumerate(source.cells) if cell.id == "setup"), 0)
     source.cells.insert(position, new_markdown_cell(notice, id="release-notice"))
-    return Assignment(assignment.name, source, assignment.declared)
+    return replace(assignment, source=source)
 
 
 def _leaving_out(assignment: Assignment, names: Sequence[str]) -> list[NotebookNode]:

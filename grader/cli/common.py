@@ -1,7 +1,8 @@
 """What the commands share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -12,8 +13,24 @@ from grader.settings import Course
 
 COURSE_FOLDER = Path("grading")
 
-Folder = Annotated[Path, Argument(metavar="DIR", help="The course folder.", file_okay=False)]
-FolderOption = Annotated[Path, Option("--out", metavar="DIR", help="The course folder.", file_okay=False)]
+
+def _sealed(context: typer.Context, path: Path) -> Path:
+    """Whichever command first opens a folder of an earlier version seals its releases."""
+    if path.is_dir() and context.obj.has_solutions:
+        from grader.notebooks import catalogue
+        from grader.records.folder import CourseFolder
+
+        with suppress(ValueError, OSError):  # the command itself says what is wrong with the folder
+            CourseFolder(path).seal_earlier_releases(lambda: catalogue.assignments(context.obj))
+    return path
+
+
+Folder = Annotated[
+    Path, Argument(metavar="DIR", help="The course folder.", file_okay=False, callback=_sealed)
+]
+FolderOption = Annotated[
+    Path, Option("--out", metavar="DIR", help="The course folder.", file_okay=False, callback=_sealed)
+]
 Which = Annotated[
     str | None, Option("--assignment", "-a", metavar="NAME", help="Which one, if there are several.")
 ]
@@ -27,7 +44,7 @@ def fail(message: str) -> NoReturn:
 
 def full_course(context: typer.Context) -> Course:
     """Call it before importing what a student's copy lacks."""
-    if not context.obj.has_solutions:
+    if not find_spec("grader.teaching"):
         fail("This command needs the full course; a student's copy comes without solutions.")
     return context.obj
 

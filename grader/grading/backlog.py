@@ -5,26 +5,31 @@ import json
 import pickle
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from grader.grading.jobs import Job, failure
 from grader.notebooks.assignment import Assignment
+from grader.notebooks.seal import FOLDER
 from grader.records import attempts, details, regrades
 from grader.records.attempts import Attempt, Scored
 from grader.records.folder import CourseFolder
 from grader.sandbox.settings import Setup
 from grader.scoring.answer_key import AnswerKey
+from grader.scoring.basis import basis_of
 from grader.scoring.companions import companions
 from grader.scoring.results import Scoresheet
 
 
 class Backlog:
-    def __init__(self, folder: CourseFolder, notebooks: Sequence[Assignment], setup: Setup) -> None:
+    def __init__(
+        self, folder: CourseFolder, notebooks: Sequence[Assignment], setup: Setup, is_remote: bool = False
+    ) -> None:
+        """With `is_remote`, the jobs carry the released code, since the workers cannot see the folder."""
         self._folder, self._setup = folder, setup
-        answer_keys = {each.name: AnswerKey.with_hidden_tests(each) for each in notebooks}
-        self._pickled = {name: pickle.dumps(key) for name, key in answer_keys.items()}
+        notebooks = [each for each in notebooks if each.is_ordinary or not each.obstacle]
         # By notebook, a digest of all but the submission that decides a mark.
-        self.bases = {name: key.digest(setup) for name, key in answer_keys.items()}
+        self.bases = {each.name: basis_of(each, setup) for each in notebooks}
         with details.opened(folder) as db:
             kept = details.kept(db)
         with folder.reading() as db:
@@ -37,11 +42,20 @@ class Backlog:
                 label = self.label(attempt)
                 if not (attempt.scored and attempt.scored.details == label and label in kept):
                     self.waiting[label].append(attempt)
+        wanted = {first.key.notebook for first, *_ in self.waiting.values()}
+        self._pickled = {
+            each.name: self._pickled_key(each, is_remote) for each in notebooks if each.name in wanted
+        }
 
     def label(self, attempt: Attempt) -> str:
         """Changes with anything that could change the attempt's automatic marks."""
-        basis, upload = self.bases.get(attempt.key.notebook), attempt.upload
-        parts = [basis, attempt.digest, upload.beside_notebook, upload.team or attempt.key.student]
+        upload = attempt.upload
+        parts = [
+            self.bases.get(attempt.key.notebook),
+            attempt.digest,
+            upload.beside_notebook,
+            upload.team or attempt.key.student,
+        ]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
     def fail_the_lost(self) -> list[str]:
@@ -78,6 +92,17 @@ class Backlog:
         with self._folder.transaction() as db:
             for attempt in own:
                 regrades.save(db, attempt, scored)
+
+    def _pickled_key(self, notebook: Assignment, is_remote: bool) -> bytes:
+        key = AnswerKey.from_seal(notebook)
+        key.import_hooks()
+        if key.snapshot:
+            # This computer's processes share the file, or what has just been unpacked from it.
+            archive = (
+                key.snapshot.content() if is_remote else key.snapshot.file_in(self._folder.root / FOLDER)
+            )
+            key = replace(key, snapshot=replace(key.snapshot, archive=archive))
+        return pickle.dumps(key)
 
     def _path(self, attempt: Attempt) -> Path:
         return self._folder.root / "attempts" / attempt.upload.files[attempt.upload.file_name]

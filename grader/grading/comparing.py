@@ -26,6 +26,7 @@ def compare_class(
     """Returns how many matches these notebooks have. One for which nothing has changed keeps its own."""
     known = details.recall(folder, TOPIC)
     method = code_digest(Path(__file__), Path(similarity.__file__).parent)
+    notebooks = [notebook for notebook in notebooks if not notebook.obstacle]
     for notebook in notebooks:
         # A group is one author, under its first member's id.
         counted = {
@@ -74,7 +75,7 @@ def _parts(notebook: Assignment) -> Iterator[Part]:
     for at, cell in enumerate(notebook.source.cells):
         name, is_prose = grade_id(cell), cell.cell_type != "code"
         if name in notebook.points:
-            yield Part(name, False, notebook.declared[name].source(), blank[at].source)
+            yield Part(name, False, notebook.references[name], blank[at].source)
         elif name and roles(cell).get("solution"):
             # A written answer may quote its question, which is the cell above.
             given = blank[at - 1].source if is_prose else blank[at].source

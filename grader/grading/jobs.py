@@ -10,7 +10,8 @@ from multiprocessing.util import Finalize
 from grader.checks.deadline import TooSlow
 from grader.sandbox.processes import Sandbox, Worker
 from grader.sandbox.settings import SandboxError, Setup
-from grader.scoring.answer_key import AnswerKey, grader_digest
+from grader.scoring.answer_key import AnswerKey
+from grader.scoring.basis import grader_digest
 from grader.scoring.notebook import score_notebook
 from grader.scoring.results import Result, Scoresheet
 
@@ -33,15 +34,21 @@ class Job:
 
 def do(job: Job) -> Scoresheet:
     if job.grader != grader_digest():
-        raise SandboxError("A worker has another version of the course, Python or NumPy than this machine.")
+        raise SandboxError("A worker has another version of the engine, Python or NumPy than this machine.")
     answer_key = _unpickled(job.answer_key)
+    with answer_key.in_force(job.setup) as setup:
+        return _scored(job, answer_key, setup)
+
+
+def _scored(job: Job, answer_key: AnswerKey, setup: Setup) -> Scoresheet:
+    code = answer_key.snapshot.digest if answer_key.snapshot else ""
     for _ in range(TRIES):
         try:
-            return score_notebook(job.content, job.files, answer_key, _sandbox(job.setup), job.students)
+            return score_notebook(job.content, job.files, answer_key, _sandbox(setup, code), job.students)
         except SandboxError:
             _close_sandbox()
             # Where no sandbox can start, this raises and stops the run. Otherwise the last one was killed.
-            with closing(Sandbox(job.setup)) as probe:
+            with closing(Sandbox(setup)) as probe:
                 Worker(probe).stop()
             cause = "its sandbox was killed"
         except (Exception, TooSlow) as error:
@@ -61,11 +68,12 @@ def _unpickled(answer_key: bytes) -> AnswerKey:
     return pickle.loads(answer_key)
 
 
-def _sandbox(setup: Setup) -> Sandbox:
-    """Kept warm between jobs."""
+def _sandbox(setup: Setup, code: str) -> Sandbox:
+    """Kept warm between jobs that have the same release's code."""
     sandbox = getattr(_this_thread, "sandbox", None)
-    if sandbox is None or sandbox.setup != setup:
+    if sandbox is None or (sandbox.setup, _this_thread.code) != (setup, code):
         _close_sandbox()
+        _this_thread.code = code
         sandbox = _this_thread.sandbox = Sandbox(setup)
         # Unlike atexit, this runs at the end of a pool's process too.
         _this_thread.close = Finalize(None, sandbox.close, exitpriority=0)

@@ -17,7 +17,7 @@ from grader.notebooks.assignment import Assignment
 from grader.records import attempts, deadlines, details, store
 from grader.records.folder import CourseFolder
 from grader.scoring import choosing
-from grader.scoring.answer_key import grader_digest
+from grader.scoring.basis import grader_digest
 
 
 def read_download(

@@ -74,10 +74,15 @@ def grade_class(
             keys, notes = _on_record(folder, assignment), []
             _begin(folder, "", {key.notebook for key in keys}, notebooks)
         notes += _lost_sources(folder, notebooks)
+        notes += [
+            f"Nothing is graded as {name}. {notebook.obstacle}"
+            for name, notebook in notebooks.items()
+            if notebook.obstacle and not notebook.is_ordinary
+        ]
 
         in_hand = _notebooks_in_hand(folder, keys, notebooks)
         hidden = (*setup.hidden, str(folder.root), *([str(path.resolve())] if path else []))
-        backlog = Backlog(folder, in_hand, replace(setup, hidden=hidden))
+        backlog = Backlog(folder, in_hand, replace(setup, hidden=hidden), is_remote=bool(scheduler))
         with folder.transaction() as db:
             for name, basis in backlog.bases.items():
                 cells.set_basis(db, name, basis)

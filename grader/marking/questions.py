@@ -52,8 +52,8 @@ def questions(assignment: Assignment, chapters: Sequence[Assignment]) -> Iterato
                 prompt, model = model, ""
             elif part.kind == "exercise":
                 prompt = ""
-                if name in assignment.declared:
-                    model = f"````python\n{assignment.declared[name].source()}\n````"
+                if name in assignment.references:
+                    model = f"````python\n{assignment.references[name]}\n````"
             rubric = from_declared(items, part.points)
             yield Question(assignment.name, name, part.kind, part.points, prompt, model, rubric)
         elif cell.cell_type == "markdown":

@@ -1,17 +1,21 @@
 """An assignment: a worked notebook and the exercises that it holds."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from grader.exercise import Exercise
-from grader.notebooks.cells import check_id, grade_id, roles
+from grader.notebooks.cells import check_id, grade_id, problem_name, roles
 from grader.notebooks.document import Node
 from grader.notebooks.naming import split_name
-from grader.notebooks.problem_cells import problem_name
 from grader.notebooks.redaction import Conventions, redacted
+from grader.notebooks.seal import Seal
+from grader.settings import Course
+
+if TYPE_CHECKING:
+    from grader.exercise import Exercise
 
 
 @dataclass(frozen=True)
@@ -31,16 +35,42 @@ class Assignment:
     name: str
     source: Node
     # All of the chapter's exercises, in the order of its text; the notebook may hold only some.
-    declared: Mapping[str, Exercise]
+    # Empty for a release that was read from a course folder: its seal has what grading needs.
+    declared: Mapping[str, "Exercise"]
     # The supporting files of an ordinary notebook, by their path from its folder.
     files: Mapping[str, Path] = field(default_factory=dict)
     conventions: Conventions = Conventions()
-    # Why an ordinary notebook cannot be graded. It must not stop the folder's other assignments.
+    # Why it cannot be graded. It must not stop the folder's other assignments.
     obstacle: str = ""
     # The instructor's versions of the files that students bring themselves. They may hold solutions.
     worked_files: Mapping[str, Path] = field(default_factory=dict)
     # The folders that the instructor lets its code read, by their paths from the notebook's folder.
     data_folders: Mapping[str, Path] = field(default_factory=dict)
+    # The course that declares it, or else the seal that a course folder holds for it.
+    course: Course | None = None
+    sealed: Seal | None = None
+
+    @cached_property
+    def seal(self) -> Seal:
+        """As released, or as it would be released now."""
+        return self.sealed or Seal.of(self.points, self.declared, self.course)
+
+    @cached_property
+    def references(self) -> dict[str, str]:
+        """The source of each reference that an answer may build on, in the order of the text."""
+        if self.sealed:
+            return self.sealed.references
+        return {name: exercise.source() for name, exercise in self.declared.items()}
+
+    def released_code(self) -> AbstractContextManager[object]:
+        """Call a problem's or an exercise's hooks within this, and they are those that were released."""
+        return self.seal.snapshot.in_use() if self.seal.snapshot else nullcontext()
+
+    @property
+    def chapter(self) -> str:
+        """The name of the one that it was cut from."""
+        origin = self.source.metadata.get("course", {})
+        return origin.get("chapter", origin.get("assignment", self.name))
 
     @property
     def assignment_name(self) -> str:
@@ -98,14 +128,14 @@ class Assignment:
         return self._points_of("written", "code", "task")
 
     @property
-    def exercises(self) -> dict[str, Exercise]:
+    def exercises(self) -> dict[str, "Exercise"]:
         return {name: self.declared[name] for name in self.points}
 
     @property
     def max_score(self) -> float:
         return round(sum(part.points for part in self.parts.values()), 2)
 
-    def earlier(self, name: str) -> dict[str, Exercise]:
+    def earlier(self, name: str) -> dict[str, "Exercise"]:
         """The exercises that an answer to `name` may build on."""
         names = list(self.declared)
         return {each: self.declared[each] for each in names[: names.index(name)]}

@@ -3,18 +3,22 @@
 import importlib
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache, cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from grader.exercise import Exercise
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import roles
 from grader.notebooks.document import read_notebook
 from grader.notebooks.rubric import with_checklist
-from grader.problem.declaration import Problem
 from grader.settings import Course
 
-Declared = TypeVar("Declared", Exercise, Problem)
+# They import NumPy, which reading the worked notebooks does without.
+if TYPE_CHECKING:
+    from grader.exercise import Exercise
+    from grader.problem.declaration import Problem
+
+Declared = TypeVar("Declared", "Exercise", "Problem")
 
 
 def chapter_names(course: Course) -> list[str]:
@@ -22,12 +26,16 @@ def chapter_names(course: Course) -> list[str]:
 
 
 @cache
-def declared(course: Course, chapter: str) -> dict[str, Exercise]:
+def declared(course: Course, chapter: str) -> dict[str, "Exercise"]:
+    from grader.exercise import Exercise
+
     return _declarations(course, chapter, Exercise, lambda each: each.reference)
 
 
 @cache
-def declared_problems(course: Course, chapter: str) -> dict[str, Problem]:
+def declared_problems(course: Course, chapter: str) -> dict[str, "Problem"]:
+    from grader.problem.declaration import Problem
+
     return _declarations(course, chapter, Problem, lambda each: each.solve)
 
 
@@ -48,18 +56,18 @@ def _declarations(
     return found
 
 
-class _OnDemand(Mapping[str, Exercise]):
+class _OnDemand(Mapping[str, "Exercise"]):
     """A chapter's declarations import its libraries, and most commands need one chapter's or none."""
 
     def __init__(self, course: Course, chapter: str, order: list[str]) -> None:
         self._course, self._chapter, self._order = course, chapter, order
 
     @cached_property
-    def _exercises(self) -> dict[str, Exercise]:
+    def _exercises(self) -> dict[str, "Exercise"]:
         found = declared(self._course, self._chapter)
         return {name: found[name] for name in self._order if name in found}
 
-    def __getitem__(self, name: str) -> Exercise:
+    def __getitem__(self, name: str) -> "Exercise":
         return self._exercises[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -73,12 +81,17 @@ class _OnDemand(Mapping[str, Exercise]):
 def assignment(course: Course, chapter: str) -> Assignment:
     """The chapter as last built."""
     source = read_notebook(course.solutions_folder / f"{chapter}.ipynb")
-    return Assignment(chapter, source, _OnDemand(course, chapter, [cell.id for cell in source.cells]))
+    exercises = _OnDemand(course, chapter, [cell.id for cell in source.cells])
+    return Assignment(chapter, source, exercises, course=course)
 
 
 def assignments(course: Course) -> list[Assignment]:
-    built = (name for name in chapter_names(course) if (course.solutions_folder / f"{name}.ipynb").exists())
-    return [assignment(course, name) for name in built]
+    """Not one that is unbuilt, or that a merge has damaged: it must not stop the grading of releases."""
+    found = []
+    for name in chapter_names(course):
+        with suppress(FileNotFoundError, ValueError):
+            found.append(assignment(course, name))
+    return found
 
 
 def worked_answer(course: Course, name: str) -> str:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from grader.exercise import Exercise
 from grader.notebooks.document import Node, new_cell
 from grader.notebooks.rubric import check_rubric
 from grader.wording import points_in_words
+
+if TYPE_CHECKING:
+    from grader.exercise import Exercise
 
 OPTION = re.compile(r"^- \[([ x])\] ", re.MULTILINE)
 # Code, mathematics, tags and entities are matched whole, so that their letters stay as they are.
@@ -31,6 +33,15 @@ def check_id(exercise_name: str) -> str:
     return f"{exercise_name}-check"
 
 
+def problem_path(cell: Mapping[str, Any]) -> str:
+    """Where the problem that this cell checks is declared. Empty for any other cell."""
+    return cell.get("metadata", {}).get("course", {}).get("problem", "")
+
+
+def problem_name(cell: Mapping[str, Any]) -> str:
+    return problem_path(cell).partition(":")[2]
+
+
 def setup_cell(source: str) -> Node:
     return for_nbgrader("code", source, "setup", locked=True)
 
@@ -41,13 +52,13 @@ def insert_below_setup(notebook: Node, cells: list[Node]) -> None:
     notebook.cells[at:at] = cells
 
 
-def answer_cell(exercise: Exercise) -> Node:
+def answer_cell(exercise: "Exercise") -> Node:
     head, body = exercise.source_parts()
     source = f"{head}\n    ### BEGIN SOLUTION\n{body}\n    ### END SOLUTION"
     return for_nbgrader("code", source, exercise.name, solution=True)
 
 
-def check_cell(exercise: Exercise, points: float) -> Node:
+def check_cell(exercise: "Exercise", points: float) -> Node:
     name, package = exercise.name, exercise.reference.__module__.partition(".")[0]
     # The last line gives a built-in float, which nbgrader reads as the score.
     source = (

@@ -2,10 +2,9 @@
 
 import pkgutil
 import re
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
-from grader.notebooks.cells import check_id, for_nbgrader
+from grader.notebooks.cells import check_id, for_nbgrader, problem_name, problem_path
 from grader.notebooks.document import Node, new_cell
 from grader.problem.declaration import Problem
 from grader.problem.edition import Edition, pack, unpack
@@ -25,13 +24,8 @@ def draw_id(name: str) -> str:
     return f"{name}-draw"
 
 
-def problem_name(cell: Mapping[str, Any]) -> str:
-    """Of the problem that this cell checks. Empty for any other cell."""
-    return _import_path(cell).partition(":")[2]
-
-
 def declaration(check: Node) -> Problem:
-    return pkgutil.resolve_name(_import_path(check))
+    return pkgutil.resolve_name(problem_path(check))
 
 
 def practice_cells(problem: Problem) -> list[Node]:
@@ -83,7 +77,3 @@ def packed_editions(source: Node) -> dict[str, str]:
 
 def editions(source: Node) -> dict[str, Edition]:
     return {name: unpack(packed)[name] for name, packed in packed_editions(source).items()}
-
-
-def _import_path(cell: Mapping[str, Any]) -> str:
-    return cell.get("metadata", {}).get("course", {}).get("problem", "")

@@ -1,25 +1,23 @@
-"""A stock nbgrader course folder. gradebook.db and attempts/ are the record; .course/ can be made again."""
+"""A stock nbgrader course folder. gradebook.db, attempts/ and sealed/ are the record."""
 
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
 from grader.files import write_whole
+from grader.notebooks.assignment import Assignment
 from grader.notebooks.config import STEPS
 from grader.notebooks.document import Node, read_notebook
 from grader.notebooks.naming import CONFIG_NAME
-from grader.records import backups, cells, database, migration, old_gradebooks
+from grader.notebooks.seal import seal_path
+from grader.records import backups, cells, database, migration, old_gradebooks, releases
 from grader.records.database import RESTORE, Database, FolderError
 from grader.records.paths import Paths
-
-if TYPE_CHECKING:
-    from grader.notebooks.assignment import Assignment
 
 CONFIG = """\
 # `course grade` wrote this once, and leaves your changes alone.
@@ -29,8 +27,8 @@ c.CourseDirectory.course_id = "default_course"
 c.ExecutePreprocessor.timeout = 120
 c.ExecutePreprocessor.iopub_timeout = 120
 """
-# What may lie in a folder that is not a course folder yet.
-HARMLESS = {".course", ".DS_Store", "Thumbs.db", "deadlines.json", *STEPS}
+# What may lie in a folder that is not a course folder yet, beside hidden files.
+HARMLESS = {"Thumbs.db", "desktop.ini", "Icon\r", "deadlines.json", "handouts", *STEPS}
 SIGNS_OF_GRADING = ("attempts", ".course/results")
 
 
@@ -95,36 +93,56 @@ class CourseFolder(Paths):
         kept = self.state / "replaced" / inside
         write_whole(kept.with_stem(f"{path.stem}-{_digest(content)[:8]}"), content)
 
-    def install(self, assignment: "Assignment") -> None:
-        """Put the assignment into source/, release/ and the gradebook. Marks and the due date stay."""
+    def put_away(self, assignment: Assignment, for_the_hub: Node | None = None) -> None:
+        """Write its seal, its source and what nbgrader hands out, which is by default the plain notebook."""
         self.create()
-        source, release = (self.notebook_path(step, assignment.name) for step in ("source", "release"))
-        if not assignment.is_ordinary:
-            # A source that the instructor edited is the assignment itself, and must go on counting as edited.
-            is_new = not source.exists() or read_notebook(source) != assignment.source
-            if is_new or not release.exists() or self._was_generated(release):
-                self._write_generated(release, assignment.student_notebook())
-            if is_new:
-                self._write_generated(source, assignment.source)
+        name, path = assignment.name, seal_path(self.root, assignment.name)
+        is_resealed = path.exists() and _digest(old := path.read_bytes()) != assignment.seal.digest
         with self.transaction() as db:
-            cells.save_assignment(db, assignment, source)
+            if is_resealed:
+                cells.set_basis(db, name, "")  # first, so that no kill leaves the old marks counting as final
+                self.keep(path, old)
+            assignment.seal.write(path)
+            database.set_setting(db, _sealed_setting(name), True)
+        source, release = (self.notebook_path(step, name) for step in ("source", "release"))
+        # A source that the instructor edited is the assignment itself, and must go on counting as edited.
+        is_new = not source.exists() or read_notebook(source) != assignment.source
+        if for_the_hub or is_new or not release.exists():
+            self._write_generated(release, for_the_hub or assignment.student_notebook())
+        if is_new:
+            self._write_generated(source, assignment.source)
 
-    def assignments(self, chapters: Sequence["Assignment"]) -> list["Assignment"]:
+    def install(self, assignment: Assignment, for_the_hub: Node | None = None) -> None:
+        """Put the assignment into the folder and into its gradebook. Marks and the due date stay."""
+        self.create()
+        if not assignment.is_ordinary:
+            if assignment.obstacle:
+                return
+            self.put_away(assignment, for_the_hub)
+        with self.transaction() as db:
+            cells.save_assignment(db, assignment, self.notebook_path("source", assignment.name))
+
+    def assignments(self, chapters: Sequence[Assignment]) -> list[Assignment]:
         """The chapters, and what source/ holds, which wins over a chapter of its name."""
-        from grader.notebooks import ordinary  # these import NumPy, which an export does without
-        from grader.notebooks.assignment import Assignment
+        from grader.notebooks import ordinary
 
-        found = {chapter.name: chapter for chapter in chapters}
-        declared = {chapter.name: chapter.declared for chapter in chapters}
-        for path in sorted(self.step("source").glob("*/*.ipynb")):
-            if path.stem != path.parent.name:
-                continue
-            source = read_notebook(path)
-            origin = source.metadata.get("course", {})
-            chapter = origin.get("chapter", origin.get("assignment", path.stem))
-            if origin and chapter in declared and ("chapter" in origin or not self._was_generated(path)):
-                found[path.stem] = _checked(Assignment(path.stem, source, declared[chapter]), path)
+        found = {
+            each.name: each for each in (*chapters, *releases.released(self, chapters, self._was_sealed))
+        }
         return [*found.values(), *ordinary.assignments(self.root)]
+
+    def seal_earlier_releases(self, chapters: Callable[[], Sequence[Assignment]]) -> None:
+        """Those of a version that sealed nothing. It only adds files, so it needs no lock."""
+        if not all(seal_path(self.root, path.stem).exists() for path in releases.sources(self)):
+            list(releases.released(self, chapters(), self._was_sealed))
+
+    def _was_sealed(self, name: str) -> bool:
+        if not self.path.exists():
+            return False
+        with self.reading() as db:
+            return database.has_table(db, "course_setting") and bool(
+                database.setting(db, _sealed_setting(name))
+            )
 
     @contextmanager
     def _exclusively(self) -> Iterator[None]:
@@ -181,7 +199,7 @@ class CourseFolder(Paths):
         if self.root.exists() and not any(
             (self.root / name).exists() for name in (CONFIG_NAME, "gradebook.db")
         ):
-            names = {path.name for path in self.root.iterdir() if not path.name.endswith(".draft")} - HARMLESS
+            names = {path.name for path in self.root.iterdir() if not path.name.startswith(".")} - HARMLESS
             if names and not backups.listed(self.root):
                 raise FolderError(
                     f"{self.root} holds other files, such as {min(names)}, and is not a course folder. "
@@ -224,12 +242,5 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _checked(assignment: "Assignment", path: Path) -> "Assignment":
-    try:
-        assignment.exercises  # noqa: B018 - looks each one up
-    except (KeyError, AttributeError) as error:
-        raise FolderError(
-            f"{path} has a graded cell that the course does not declare, or lacks a check: {error}. "
-            "Declare the exercise in solutions/, or move this file away."
-        ) from error
-    return assignment
+def _sealed_setting(name: str) -> str:
+    return f"sealed/{name}"

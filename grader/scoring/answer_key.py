@@ -1,24 +1,20 @@
 """All that grading one assignment takes, as plain data that can go to another process or machine."""
 
-import hashlib
 import json
-import sys
-import sysconfig
-from collections.abc import Callable
+import pkgutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from importlib.metadata import version
-from importlib.util import find_spec
-from pathlib import Path
+from functools import cached_property
 from typing import Any, Self
 
 from grader.answers.reading import Notebook, from_json
-from grader.checks import values
+from grader.checks.practice import unpack
 from grader.checks.suite import Suite
-from grader.files import code_digest
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.problem_cells import packed_editions
-from grader.problem.edition import unpack
+from grader.notebooks.snapshot import Snapshot
+from grader.problem import edition
 from grader.sandbox import messages
 from grader.sandbox.runner import Cases
 from grader.sandbox.settings import Setup
@@ -58,30 +54,47 @@ class AnswerKey:
     plain: PlainKey | None = None
     # Each problem's points and its packed edition, which is empty in a student's copy.
     problems: dict[str, tuple[float, str]] = field(default_factory=dict)
+    # The course's code as it was released. Without it, what is installed is used.
+    snapshot: Snapshot | None = None
+
+    @classmethod
+    def from_seal(cls, assignment: Assignment) -> Self:
+        seal = assignment.seal
+        tests = {
+            name: Test(
+                points, *(Suite.from_plain(unpack(suites[name])) for suites in (seal.hidden, seal.practice))
+            )
+            for name, points in assignment.points.items()
+        }
+        return cls._with_references(assignment, tests, seal.snapshot)
 
     @classmethod
     def with_hidden_tests(
         cls, assignment: Assignment, practice: Callable[[str], Suite] | None = None
     ) -> Self:
-        """`practice` gives the suites as built, which spares making them again."""
+        """From today's declarations. `practice` gives the suites as built, which spares making them."""
         tests = {
             name: Test(
                 assignment.points[name], exercise.hidden, practice(name) if practice else exercise.practice
             )
             for name, exercise in assignment.exercises.items()
         }
-        references = {name: exercise.source() for name, exercise in assignment.declared.items()}
-        blank = json.loads(json.dumps(assignment.student_notebook()))
-        plain = PlainKey.of(assignment)
+        return cls._with_references(assignment, tests, None)
+
+    @classmethod
+    def _with_references(
+        cls, assignment: Assignment, tests: dict[str, Test], snapshot: Snapshot | None
+    ) -> Self:
         return cls(
             assignment.name,
-            blank,
+            json.loads(json.dumps(assignment.student_notebook())),
             tests,
             assignment.questions,
             assignment.max_score,
-            references,
-            plain,
+            assignment.references,
+            PlainKey.of(assignment),
             _problems(assignment),
+            snapshot,
         )
 
     @classmethod
@@ -109,32 +122,28 @@ class AnswerKey:
         names = list(self.references)
         return {each: self.references[each] for each in names[: names.index(name)]} if names else {}
 
-    def digest(self, setup: Setup) -> str:
-        """Changes with anything but the submission that could change a result."""
-        digest = hashlib.sha256(json.dumps([self.blank, self.references, grader_digest()]).encode())
-        digest.update(repr((setup.confined, setup.limits, self.plain and self.plain.digest)).encode())
-        digest.update(json.dumps([self.problems, _installed()]).encode())
-        editions = (unpack(packed)[name] for name, (_, packed) in self.problems.items() if packed)
-        hooks = {path.partition(":")[0] for each in editions for path in each.hooks.values()}
-        for test in self.tests.values():
-            digest.update(values.dumps([test.scored.as_plain(), test.practice.as_plain()]))
-            hooks |= {path.partition(":")[0] for path in test.scored.spec.hooks.values()}
-        for module in map(find_spec, sorted(hooks)):
-            digest.update(Path(module.origin).read_bytes() if module and module.origin else b"")
-        return digest.hexdigest()
+    @contextmanager
+    def in_force(self, setup: Setup) -> Iterator[Setup]:
+        """Score within this, in a sandbox that was started within it, and with the setup that it gives."""
+        if not self.snapshot:
+            yield setup
+            return
+        with self.snapshot.in_use() as course:
+            yield replace(setup, limits=course.limits, preload=course.preload)
 
-
-@cache
-def grader_digest() -> str:
-    """Of the code that finds, runs and judges answers."""
-    packages = ("answers", "checks", "problem", "sandbox", "scoring")
-    code = code_digest(*(Path(__file__).parent.parent / each for each in packages))
-    return f"{code} {sys.version_info[:2]} {version('numpy')}"
-
-
-def _installed() -> list[str]:
-    """So that installing a library that an answer lacked has it graded again."""
-    return sorted(path.name for path in Path(sysconfig.get_path("purelib")).glob("*.dist-info"))
+    def import_hooks(self) -> None:
+        """Before a pool forks, so that its processes share them."""
+        editions = [edition.unpack(packed)[name] for name, (_, packed) in self.problems.items() if packed]
+        owners = [*editions, *(test.scored.spec for test in self.tests.values())]
+        with self.snapshot.in_use() if self.snapshot else nullcontext():
+            for path in (path for owner in owners for path in owner.hooks.values()):
+                try:
+                    pkgutil.resolve_name(path)
+                except Exception as error:
+                    raise ValueError(
+                        f"{self.name} was released with code that does not load here ({path}: {error!r}). "
+                        "Install what it lacks, or release it again with --replace."
+                    ) from error
 
 
 def _problems(assignment: Assignment) -> dict[str, tuple[float, str]]:

@@ -7,19 +7,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import nbformat
-
-from grader.authoring.handout import grading_requirements, loose_files
-from grader.authoring.packing import files_under, package
-from grader.files import MEGABYTE, write_zip
+from grader.authoring.handout import engine_files, grading_requirements, loose_files
+from grader.files import MEGABYTE, files_under, write_zip
 from grader.lms.archives import Allowance, list_folder, with_zips_opened
 from grader.lms.intake import STUDENT_BYTES, STUDENT_FILES
-from grader.notebooks import catalogue
 from grader.notebooks.assignment import Assignment
+from grader.notebooks.document import read_notebook
+from grader.notebooks.seal import FOLDER, Seal, seal_path
 from grader.sandbox.settings import SandboxError, Setup
+from grader.scoring.answer_key import AnswerKey
 from grader.scoring.results import Scoresheet
 from grader.scoring.single import grade_files
-from grader.settings import Course, load_course
+from grader.settings import Course
 from grader.wording import points_in_words, sentence_html
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -31,37 +30,46 @@ NOBODY = 65534
 
 def write_autograder(course: Course, path: Path, assignment: Assignment, confined: bool) -> None:
     """It holds the solutions, so it is for Gradescope alone."""
-    files = package(course.package) | package("grader") | package(course.solutions_package)
-    files |= files_under(course.data, "data") | files_under(course.notebooks, "notebooks")
+    with TemporaryDirectory() as scratch:
+        assignment.seal.write(seal_path(Path(scratch), assignment.name))
+        files = engine_files() | files_under(Path(scratch, FOLDER), FOLDER)
     files |= loose_files(course)
     files["requirements.txt"] = "".join(f"{each}\n" for each in grading_requirements(course)).encode()
-    files[WORKED_NOTEBOOK] = nbformat.writes(assignment.source).encode()
+    files[WORKED_NOTEBOOK] = json.dumps(assignment.source, indent=1).encode()
     for script in ("setup.sh", "run_autograder"):
         text = (TEMPLATES / script).read_text(encoding="utf-8")  # as text, to shed Windows line ends
         mode = "confined" if confined else "unconfined"
-        files[script] = text.replace("@MODE@", f"{mode} {course.package}").encode()
+        files[script] = text.replace("@MODE@", mode).encode()
     write_zip(path, files)
 
 
-def run(course: Course, root: Path, confined: bool) -> None:
+def run(root: Path, confined: bool) -> None:
     """`root` is Gradescope's /autograder. A fault of the grader writes no results, so it gives no mark."""
-    source = nbformat.read(root / "source" / WORKED_NOTEBOOK, as_version=4)
-    chapter = catalogue.assignment(course, source.metadata.course.chapter)
-    assignment = Assignment(source.metadata.course.assignment, source, chapter.declared)
+    source = read_notebook(root / "source" / WORKED_NOTEBOOK)
+    name = source.metadata.course.assignment
+    assignment = Assignment(name, source, {}, sealed=Seal.read(seal_path(root / "source", name)))
+    assert assignment.seal.snapshot
     results = root / "results" / "results.json"
     results.unlink(missing_ok=True)
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, assignment.seal.snapshot.in_use() as course:
+        course.root.chmod(0o755)  # answers may run as another user, from whom the sandbox hides the solutions
         allowance = Allowance(STUDENT_FILES, STUDENT_BYTES)
         entries = with_zips_opened(list_folder(root / "submission"), Path(scratch), allowance)
         files = tuple(entry.path for entry in entries if not entry.problem)
-        secret = (f"source/{WORKED_NOTEBOOK}", "results", "submission", "submission_metadata.json")
+        secret = (
+            f"source/{WORKED_NOTEBOOK}",
+            f"source/{FOLDER}",
+            "results",
+            "submission",
+            "submission_metadata.json",
+        )
         setup = replace(
             Setup.of(course, confined),
             limits=replace(course.limits, memory_bytes=ANSWER_MEMORY),
             hidden=tuple(str(root / name) for name in secret),
             fallback_user=NOBODY,
         )
-        (scoresheet,) = grade_files(files, [assignment], setup)
+        (scoresheet,) = grade_files(files, [assignment], setup, make_answer_key=AnswerKey.from_seal)
     if scoresheet.result.status == "error":
         sys.exit(f"The grader failed: {' '.join(scoresheet.result.notes)}")
     problems = [entry.problem for entry in entries if entry.problem]
@@ -121,6 +129,6 @@ def _output(notes: list[str]) -> dict[str, Any]:
 
 if __name__ == "__main__":
     try:
-        run(load_course(sys.argv[3]), Path(sys.argv[1]), confined=sys.argv[2] == "confined")
+        run(Path(sys.argv[1]), confined=sys.argv[2] == "confined")
     except SandboxError as error:
         sys.exit(f"{error}\nFor Gradescope, --unconfined is an option of `course release`.")

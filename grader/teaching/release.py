@@ -1,6 +1,7 @@
 """Hands out an assignment: records it in the course folder, and packs the students' zip."""
 
 import copy
+import dataclasses
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -72,12 +73,12 @@ def settle_content(
         return new
     if old.name == new.name and replace:
         return new if points else _with_points_of(old, new)
-    if old.name == new.name and _chapter(old) == _chapter(new) and _agrees(old, points):
+    if old.name == new.name and old.chapter == new.chapter and _agrees(old, points):
         has_same_sections = not names_sections or _headings(old) == _headings(new)
         if (has_new_terms and has_same_sections) or _content(old) == _content(_with_points_of(old, new)):
             source = copy.deepcopy(old.source)
             source.cells = [cell for cell in source.cells if cell.id != NOTICE]
-            return Assignment(old.name, source, old.declared)
+            return dataclasses.replace(old, source=source)
     raise ValueError(
         f"{folder.root} already holds {old.assignment_name}, with other cells or points. "
         "Choose another --name, or pass --replace to grade by the new one."
@@ -175,10 +176,6 @@ def _with_points_of(old: Assignment, new: Assignment) -> Assignment:
 
 def _points(assignment: Assignment) -> dict[str, float]:
     return {name: part.points for name, part in assignment.parts.items()}
-
-
-def _chapter(assignment: Assignment) -> str:
-    return assignment.source.metadata.get("course", {}).get("chapter", assignment.name)
 
 
 def _headings(assignment: Assignment) -> list[int | str]:

@@ -40,11 +40,11 @@ def test_exercises_become_tests_and_a_pdf_is_told_why_it_fails(course, tmp_path)
     root = tmp_path / "autograder"
     lay_out(root, "w")
     (root / "submission" / "w.pdf").write_text("%PDF")
-    gradescope.run(COURSE, root, confined=True)
+    gradescope.run(root, confined=True)
     assert "tests" not in reported(root) and "Upload your w.ipynb again" in reported(root)["output"]
 
     (root / "submission" / "mine.ipynb").write_text(answered(handed_out("w"), right("histogram")), "utf-8")
-    gradescope.run(COURSE, root, confined=True)
+    gradescope.run(root, confined=True)
     tests = [(each["name"], each["score"], each["status"]) for each in reported(root)["tests"]]
     assert (reported(root)["score"], tests) == (7, [("histogram", 7, "passed"), ("heq", 0, "failed")])
 
@@ -54,7 +54,7 @@ def test_a_part_left_to_a_person_has_no_score_or_status(course, tmp_path):
     lay_out(root := tmp_path / "autograder", "w")
     answers = right("histogram") | {"heq": "def heq(image):\n    import absent_library"}
     (root / "submission" / "w.ipynb").write_text(answered(handed_out("w"), answers), "utf-8")
-    gradescope.run(COURSE, root, confined=True)
+    gradescope.run(root, confined=True)
     report = reported(root)
     _, left = report["tests"]
     assert left["name"] == "heq (left to your instructor)" and "absent_library" in left["output"]

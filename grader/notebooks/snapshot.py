@@ -1,0 +1,126 @@
+"""A course's code and data as they were at a release, and importing from that copy."""
+
+import compileall
+import hashlib
+import io
+import shutil
+import sys
+import tempfile
+import threading
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from multiprocessing.util import Finalize
+from pathlib import Path
+from types import ModuleType
+from typing import Self
+
+from grader.files import Files, files_under, zipped
+from grader.settings import Course, load_course
+
+# A chapter's text and its worked notebook, which no code reads.
+CHAPTER_SUFFIXES = (".md", ".ipynb")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    package: str
+    solutions_package: str
+    digest: str
+    # A zip, or the file that holds it.
+    archive: bytes | Path
+
+    @classmethod
+    def take(cls, course: Course) -> Self:
+        files = files_under(course.root / course.package, course.package)
+        solutions = files_under(course.solutions_folder, course.solutions_package)
+        files |= {name: data for name, data in solutions.items() if not name.endswith(CHAPTER_SUFFIXES)}
+        # The scripts that make the data may give an exercise away.
+        data = files_under(course.data, "data")
+        archive = zipped(
+            files | {name: content for name, content in data.items() if not name.endswith(".py")}
+        )
+        return cls(course.package, course.solutions_package, _digest(archive), archive)
+
+    def file_in(self, folder: Path) -> Path:
+        """Releases of the same code share one."""
+        return folder / f"code-{self.digest}.zip"
+
+    def content(self) -> bytes:
+        if isinstance(self.archive, bytes):
+            return self.archive
+        if not self.archive.is_file() or _digest(content := self.archive.read_bytes()) != self.digest:
+            raise ValueError(
+                f"{self.archive} is missing or damaged, and it holds the code of a release. "
+                "Put it back from your own copy, or release again with --replace."
+            )
+        return content
+
+    def files(self) -> Files:
+        with zipfile.ZipFile(io.BytesIO(self.content())) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+
+    @contextmanager
+    def in_use(self) -> Iterator[Course]:
+        """Meanwhile the course's packages are imported from here, also by a sandbox that is started."""
+        _imports.enter(self)
+        try:
+            yield load_course(self.package)
+        finally:
+            _imports.leave(self)
+
+
+class _Imports:
+    """A process has one module of a name, so threads that want different snapshots take turns."""
+
+    def __init__(self) -> None:
+        self._turn = threading.Condition()
+        self._current, self._users = "", 0
+        # By digest, where a snapshot is unpacked and what has been imported from it. "" is the checkout.
+        self._folders: dict[str, str] = {}
+        self._modules: dict[str, dict[str, ModuleType]] = defaultdict(dict)
+
+    def enter(self, snapshot: Snapshot) -> None:
+        with self._turn:
+            self._turn.wait_for(lambda: self._current in ("", snapshot.digest))
+            if not self._users:
+                if snapshot.digest not in self._folders:
+                    self._folders[snapshot.digest] = _unpacked(snapshot)
+                sys.path.insert(0, self._folders[snapshot.digest])
+                self._switch(snapshot, snapshot.digest)
+            self._users += 1
+
+    def leave(self, snapshot: Snapshot) -> None:
+        with self._turn:
+            self._users -= 1
+            if not self._users:
+                sys.path.remove(self._folders[snapshot.digest])
+                self._switch(snapshot, "")
+                self._turn.notify_all()
+
+    def _switch(self, snapshot: Snapshot, digest: str) -> None:
+        packages = (snapshot.package, snapshot.solutions_package)
+        names = [name for name in list(sys.modules) if name.partition(".")[0] in packages]
+        self._modules[self._current] = {name: sys.modules.pop(name) for name in names}
+        sys.modules.update(self._modules[digest])
+        self._current = digest
+
+
+_imports = _Imports()
+
+
+def _unpacked(snapshot: Snapshot) -> str:
+    with zipfile.ZipFile(io.BytesIO(snapshot.content())) as archive:
+        folder = tempfile.mkdtemp(prefix="course-release-")
+        # Unlike atexit, this runs at the end of a pool's process too, and only in the one that unpacked.
+        Finalize(None, shutil.rmtree, (folder, True), exitpriority=-1)
+        archive.extractall(folder)
+    # Confined code cannot save bytecode, and would compile what it imports for each student.
+    compileall.compile_dir(Path(folder, snapshot.package), quiet=2)
+    return folder
+
+
+def _digest(archive: bytes) -> str:
+    return hashlib.sha256(archive).hexdigest()[:16]
