@@ -8,7 +8,6 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from course import COURSE
 from grader.notebooks.document import read_notebook
 from grader.notebooks.problem_cells import editions
 from grader.problem.edition import unpack
@@ -148,7 +147,7 @@ def test_gradescope_marks_a_problem_and_keeps_the_mark_until_it_is_published(cou
     zipfile.ZipFile("grading/gradescope/w-autograder.zip").extractall(root / "source")
     (root / "submission").mkdir()
     hand_in("s1", "s1", worked("s1")).rename(root / "submission" / "w.ipynb")
-    gradescope.run(COURSE, root, confined=True)
+    gradescope.run(root, confined=True)
     report = json.loads((root / "results" / "results.json").read_bytes())
     test = next(each for each in report["tests"] if each["name"] == NAME)
     assert (report["score"], test["score"], test["visibility"]) == (4, 4, "after_published")
@@ -156,7 +155,7 @@ def test_gradescope_marks_a_problem_and_keeps_the_mark_until_it_is_published(cou
     saved = f"For the data of `s1` your answer is `{worked('s1')}`."
     for slip, score in (({"plate": "Z" + worked("s1")["plate"][1:]}, 2), ({"plate": "ABC123"}, None)):
         hand_in("s1", "s1", worked("s1") | slip, saved).replace(root / "submission/w.ipynb")
-        gradescope.run(COURSE, root, confined=True)
+        gradescope.run(root, confined=True)
         doubted = json.loads((root / "results" / "results.json").read_bytes())
         (hidden,) = (each for each in doubted["tests"] if each["visibility"] == "after_published")
         assert hidden.get("score") == score and "would score more" in hidden["output"]

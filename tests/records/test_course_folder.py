@@ -89,8 +89,11 @@ def test_an_exercise_added_after_collection_is_graded(folder, uploads):
     shorter = quiz(("length", "shares"))
     assert grade(uploads, folder.root, shorter).results[0].score == 6
     mark_by_hand(folder, "a", 3)
-    assert grade(uploads, folder.root).results[0].score == 10
-    assert grade(uploads, folder.root, shorter).results[0].score == 9
+    assert grade(uploads, folder.root).results[0].score == 9
+    for released, score in ((quiz(), 10), (shorter, 9)):
+        with folder.locked():
+            folder.install(released)
+        assert grade(uploads, folder.root).results[0].score == score
 
 
 @pytest.mark.usefixtures("quick_scoring")
