@@ -3,51 +3,48 @@
 import secrets
 from typing import Any
 
-from grader.marking.classroom import awaits
+from grader.marking import undo
 from grader.marking.desk import Clash, Tab
 from grader.marking.entry import Entry, checked_text, in_range, parse_points, version
 from grader.marking.handler import Handler
 from grader.marking.questions import Question
-from grader.records import decisions, gradebook, groups, markers, rubrics
+from grader.records import decisions, gradebook, groups, history, markers, regrades, rubrics
 from grader.records.attempts import Key
 from grader.records.database import Database
+from grader.records.unmarked import awaits
 from grader.wording import counted, number
 
 Sent = dict[str, Any]
 
 
 class Sheet(Handler):
-    """Saves, undoes or only moves, and replies with the sheet to show next."""
+    """Saves or only moves, and replies with the sheet to show next."""
 
     def post(self) -> None:
         sent = self.sent()
         tab, action = Tab(self.marker.name, sent["tab"]), sent["action"]
-        save = None
-        reply: dict[str, Any] = {}
+        saved: list[str] = []
+        clash, reply = None, {}
         with self.room.session() as db:
             question = self.room.question(sent["notebook"], sent["part"])
-            shown = [self.room.student(each) for each in sent.get("seen", ())]
+            shown = [self.room.student(seen) for seen in sent.get("seen", ())]
             at = shown[0] if shown else None
             if action == "stay":
                 return self.desk.renew(tab, question, shown)
             if action == "leave":
                 return self.desk.release(tab)
             if action in ("save", "clear"):
-                entry = Entry(**sent["entry"])
+                entry, versions = Entry(**sent["entry"]), (sent["seen"], sent["rubric"])
                 try:
-                    save = self.desk.save(
-                        db, tab, question, entry, sent["seen"], sent["rubric"], action == "clear"
+                    saved = self.desk.save(
+                        db, tab, question, entry, *versions, sent["alone"], action == "clear"
                     )
-                except Clash as clash:
-                    reply["clash"] = str(clash)
+                except Clash as error:
+                    clash, reply["clash"] = error, str(error)
                 else:
-                    reply["said"] = self._saved(question, shown) if save.after else ""
+                    reply["said"] = self._saved(question, shown) if saved else ""
                     if action == "save" and not sent["alone"]:
                         shown = self.desk.fetch_next(db, tab, question, at)
-            elif action == "undo":
-                undone = self.desk.undo(db, tab)
-                question, shown = undone.question, list(undone.after)
-                reply |= {"said": "Undone.", "comment": undone.after[shown[0]].comment}
             elif action in ("previous", "next"):
                 shown = self.desk.beside(question, at, 1 if action == "next" else -1)
             elif action == "open" and at:
@@ -56,10 +53,8 @@ class Sheet(Handler):
                 shown = self.desk.fetch_next(db, tab, question, at)
             sheet = self.desk.open_sheet(db, tab, question, shown)
             following = None if shown else self._following(question)
-            reply["html"] = self.html("sheet.html", **sheet, following=following, clash=reply.get("clash"))
-        if save:
-            self.desk.remember(tab, save)
-        if save or action == "undo":
+            reply["html"] = self.html("sheet.html", **sheet, following=following, clash=clash)
+        if saved:
             self.settings["on_change"]()
         self.finish(reply)
 
@@ -80,6 +75,47 @@ class Sheet(Handler):
         return None
 
 
+class Undo(Handler):
+    """Takes back the marker's last action, or replies with a question that they must answer first."""
+
+    def post(self) -> None:
+        sent, who = self.sent(), self.marker.name
+        with self.room.session() as db:
+            if not (found := undo.last(db, who)):
+                raise ValueError("There is nothing to undo.")
+            number, action = found
+            choice = sent["choice"] if sent.get("action") == number else ""
+            if choice == "leave":
+                undo.forget(db, who, number)
+                earlier = undo.last(db, who)
+        if choice == "leave":
+            following = f" The next undo takes back {earlier[1].in_words()}." if earlier else ""
+            self.finish({"said": f"It stays as it is.{following}"})
+            return
+        try:
+            reply = self._undo(number, action, sent["question"] if choice else "")
+        except (ValueError, LookupError) as error:
+            cause = "What it changed is gone." if isinstance(error, KeyError) else error
+            reply = {"question": f"It is too late to undo {action.in_words()}. {cause}", "can_undo": False}
+        self.finish(reply | {"action": number})
+
+    def _undo(self, number: int, action: undo.Action, answered: str) -> Sent:
+        who = self.marker.name
+        with self.room.session() as db:
+            if overwritten := action.overwrites(db, self.room, who):
+                question = "\n".join([f"Undo {action.in_words()}?", *overwritten])
+                if question != answered:
+                    return {"question": question, "can_undo": True}
+            action.take_back(db, self.room, who)
+            undo.forget(db, who, number)
+        self.settings["on_change"]()
+        return {
+            "said": f"Undid {action.in_words()}.",
+            "address": action.address(),
+            "comment": action.comment(),
+        }
+
+
 class Action(Handler):
     """A form of one of the pages."""
 
@@ -96,7 +132,7 @@ class Action(Handler):
 
     def do_rubric(self, db: Database, sent: Sent) -> str:
         question = self.room.question(sent["notebook"], sent["part"])
-        if version(self.room.rubric(db, question)) != sent["rubric"]:
+        if version(old := self.room.rubric(db, question)) != sent["rubric"]:
             raise ValueError("Someone else has changed the rubric meanwhile. Close this, and look at theirs.")
         items = []
         for row in sent["items"]:
@@ -109,7 +145,12 @@ class Action(Handler):
                 )
             items.append(rubrics.Item(row["id"] or secrets.token_hex(4), text, points))
         rubric = rubrics.Rubric(tuple(items), question.points)
-        changed = rubrics.revise(db, question.notebook, question.name, rubric, self.marker.name)
+        if rubric == old:
+            return "The rubric is as it was."
+        where = question.notebook, question.name
+        changed = rubrics.revise(db, *where, rubric, self.marker.name)
+        before, after = list(map(vars, old.items)), list(map(vars, items))
+        self._remember(db, undo.RubricEdit(*where, question.points, before, after, history.now()))
         return f"The rubric is saved. {counted(changed, 'mark')} changed with it."
 
     def do_group(self, db: Database, sent: Sent) -> str:
@@ -130,6 +171,9 @@ class Action(Handler):
             )
             raise ValueError(f"This group has changed meanwhile: {what}. Load the page again to change that.")
         groups.give(db, self.room.folder, *where, sent["group"], mark, who)
+        if now != mark:
+            before, after = (vars(given) if given else None for given in (now, mark))
+            self._remember(db, undo.GroupMarking(*where, sent["group"], before, after))
         self.room.catch_up(db)
         if not mark:
             return "The mark is withdrawn."
@@ -141,20 +185,36 @@ class Action(Handler):
         key = self._key(sent)
         decisions.settle(db, key, sent["doubt"], self.marker.name)
         self._update_gradebook(db, key)
+        self._remember(db, undo.Settling([[*key, sent["doubt"]]]))
         return "Settled."
 
     def do_reopen(self, db: Database, sent: Sent) -> str:
         key = self._key(sent)
         decisions.reopen(db, key, sent["doubt"], self.marker.name)
         self._update_gradebook(db, key)
+        self._remember(db, undo.Settling([[*key, sent["doubt"]]], is_reopening=True))
         return "Reopened."
 
     def do_choose(self, db: Database, sent: Sent) -> str:
         key = self._key(sent)
+        self._remember(db, undo.Choosing(*key, self.room.standings[key].counted_id, int(sent["attempt"])))
         decisions.choose(db, key, int(sent["attempt"]), self.marker.name)
         groups.apply_group_marks(db, self.room.folder, self.room.standings[key].team)
         self._update_gradebook(db, key)
         return "That attempt counts now."
+
+    def do_falls(self, db: Database, sent: Sent) -> str:
+        self._instructor_only()
+        falls = regrades.waiting(self.room.in_alias_order())
+        if version(falls) != sent["seen"]:
+            raise ValueError("These have changed meanwhile. Load the page again.")
+        if "accept" in sent:
+            regrades.accept(db, self.room.folder, falls, self.marker.name)
+            self._remember(db, undo.Accepting(list(map(vars, falls))))
+            return f"Lowered {counted(len(falls), 'mark')}."
+        regrades.turn_down(db, self.room.folder, falls, self.marker.name)
+        self._remember(db, undo.Settling([[*fall.key, fall.doubt] for fall in falls]))
+        return f"Kept {counted(len(falls), 'mark')}."
 
     def do_invite(self, db: Database, sent: Sent) -> str:
         self._instructor_only()
@@ -169,7 +229,10 @@ class Action(Handler):
 
     def _instructor_only(self) -> None:
         if not self.marker.is_instructor:
-            self.refuse(403, "Only the instructor can change the team.")
+            self.refuse(403, "Only the instructor can do that.")
+
+    def _remember(self, db: Database, action: undo.Action) -> None:
+        undo.remember(db, self.marker.name, action)
 
     def _key(self, sent: Sent) -> Key:
         return Key(sent["notebook"], self.room.student(sent["student"]))

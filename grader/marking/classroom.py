@@ -11,13 +11,14 @@ from grader.marking.entry import Entry
 from grader.marking.ordering import similar_first
 from grader.marking.questions import Question, questions
 from grader.notebooks.assignment import Assignment
-from grader.records import database, details, gradebook, groups, rubrics
+from grader.records import database, details, gradebook, rubrics
 from grader.records.attempts import Attempt, Key
 from grader.records.database import Database
 from grader.records.details import Detail
 from grader.records.folder import CourseFolder
 from grader.records.marks import Mark
 from grader.records.standing import Standing, standings
+from grader.records.unmarked import awaits
 
 # The same words mean something else where they point at another picture.
 POINTS_AT_PICTURE = re.compile(r"```|!\[|<img|\b(fig|plot|graph|above|below)", re.IGNORECASE)
@@ -95,6 +96,12 @@ class Classroom:
     def graded(self, notebook: str) -> list[Standing]:
         found = self.standings.values()
         return [each for each in found if each.key.notebook == notebook and each.result.score is not None]
+
+    def in_alias_order(self) -> list[Standing]:
+        """An order that tells nothing of who is who."""
+        return [
+            self.standings[key] for key in sorted(self.standings, key=lambda key: (alias(key.student), key))
+        ]
 
     def student(self, alias: str) -> str:
         if alias not in self._students:
@@ -192,12 +199,3 @@ def alias(student: str) -> str:
 
 def mark_of(standing: Standing, part: str) -> Mark:
     return standing.marks.get(part, Mark())
-
-
-def awaits(standing: Standing, part: str) -> bool:
-    """It has no mark, or one that was given for another answer or is out of range."""
-    result = standing.result.exercises.get(part)
-    if result is None or groups.automatic(standing, part) is None:
-        return False
-    stale = (each for each in standing.doubts if each.part == part and each.kind in ("changed", "range"))
-    return result.score is None or any(stale)

@@ -1,18 +1,20 @@
-"""Hands answers to the markers, saves their marks, and takes them back."""
+"""Hands answers to the markers, and saves their marks."""
 
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from grader.marking.classroom import Answer, Classroom, alias, awaits, mark_of
+from grader.marking.classroom import Answer, Classroom, alias, mark_of
 from grader.marking.entry import Entry, version
 from grader.marking.questions import Question
-from grader.records import decisions, gradebook, groups, history, rubrics
+from grader.marking.undo import Marking, remember
+from grader.records import decisions, groups, history, rubrics
 from grader.records.database import Database
 from grader.records.marks import Mark
 from grader.records.standing import Standing
+from grader.records.unmarked import awaits
 
 # An open page renews its claim. Browsers let a hidden tab do so once a minute.
 CLAIM_SECONDS = 90
@@ -27,24 +29,19 @@ class Tab:
     id: str
 
 
-@dataclass(frozen=True)
-class Save:
-    """What undo needs of a save: each student's mark before and after."""
-
-    question: Question
-    before: dict[str, Mark]
-    after: dict[str, Mark]
-
-
 class Clash(ValueError):
     """What the marker saw has changed since. Nothing was saved."""
+
+    def __init__(self, message: str, changed: Sequence[Standing]) -> None:
+        super().__init__(message)
+        # The answers that have another mark, or another text, than the marker saw.
+        self.changed = changed
 
 
 class Desk:
     def __init__(self, classroom: Classroom) -> None:
         self.classroom = classroom
         self._claims: dict[Tab, tuple[Question, frozenset[str], float]] = {}
-        self._saves: dict[Tab, list[Save]] = defaultdict(list)
 
     def claim(self, tab: Tab, question: Question, students: Sequence[str]) -> None:
         self._claims[tab] = question, frozenset(students), time.monotonic() + CLAIM_SECONDS
@@ -105,61 +102,43 @@ class Desk:
         entry: Entry,
         seen: Mapping[str, str],
         seen_rubric: str,
-        may_be_empty: bool = False,
-    ) -> Save:
-        """`seen` holds the version of each student's answer and mark, by alias."""
+        is_alone: bool,
+        may_be_empty: bool,
+    ) -> list[str]:
+        """`seen` holds the version of each student's answer and mark, by alias. Returns whose changed."""
         room, part = self.classroom, question.name
         found = room.reload(db, question, list(map(room.student, seen)))
+        unseen = [own for own in found if _answer_version(own, part) != seen[alias(own.key.student)]]
         rubric = room.rubric(db, question)
         if version(rubric) != seen_rubric:
-            raise Clash("The rubric has changed meanwhile. Look at it, and save again.")
+            raise Clash("The rubric has changed meanwhile. Look at it, and save again.", unseen)
         mark = entry.mark(rubric)
-        needs_mark = any(not (own := groups.automatic(each, part)) or own.score is None for each in found)
+        needs_mark = any(not (result := groups.automatic(own, part)) or result.score is None for own in found)
         if mark.score is None and needs_mark and not may_be_empty:
             how = "Press an item's digit, 9 for full marks or 0 for none." if rubric.items else "Type one."
             raise ValueError(f"There is no mark yet. {how}")
-        changing = [each for each in found if not _says_the_same(each, part, entry, mark)]
-        if any(_answer_version(each, part) != seen[alias(each.key.student)] for each in changing):
-            raise Clash("This has changed since you opened it.")
+        changing = [own for own in found if not _says_the_same(own, part, entry, mark)]
+        if overwritten := [own for own in changing if own in unseen]:
+            raise Clash("This has changed since you opened it.", overwritten)
+        if not changing:
+            return []
         if mark.detail:
             rubrics.record(db, question.notebook, part, rubric)
-        before = {each.key.student: mark_of(each, part) for each in changing}
-        after = {}
-        for each in changing:
-            after[each.key.student] = decisions.set_mark(
-                db, each.key, part, mark.score, mark.comment, tab.marker, None, mark.detail
-            )
-        if mark.score is None and changing:
-            groups.apply_group_marks(db, room.folder, [mate for each in changing for mate in each.team])
-            after = {each.key.student: mark_of(each, part) for each in room.reload(db, question, list(after))}
+        for own in changing:
+            if _keeps_the_mark(own, part, entry):
+                decisions.set_comment(db, own.key, part, mark.comment, tab.marker)
+            else:
+                decisions.set_mark(db, own.key, part, mark.score, mark.comment, tab.marker, mark.detail)
+        if mark.score is None:
+            groups.apply_group_marks(db, room.folder, [mate for own in changing for mate in own.team])
         room.catch_up(db)
-        return Save(question, before, after)
-
-    def remember(self, tab: Tab, save: Save) -> None:
-        if save.after:
-            self._saves[tab].append(save)
-
-    def undo(self, db: Database, tab: Tab) -> Save:
-        if not self._saves[tab]:
-            raise ValueError("There is nothing to undo.")
-        save, room = self._saves[tab].pop(), self.classroom
-        question, rubric = save.question, room.rubric(db, save.question)
-        for standing in room.reload(db, question, list(save.after)):
-            old = rubrics.following(save.before[standing.key.student], rubric)
-            new = rubrics.following(save.after[standing.key.student], rubric)
-            now = mark_of(standing, question.name)
-            if Entry.of(now) != Entry.of(new):
-                raise ValueError(f"{now.who} has changed your last mark since, so it was not undone.")
-            if not 0 <= (old.score or 0) <= rubric.out_of and old.detail:
-                raise ValueError("The rubric has changed, and the earlier mark would be out of range.")
-            old = replace(old, extra_credit=now.extra_credit, who=tab.marker, time=history.now())
-            gradebook.save_mark(db, standing.key, question.name, old)
-            for mate in gradebook.teammates(standing, room.standings):
-                if mate.key.student not in save.after:
-                    attempt = mate.counted.id if mate.counted else old.attempt
-                    gradebook.save_mark(db, mate.key, question.name, replace(old, attempt=attempt))
-        room.catch_up(db)
-        return save
+        students = [own.key.student for own in changing]
+        before, after = (
+            {own.key.student: vars(replace(mark_of(own, part), out_of=question.points)) for own in standings}
+            for standings in (changing, [room.standing(question, student) for student in students])
+        )
+        remember(db, tab.marker, Marking(question.notebook, part, before, after, is_alone))
+        return students
 
     def open_sheet(
         self, db: Database, tab: Tab, question: Question, students: Sequence[str]
@@ -183,14 +162,15 @@ class Desk:
         }
         if not found:
             return sheet
-        standing, mark = found[0], mark_of(found[0], part)
+        standing, mark, detail = found[0], mark_of(found[0], part), room.detail(found[0], part)
         is_waiting = awaits(standing, part)
         borrowed = self._mark_of_a_twin(question, students[0]) if is_waiting and not mark.comment else None
         return sheet | {
             "standing": standing,
             "pile": found,
             "seen": {alias(each.key.student): _answer_version(each, part) for each in found},
-            "detail": room.detail(standing, part),
+            "detail": detail,
+            "model_answer": question.model_answer_for(detail.answer.get("variant")),
             "automatic": groups.automatic(standing, part),
             "mark": mark,
             "entry": Entry.of(borrowed or mark),
@@ -199,7 +179,7 @@ class Desk:
             "holder": next((held[each] for each in students if each in held), None),
             "doubts": [each for each in standing.doubts if each.part in ("", part)],
             "comments": [text for text, _ in comments.most_common(SAVED_COMMENTS) if text],
-            "changes": [each for each in history.read(db, standing.key, part) if each.what == "mark"],
+            "changes": [change for change in history.read(db, standing.key, part) if change.what != "rubric"],
         }
 
     def _piles(self, question: Question, among: Sequence[Answer] | None = None) -> list[list[str]]:
@@ -216,6 +196,13 @@ class Desk:
 
 def _answer_version(standing: Standing, part: str) -> str:
     return version(groups.answer_digest(standing, part), Entry.of(mark_of(standing, part)))
+
+
+def _keeps_the_mark(standing: Standing, part: str, entry: Entry) -> bool:
+    """The marker has touched only the comment of a mark that stands."""
+    now = mark_of(standing, part)
+    is_untouched = replace(Entry.of(now), comment=entry.comment) == entry
+    return is_untouched and now.score is not None and not awaits(standing, part)
 
 
 def _says_the_same(standing: Standing, part: str, entry: Entry, mark: Mark) -> bool:

@@ -8,9 +8,10 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from grader.answers.reading import Unreadable
-from grader.marking.classroom import alias
 from grader.marking.comparison import Side, side_by_side
+from grader.marking.entry import version
 from grader.marking.pages import Page
+from grader.records import regrades
 from grader.records.attempts import Attempt, Key
 from grader.records.database import Database
 from grader.records.standing import Flag, Standing
@@ -23,16 +24,24 @@ class Doubts(Page):
     template = "doubts"
 
     def values(self, db: Database) -> dict[str, Any]:
-        found = sorted(self.room.standings.values(), key=lambda each: alias(each.key.student))
-        page = self.paged([(each, doubt) for each in found for doubt in each.doubts])
+        found = self.room.in_alias_order()
+        page = self.paged([(each, doubt) for each in found for doubt in each.doubts if doubt.kind != "falls"])
+        falls = regrades.waiting(found)
         return page | {
             "entries": [(each, doubt, list(self._rows(each, doubt))) for each, doubt in page["entries"]],
+            "falls": [(self.room.standings[fall.key], fall) for fall in falls],
+            "seen_falls": version(falls),
             "settled": [(each, doubt) for each in found for doubt in each.settled],
             "ungraded": [each for each in found if each.result.status in ("unreadable", "error")],
         }
 
     def _rows(self, standing: Standing, doubt: Flag) -> Iterator[list[Side]]:
-        if sides := list(doubt.evidence.items()):
+        # The evidence about a part is the student's answer. Any other may name classmates.
+        sides = [
+            (self.discreet(title, standing), text if doubt.part else self.discreet(text, standing))
+            for title, text in doubt.evidence.items()
+        ]
+        if sides:
             yield side_by_side(sides[0], sides[1]) if len(sides) == 2 else sides
         numbers = {each.id: (at, each) for at, each in enumerate(reversed(standing.attempts), 1)}
         attempts = [numbers[each] for each in doubt.attempts]
@@ -74,7 +83,16 @@ class Similar(Page):
         matches = json.loads(path.read_bytes()) if path.exists() else []
         shown = {name for each in self.room.questions.values() for name in (each.notebook, each.assignment)}
         page = self.paged([each for each in matches if each["assignment"] in shown])
-        return page | {"entries": [match | {"shown": list(self._parts(match))} for match in page["entries"]]}
+        people = {key.student: standing for key, standing in self.room.standings.items()}
+        page["entries"] = [
+            match
+            | {
+                "shown": list(self._parts(match)),
+                "people": [people[student] for student in match["students"] if student in people],
+            }
+            for match in page["entries"]
+        ]
+        return page
 
     def _parts(self, match: dict[str, Any]) -> Iterator[tuple[str, list[Side]]]:
         for question in self.room.questions.values():

@@ -3,8 +3,8 @@
 import json
 import secrets
 from datetime import datetime
+from functools import cached_property
 from typing import Any
-from urllib.parse import urlencode
 
 from jinja2 import PackageLoader
 from markupsafe import Markup
@@ -13,10 +13,11 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 from tornado.web import Finish, RequestHandler
 
-from grader.marking.classroom import Classroom, alias, awaits, mark_of
+from grader.marking.addresses import link
+from grader.marking.anonymity import anonymous, file_labels
+from grader.marking.classroom import Classroom, alias, mark_of
 from grader.marking.desk import Desk
 from grader.marking.entry import version
-from grader.marking.questions import Question
 from grader.notebooks.markup import MAX_CHARACTERS
 from grader.records import markers
 from grader.records.standing import Standing
@@ -30,9 +31,8 @@ POLICY = (
 NO_ENTRY = "This link does not work. Use the whole one that `course review` printed, or that you were sent."
 
 
-def link(page: str, question: Question | None = None, **arguments: object) -> str:
-    where = {"notebook": question.notebook, "part": question.name} if question else {}
-    return f"{page}?{urlencode(where | arguments)}"
+def _label(student: str) -> str:
+    return f"Student {alias(student)[:5].upper()}"
 
 
 def code_html(code: str, faulty_line: str | None = None) -> Markup:
@@ -42,8 +42,8 @@ def code_html(code: str, faulty_line: str | None = None) -> Markup:
 
 
 templates = rendering.templates.overlay(loader=PackageLoader("grader.marking"))
-templates.globals |= {"link": link, "alias": alias, "awaits": awaits, "mark_of": mark_of, "version": version}
-templates.filters["code"] = code_html
+templates.globals |= {"link": link, "alias": alias, "mark_of": mark_of, "version": version}
+templates.filters |= {"code": code_html, "alias": alias}
 templates.filters["when"] = lambda time: f"{datetime.fromisoformat(str(time)).astimezone():%Y-%m-%d %H:%M}"
 
 
@@ -95,10 +95,24 @@ class Handler(RequestHandler):
 
     def label(self, standing: Standing) -> str:
         student = standing.key.student
-        return (standing.name or student) if self.shows_names else f"Student {alias(student)[:5].upper()}"
+        return (standing.name or student) if self.shows_names else _label(student)
+
+    def discreet(self, text: str, standing: Standing) -> str:
+        """What the grader says of a student's work, without names while those are hidden."""
+        return text if self.shows_names else anonymous(text, standing, self._labels)
+
+    def files(self, standing: Standing) -> dict[str, tuple[str, str]]:
+        """By the path of each of the student's files: what stands for it in an address, and on the page."""
+        labels = file_labels(standing).items()
+        return {path: (label, path if self.shows_names else label) for path, label in labels}
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        return {student: _label(student) for student in {key.student for key in self.room.standings}}
 
     def html(self, template: str, **values: Any) -> str:
         shared = {"marker": self.marker, "label": self.label, "shows_names": self.shows_names}
+        shared |= {"discreet": self.discreet, "files": self.files}
         return templates.get_template(template).render(**shared, **values)
 
     def sent(self) -> dict[str, Any]:

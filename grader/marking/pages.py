@@ -7,8 +7,10 @@ from typing import Any
 from urllib.parse import urlencode
 
 from grader.answers.reading import Cell, load_notebook
-from grader.marking.classroom import alias, awaits, mark_of
-from grader.marking.handler import Handler, link
+from grader.marking.addresses import link
+from grader.marking.anonymity import file_labels
+from grader.marking.classroom import alias, mark_of
+from grader.marking.handler import Handler
 from grader.marking.questions import Question
 from grader.notebooks.mathematics import math_css
 from grader.notebooks.naming import split_name
@@ -16,9 +18,11 @@ from grader.records import details, groups, history, markers, rubrics
 from grader.records.attempts import Attempt, Key
 from grader.records.database import Database
 from grader.records.standing import Standing
+from grader.records.unmarked import marked_so_far
+from grader.scoring.results import Result
 from grader.views import rendering
 from grader.views.feedback import student_page
-from grader.views.report import class_page, sort_name
+from grader.views.report import class_page, mean_share, sort_name
 
 # So that a page stays quick in a large class.
 PAGE_LENGTH = 40
@@ -72,7 +76,8 @@ class Overview(Page):
     def values(self, db: Database) -> dict[str, Any]:
         notebooks = {}
         for notebook, questions, graded in self.by_notebook():
-            rows = [self._row(question, graded) for question in questions]
+            results = list(map(marked_so_far, graded))
+            rows = [self._row(question, results) for question in questions]
             notebooks[notebook] = [row for row in rows if row["left"] or not row["question"].is_automatic]
         waiting = [row for rows in notebooks.values() for row in rows if row["left"]]
         return {
@@ -81,17 +86,14 @@ class Overview(Page):
             "left": sum(row["left"] for row in waiting),
         }
 
-    def _row(self, question: Question, graded: list[Standing]) -> dict[str, Any]:
-        marked = [
-            each.result.exercises.get(question.name) for each in graded if not awaits(each, question.name)
-        ]
-        scores = [each.score for each in marked if each and each.score is not None]
-        left = len(graded) - len(marked)
+    def _row(self, question: Question, results: list[Result]) -> dict[str, Any]:
+        parts = [result.exercises[question.name] for result in results if question.name in result.exercises]
+        mean = mean_share(parts)
         return {
             "question": question,
-            "total": len(graded),
-            "left": left,
-            "mean": sum(scores) / len(scores) if scores and not left else None,
+            "total": len(parts),
+            "left": sum(part.score is None for part in parts),
+            "mean": None if mean is None else mean * question.points,
             "markers": sorted(set(self.desk.held_by_others(None, question).values())),
         }
 
@@ -177,7 +179,9 @@ class Student(Page):
     def values(self, db: Database) -> dict[str, Any]:
         student = self.room.student(self.get_argument("student"))
         found = [each for key, each in self.room.standings.items() if key.student == student]
-        return {"found": [(each, history.read(db, each.key)) for each in found]}
+        # Whoever comes from the list of students has the name already.
+        is_named = self.shows_names or bool(self.get_argument("named", ""))
+        return {"is_named": is_named, "found": [(each, history.read(db, each.key)) for each in found]}
 
 
 class Notebook(Page):
@@ -189,7 +193,8 @@ class Notebook(Page):
         standing = self.asked_standing()
         wanted = int(self.get_argument("attempt", "0"))
         attempt = next((each for each in standing.attempts if each.id == wanted), standing.counted)
-        name = self.get_argument("file", attempt.upload.file_name if attempt else "")
+        paths = {label: path for path, label in file_labels(standing).items()}
+        name = paths.get(self.get_argument("file", ""), attempt.upload.file_name if attempt else "")
         if not attempt or name not in attempt.upload.files:
             raise LookupError("That attempt holds no such notebook.")
         return {"standing": standing, "cells": self.cells(attempt, name), "file_name": name}
@@ -220,7 +225,7 @@ class Report(Page):
         with self.room.session(thorough=True) as db:
             found = list(self.room.standings.values())
             links = {
-                (key.student, key.notebook): link("student", student=alias(key.student))
+                (key.student, key.notebook): link("student", student=alias(key.student), named=1)
                 for key in self.room.standings
             }
             self.finish(class_page(found, rubrics.read(db), links, home="./").encode(errors="replace"))

@@ -1,12 +1,15 @@
 """What a marker needs to know of each part of an assignment."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import grade_id
 from grader.notebooks.naming import split_name
+from grader.notebooks.problem_cells import editions, problem_name
 from grader.notebooks.rubric import Item, split_rubric
+from grader.problem.edition import Edition
 from grader.records.rubrics import Rubric, from_declared
 
 
@@ -20,6 +23,8 @@ class Question:
     prompt: str
     model_answer: str
     declared_rubric: Rubric
+    # What a problem's variants are drawn from.
+    edition: Edition | None = field(default=None, compare=False)
 
     @property
     def assignment(self) -> str:
@@ -29,6 +34,12 @@ class Question:
     def is_automatic(self) -> bool:
         return self.kind not in ("written", "code", "task")
 
+    def model_answer_for(self, variant: str | None) -> str:
+        """A problem has another for each student. `variant` is the id that their data were drawn for."""
+        if self.edition and variant is not None:
+            return _worked_solution(self.edition, variant)
+        return self.model_answer
+
 
 def questions(assignment: Assignment, chapters: Sequence[Assignment]) -> Iterator[Question]:
     """An assignment that was released before its chapter had rubrics gets the chapter's."""
@@ -37,9 +48,9 @@ def questions(assignment: Assignment, chapters: Sequence[Assignment]) -> Iterato
     current = {
         grade_id(cell): cell for each in chapters if each.name == chapter for cell in each.source.cells
     }
-    prose = ""
+    prose, problems = "", editions(assignment.source)
     for cell in assignment.source.cells:
-        name = grade_id(cell)
+        name = problem_name(cell) or grade_id(cell)
         if part := assignment.parts.get(name):
             prompt = prose
             items: list[Item] = []
@@ -50,11 +61,23 @@ def questions(assignment: Assignment, chapters: Sequence[Assignment]) -> Iterato
                 items = items or (split_rubric(current[name].source)[1] if name in current else [])
             if part.kind == "task":
                 prompt, model = model, ""
+            elif part.kind == "problem":
+                model = ""
             elif part.kind == "exercise":
                 prompt = ""
                 if name in assignment.references:
                     model = f"````python\n{assignment.references[name]}\n````"
             rubric = from_declared(items, part.points)
-            yield Question(assignment.name, name, part.kind, part.points, prompt, model, rubric)
+            yield Question(
+                assignment.name, name, part.kind, part.points, prompt, model, rubric, problems.get(name)
+            )
         elif cell.cell_type == "markdown":
             prose = cell.source
+
+
+@lru_cache(maxsize=512)
+def _worked_solution(edition: Edition, variant: str) -> str:
+    try:
+        return edition.hook("problem").solve(edition.variant(variant)).steps
+    except Exception as error:  # the author's own code, which must not keep the answer from being marked
+        return f"The worked solution failed on this student's data ({type(error).__name__})."

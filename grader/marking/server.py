@@ -42,6 +42,7 @@ ROUTES = {
     "figure": pages.Figure,
     "style.css": pages.Style,
     "sheet": actions.Sheet,
+    "undo": actions.Undo,
     "do/(\\w+)": actions.Action,
 }
 

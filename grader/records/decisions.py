@@ -11,14 +11,6 @@ from grader.records.standing import Standing, standings
 from grader.wording import number
 
 
-class Conflict(ValueError):
-    """The mark or the answer has changed since the marker saw it."""
-
-    def __init__(self, message: str, current: Mark) -> None:
-        super().__init__(message)
-        self.current = current
-
-
 def set_mark(
     db: Database,
     key: Key,
@@ -26,11 +18,9 @@ def set_mark(
     score: float | None,
     comment: str,
     who: str,
-    seen: Mark | None = None,
     detail: Any = None,
-    seen_attempt: int | None = None,
 ) -> Mark:
-    """A score of None withdraws the mark. `seen` and `seen_attempt` are what the marker was looking at."""
+    """A score of None withdraws the mark."""
     team = _team(db, key)
     standing = team[0]
     if not standing.counted or part not in standing.result.exercises:
@@ -38,15 +28,18 @@ def set_mark(
     most, current = standing.result.exercises[part].max_score, standing.marks.get(part, Mark())
     if score is not None and not 0 <= score <= most:
         raise ValueError(f"{score:g} is not between 0 and {number(most)}.")
-    # Formgrader's change gets a new time whenever it is taken in, so only what was entered is compared.
-    if seen is not None and _entered(seen) != _entered(current):
-        raise Conflict(f"{current.who} has changed this mark meanwhile.", current)
-    if seen_attempt not in (None, standing.counted.id):
-        raise Conflict("Another attempt counts now.", current)
     mark = Mark(score, comment, current.extra_credit, standing.counted.id, who, history.now(), detail)
     for each in team:
         gradebook.save_mark(db, each.key, part, replace(mark, attempt=each.counted_id))
     return mark
+
+
+def set_comment(db: Database, key: Key, part: str, comment: str, who: str) -> None:
+    """The mark stays as it is, and its author's."""
+    team = _team(db, key)
+    for member in team:
+        mark = replace(member.marks.get(part, team[0].marks[part]), comment=comment)
+        gradebook.save_mark(db, member.key, part, mark, who, "a new comment")
 
 
 def settle(db: Database, key: Key, doubt: str, who: str, note: str = "") -> None:
@@ -88,10 +81,6 @@ def choose(db: Database, key: Key, attempt: int | None, who: str) -> None:
                 other.id: at for at, other in enumerate(reversed(each.attempts), 1)
             }
             history.add(db, each.key, who, "chosen", {"attempt": own, "number": numbers.get(own, "newest")})
-
-
-def _entered(mark: Mark) -> tuple[object, ...]:
-    return mark.score, mark.comment, mark.extra_credit, mark.detail
 
 
 def _team(db: Database, key: Key) -> list[Standing]:

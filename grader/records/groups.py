@@ -99,6 +99,8 @@ def _apply(
         old, result = each.marks.get(part, Mark()), automatic(each, part)
         if not result or not each.counted or (old.score is not None and not group_of(old)):
             continue  # a mark of the student's own wins
+        if each.counted.scored and part in each.counted.scored.falls and not group_of(old):
+            continue  # a regrade put it in this group, and the earlier mark still stands
         name, digest = groups.get(each.key), answer_digest(each, part)
         if name and name not in given and group_of(old) and old.detail["answer"] == digest:
             name = group_of(old)  # new tests regroup the same code, which keeps its mark
@@ -116,5 +118,5 @@ def _apply(
         else:
             continue
         if new != old:
-            by = who or (mark.who if mark else old.who)
-            gradebook.save_mark(db, each.key, part, replace(new, who=by, time=history.now()))
+            new = replace(new, who=mark.who if mark else old.who, time=history.now())
+            gradebook.save_mark(db, each.key, part, new, who)

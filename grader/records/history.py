@@ -8,10 +8,12 @@ from typing import Any
 
 from grader.records.attempts import Key
 from grader.records.database import Database
+from grader.wording import number
 
 TOLD = {
     "score": "{:g}",
     "comment": '"{}"',
+    "why": "through {}",
     "doubt": "{}",
     "note": '"{}"',
     "number": "attempt {}",
@@ -26,7 +28,7 @@ class Change:
     part: str
     time: str
     who: str
-    # mark, settled, reopened, chosen, extension or terms
+    # mark, rubric, regraded, accepted, restored, settled, reopened, chosen, extension or terms
     what: str
     value: dict[str, Any]
 
@@ -34,7 +36,23 @@ class Change:
     def when(self) -> datetime:
         return datetime.fromisoformat(self.time)
 
+    def before_and_after(self) -> str:
+        """Of an automatic mark. A new part has no "before", and a dropped one no "after"."""
+
+        def score(name: str, absent: str) -> str:
+            if name not in self.value:
+                return absent
+            return (
+                "no mark"
+                if self.value[name] is None
+                else f"{number(self.value[name])}/{number(self.value['out_of'])}"
+            )
+
+        return f"{score('before', 'new part')} → {score('after', 'part dropped')}"
+
     def in_words(self) -> str:
+        if "out_of" in self.value:
+            return f"{self.what} {self.part}: {self.before_and_after()}"
         told = {name: self.value.get(name) for name in TOLD}
         shown = ", ".join(TOLD[name].format(value) for name, value in told.items() if value not in (None, ""))
         return f"{self.what} {self.part}".strip() + (f": {shown}" if shown else "")
@@ -65,3 +83,16 @@ def read(db: Database, key: Key, part: str | None = None) -> list[Change]:
         [key.notebook, key.assignment, key.student, part],
     )
     return [Change(name, time, who, what, json.loads(value)) for name, time, who, what, value in rows]
+
+
+def latest(db: Database, what: str) -> list[tuple[Key, Change]]:
+    """The last change of this kind to each part of each attempt."""
+    rows = db.execute(
+        "SELECT max(id), notebook, student, part, time, who, value FROM course_history WHERE what = ? "
+        "GROUP BY notebook, student, part, json_extract(value, '$.attempt')",
+        [what],
+    )
+    return [
+        (Key(notebook, student), Change(part, time, who, what, json.loads(value)))
+        for _, notebook, student, part, time, who, value in rows
+    ]

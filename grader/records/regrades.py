@@ -3,18 +3,38 @@
 The history keeps each change. A mark that would fall stays as it was until the instructor accepts the fall.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from grader.records import attempts, history
-from grader.records.attempts import Attempt, Scored
+from grader.records import attempts, decisions, gradebook, groups, history
+from grader.records.attempts import Attempt, Key, Scored
 from grader.records.database import Database
-from grader.records.standing import Flag, Standing
+from grader.records.folder import CourseFolder
+from grader.records.standing import Standing
 from grader.scoring.results import ExerciseResult
 
 GRADER = "the grader"
 # Marks are kept in hundredths.
 ROUNDING = 0.005
+
+
+@dataclass(frozen=True)
+class Fall:
+    """A lower mark that a regrade gave. None is no mark at all."""
+
+    notebook: str
+    student: str
+    part: str
+    attempt: int
+    # The id of the doubt that it raises.
+    doubt: str
+    before: float | None
+    after: float | None
+    out_of: float
+
+    @property
+    def key(self) -> Key:
+        return Key(self.notebook, self.student)
 
 
 def save(db: Database, attempt: Attempt, new: Scored) -> None:
@@ -30,22 +50,62 @@ def save(db: Database, attempt: Attempt, new: Scored) -> None:
     attempts.save_scored(db, attempt.id, new)
 
 
-def waiting(found: Iterable[Standing]) -> list[tuple[Standing, Flag]]:
+def waiting(found: Iterable[Standing]) -> list[Fall]:
     """The falls that the instructor has neither accepted nor turned down."""
-    return [(standing, doubt) for standing in found for doubt in standing.doubts if doubt.kind == "falls"]
+    falls = []
+    for standing in found:
+        for doubt in (doubt for doubt in standing.doubts if doubt.kind == "falls"):
+            assert standing.counted and standing.counted.scored
+            scored, part = standing.counted.scored, doubt.part
+            held = scored.result.exercises[part]
+            scores = held.score, scored.falls[part], held.max_score
+            falls.append(Fall(*standing.key, part, standing.counted.id, doubt.id, *scores))
+    return falls
 
 
-def accept(db: Database, standing: Standing, parts: list[str], who: str) -> None:
-    """Lets these marks fall. Whoever calls this brings the group marks and nbgrader's tables into step."""
-    assert standing.counted and standing.counted.scored
-    scored = standing.counted.scored
-    for part in parts:
-        held = scored.result.exercises[part]
-        change = {"before": held.score, "after": scored.falls[part], "out_of": held.max_score}
-        history.add(db, standing.key, who, "accepted", change, part)
-    falls = {part: score for part, score in scored.falls.items() if part not in parts}
-    lowered = _with_scores(scored, {part: scored.falls[part] for part in parts})
-    attempts.save_scored(db, standing.counted.id, replace(lowered, falls=falls))
+def accept(db: Database, folder: CourseFolder, falls: Sequence[Fall], who: str) -> None:
+    for fall in falls:
+        scored = _scored(db, fall)
+        others = {part: score for part, score in scored.falls.items() if part != fall.part}
+        lowered = replace(_with_scores(scored, {fall.part: fall.after}), falls=others)
+        attempts.save_scored(db, fall.attempt, lowered)
+        change = {"before": fall.before, "after": fall.after, "out_of": fall.out_of}
+        history.add(db, fall.key, who, "accepted", change, fall.part)
+    _bring_into_step(db, folder, falls)
+
+
+def turn_down(db: Database, folder: CourseFolder, falls: Sequence[Fall], who: str) -> None:
+    """The earlier marks stand, until a regrade gives yet another."""
+    for fall in falls:
+        decisions.settle(db, fall.key, fall.doubt, who)
+    _bring_into_step(db, folder, falls)
+
+
+def hold_again(db: Database, folder: CourseFolder, falls: Sequence[Fall], who: str) -> None:
+    """Takes `accept` back."""
+    for fall in falls:
+        scored = _scored(db, fall)
+        part = scored.result.exercises.get(fall.part)
+        if not part or (part.score, part.max_score) != (fall.after, fall.out_of):
+            raise ValueError(f"A later regrade has changed the marks for {fall.part}.")
+        held = _with_scores(scored, {fall.part: fall.before})
+        attempts.save_scored(db, fall.attempt, replace(held, falls=scored.falls | {fall.part: fall.after}))
+        change = {"before": fall.after, "after": fall.before, "out_of": fall.out_of}
+        history.add(db, fall.key, who, "restored", change, fall.part)
+    _bring_into_step(db, folder, falls)
+
+
+def _scored(db: Database, fall: Fall) -> Scored:
+    for attempt in attempts.read(db, fall.key.assignment, [fall.student]).get(fall.key, []):
+        if attempt.id == fall.attempt and attempt.scored and attempt.scored.result.score is not None:
+            return attempt.scored
+    raise ValueError(f"The work of {fall.student} is no longer graded as it was.")
+
+
+def _bring_into_step(db: Database, folder: CourseFolder, falls: Sequence[Fall]) -> None:
+    students = sorted({fall.student for fall in falls})
+    groups.apply_group_marks(db, folder, students)
+    gradebook.refresh(db, None, students)
 
 
 def _changes(old: Scored, new: Scored) -> Iterator[tuple[str, dict[str, object]]]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from grader.records.rubrics import Item, Rubrics, chosen_items
 from grader.records.standing import Standing
+from grader.records.unmarked import marked_so_far
 from grader.scoring.results import ExerciseResult, Result
 from grader.views.rendering import part_state, whole_page
 
@@ -19,6 +20,7 @@ TEACH_SHARE = 0.9
 # Faults that are not one of an exercise's declared mistakes, by the verdict's status.
 FAULTS = {
     "not_started": "did not start",
+    "written": "gave no answer",
     "forbidden": "called a forbidden library function",
     "too_slow": "did not finish",
     "crashed": "crashed",
@@ -59,7 +61,7 @@ class Difficulty:
     name: str
     max_score: float
     is_written: bool
-    # Of the points. None until all are marked, because blank answers get their 0 first.
+    # Of the points.
     mean_share: float | None
     states: Counter[str]
     # The commonest first.
@@ -77,23 +79,20 @@ class Struggle:
 
 @dataclass(frozen=True)
 class Distribution:
-    # While written answers await marking, totals would mislead, so only the exercises are counted.
-    is_exercises_only: bool
-    max_score: float
-    scores: list[float]
+    # Each student's share of the points marked so far, by which they are also said to need help.
+    shares: list[float]
 
     @property
     def median(self) -> float:
-        return statistics.median(self.scores)
+        return statistics.median(self.shares)
 
     @property
     def mean(self) -> float:
-        return statistics.fmean(self.scores)
+        return statistics.fmean(self.shares)
 
     @property
     def counts(self) -> list[int]:
-        steps = (int(round(BINS * score / (self.max_score or 1), 6)) for score in self.scores)
-        bins = Counter(max(0, min(BINS - 1, step)) for step in steps)
+        bins = Counter(max(0, min(BINS - 1, int(round(BINS * share, 6)))) for share in self.shares)
         return [bins[index] for index in range(BINS)]
 
 
@@ -110,7 +109,7 @@ def class_page(standings: Sequence[Standing], rubrics: Rubrics, links: Links, ho
     names = {each.key.student: each.name for each in standings if each.name}
     # Where there are doubts, the other notes would only hide them.
     results = [
-        replace(each.result, notes=[doubt.note for doubt in each.doubts] or each.result.notes)
+        replace(marked_so_far(each), notes=[doubt.note for doubt in each.doubts] or each.result.notes)
         for each in standings
     ]
     return report_page(results, names, links, missed, home)
@@ -135,6 +134,22 @@ def sort_name(name: str) -> str:
     return unicodedata.normalize("NFD", name.casefold())
 
 
+def mean_share(parts: Sequence[ExerciseResult]) -> float | None:
+    """Of one part's points. Blank answers get their 0 first, so the unmarked count as the others do."""
+    answered = [part for part in parts if part.score is None or not _is_blank(part)]
+    shares = [part.score / part.max_score for part in answered if part.score is not None and part.max_score]
+    if not answered:
+        return 0.0 if parts and parts[0].max_score else None
+    return statistics.fmean(shares) * len(answered) / len(parts) if shares else None
+
+
+def share_so_far(result: Result) -> float | None:
+    """Of the points that are marked, before any late penalty."""
+    marked = [part for part in result.exercises.values() if part.score is not None]
+    most = sum(part.max_score for part in marked)
+    return round(sum(part.score or 0 for part in marked) / most, 6) if most else None
+
+
 def difficulties(graded: list[Result], missed: Missed | None = None) -> list[Difficulty]:
     """The hardest first."""
     parts: dict[str, dict[str, ExerciseResult]] = defaultdict(dict)
@@ -144,8 +159,7 @@ def difficulties(graded: list[Result], missed: Missed | None = None) -> list[Dif
     found = []
     for name, by_student in parts.items():
         marked = list(by_student.values())
-        shares = [part.score / part.max_score for part in marked if part.score is not None and part.max_score]
-        mean = statistics.fmean(shares) if len(shares) == len(marked) else None
+        mean = mean_share(marked)
         causes = _causes(by_student, (missed or {}).get((graded[0].notebook, name), {}))
         states = Counter(map(_state, marked))
         found.append(
@@ -160,8 +174,7 @@ def struggles(graded: list[Result]) -> list[Struggle]:
     for result in graded:
         marked = {name: part for name, part in result.exercises.items() if part.score is not None}
         lost = {name: part.max_score - (part.score or 0) for name, part in marked.items()}
-        most = sum(part.max_score for part in marked.values())
-        if most and (share := 1 - sum(lost.values()) / most) < HELP_SHARE - 1e-9:
+        if (share := share_so_far(result)) is not None and share < HELP_SHARE:
             blank = {name for name, part in marked.items() if _state(part) == "blank"}
             weakest = [name for name in lost if lost[name] > 0 and name not in blank]
             weakest.sort(key=lambda name: -lost[name])
@@ -170,13 +183,8 @@ def struggles(graded: list[Result]) -> list[Struggle]:
 
 
 def distribution(graded: list[Result]) -> Distribution | None:
-    if not graded:
-        return None
-    if not any(each.awaiting for each in graded):
-        return Distribution(False, graded[0].max_score, [result.score or 0 for result in graded])
-    coded = [[part for part in result.exercises.values() if part.status != "written"] for result in graded]
-    scores = [sum(part.score or 0 for part in parts) for parts in coded]
-    return Distribution(True, sum(part.max_score for part in coded[0]), scores) if coded[0] else None
+    shares = [share for result in graded if (share := share_so_far(result)) is not None]
+    return Distribution(shares) if shares else None
 
 
 def _causes(by_student: Mapping[str, ExerciseResult], missed: Mapping[Item, list[str]]) -> list[Cause]:
@@ -192,7 +200,7 @@ def _causes(by_student: Mapping[str, ExerciseResult], missed: Mapping[Item, list
         name = "missed this item" if item.points > 0 else "lost points for this"
         causes.append(Cause(name, item.text, students, is_item=True))
     for (name, is_mistake), students in alike.items():
-        messages = {by_student[each].message for each in students if by_student[each].status != "not_started"}
+        messages = {by_student[each].message for each in students if not _is_blank(by_student[each])}
         message = min(messages) if len(messages) == 1 or is_mistake else ""
         causes.append(Cause(name, message, students, is_mistake))
     return sorted(causes, key=lambda cause: -len(cause.students))
@@ -227,5 +235,12 @@ def _is_wrong(part: ExerciseResult) -> bool:
     return is_judged and (bool(part.diagnosis) or part_state(part) != "full")
 
 
+def _is_blank(part: ExerciseResult) -> bool:
+    """The grader has a message for a written answer only if there is none."""
+    return part.score == 0 and (
+        part.status == "not_started" or (part.status == "written" and bool(part.message))
+    )
+
+
 def _state(part: ExerciseResult) -> str:
-    return "blank" if part.status == "not_started" and not part.score else part_state(part)
+    return "blank" if _is_blank(part) else part_state(part)

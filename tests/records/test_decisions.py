@@ -4,7 +4,6 @@ import pytest
 
 from grader.records import attempts, decisions, gradebook, history
 from grader.records.attempts import Key
-from grader.records.marks import Mark
 from grader.scoring.results import Doubt
 from tests.support.stock import stock_gradebook
 from tests.support.term import brightspace, work
@@ -29,14 +28,10 @@ def test_a_mark_out_of_range_is_refused(graded, score):
         graded.mark("week1", "1", score)
 
 
-def test_a_mark_never_overwrites_one_that_its_marker_has_not_seen(graded):
-    first = graded.mark("week1", "1", 1, "Thin.", seen=Mark())
-    with pytest.raises(decisions.Conflict, match="Kim"):
-        graded.mark("week1", "1", 2, seen=Mark())
+def test_the_history_keeps_each_mark_with_its_marker(graded):
+    graded.mark("week1", "1", 1, "Thin.")
     graded.mark_in_formgrader("week1", "1", 3)
-    with pytest.raises(decisions.Conflict, match="formgrader") as conflict:
-        graded.mark("week1", "1", 2, seen=first)
-    graded.mark("week1", "1", 2, seen=conflict.value.current)
+    graded.mark("week1", "1", 2)
     with graded.folder.reading() as db:
         changes = [(each.who, each.value["score"]) for each in history.read(db, KEY, "why")]
     assert changes == [("Kim", 1), ("formgrader", 3), ("Kim", 2)]
@@ -62,12 +57,10 @@ def test_the_export_names_a_mark_that_formgrader_let_out_of_range(graded, course
 
 
 def test_a_changed_answer_is_in_doubt_until_it_is_marked_again(graded):
-    seen = graded.mark("week1", "1", 3)
+    graded.mark("week1", "1", 3)
     graded.grade({brightspace(1, 11).replace("1200 PM", "100 PM"): work("week1", why="No reason.")})
     (doubt,) = standing(graded).doubts
     assert (doubt.kind, doubt.part, len(doubt.attempts)) == ("changed", "why", 2)
-    with pytest.raises(decisions.Conflict, match="Another attempt"):
-        graded.mark("week1", "1", 3, seen_attempt=seen.attempt)
     graded.mark_in_formgrader("week1", "1", 3)
     assert standing(graded).doubts == []
 

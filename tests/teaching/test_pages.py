@@ -6,7 +6,7 @@ from bs4 import BeautifulSoup
 from grader.notebooks.markup import markdown_html
 from grader.scoring.results import ExerciseResult, Result
 from grader.views.feedback import Answer, feedback_page
-from grader.views.report import difficulties, distribution, report_page
+from grader.views.report import difficulties, distribution, report_page, struggles
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -90,13 +90,26 @@ def test_the_report_counts_mistakes_commonest_first_and_lists_who_is_missing():
     assert page.select_one(".attention td").text.strip() == "Zed"
 
 
-def test_unmarked_answers_count_neither_in_difficulty_nor_in_the_distribution():
-    code, written = difficulties(CLASS)
-    assert (code.mean_share, code.states) == (0.4, {"none": 1, "partial": 2, "full": 1, "blank": 1})
-    assert (written.mean_share, written.states["waiting"]) == (None, 3)
-    scores = distribution(CLASS)
-    assert (scores.max_score, scores.counts) == (4, [2, 0, 0, 0, 0, 2, 0, 0, 0, 1])
-    assert distribution(CLASS[2:4]).scores == [3, 4]
+def test_an_unmarked_answer_leaves_a_hard_question_among_the_hardest():
+    results = [result(student, 3, 0.25) for student in "abcd"] + [result("e", 3)]
+    assert [(part.name, part.mean_share) for part in difficulties(results)] == [("q", 0.25), ("f", 0.75)]
+    page = parsed(report_page(results, {}, {}))
+    assert "25% of its points, with 1 still to mark" in page.select_one(".lesson h3").text
+
+
+def test_blank_answers_do_not_make_a_question_look_hard_before_it_is_marked():
+    results = [result("a", 4, 0), *(result(student, 4) for student in "bcd")]
+    results[0].exercises["q"].message = "No response."
+    assert difficulties(results)[-1].mean_share is None
+    results[1].exercises["q"].score = 1
+    assert (difficulties(results)[0].mean_share, difficulties(results)[0].states["blank"]) == (0.75, 1)
+
+
+def test_those_who_need_help_are_the_lower_half_of_the_histogram():
+    results = [*CLASS, result("f", 2, 0), result("late", 4, 1)]
+    results[-1].score = 1
+    assert distribution(results).counts == [2, 0, 0, 0, 1, 1, 1, 0, 1, 1]
+    assert [each.student for each in struggles(results)] == ["a", "e", "f"]
 
 
 def test_the_report_names_who_needs_help_and_the_hardest_part_without_a_known_mistake():

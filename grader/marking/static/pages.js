@@ -1,6 +1,7 @@
 // The forms and keys of every page.
 
 import { $, $$, isSending, isTyping, matches, post, say, show } from "./common.js";
+import { goTo, isUndo, undo } from "./undo.js";
 
 // A form that the page can do without reloading for is drawn again alone, so the others keep their text.
 async function swap(section) {
@@ -32,9 +33,29 @@ document.addEventListener("submit", async (event) => {
   }
 });
 
+async function undoAndShow() {
+  if (document.body.ariaBusy) return;
+  document.body.ariaBusy = "true";
+  try {
+    const { said, address } = await undo();
+    if (address) return goTo(address, said);
+    say(said);
+  } catch (error) {
+    say(error.message);
+  }
+  document.body.ariaBusy = null;
+}
+
+// The marking sheet has a way of its own, which needs no new page.
+const undoesHere = !$("#desk");
+if (undoesHere) $("[data-undo]").addEventListener("click", undoAndShow);
+
 document.addEventListener("keydown", (event) => {
   if (event.defaultPrevented) return;
-  if (event.key === "Enter" && event.repeat) {
+  if (isUndo(event) && undoesHere && !(isTyping(event) && event.target.value !== event.target.defaultValue)) {
+    event.preventDefault();
+    if (!event.repeat) undoAndShow();
+  } else if (event.key === "Enter" && event.repeat) {
     event.preventDefault();
   } else if (isSending(event) && event.target.matches("form textarea")) {
     event.preventDefault();
