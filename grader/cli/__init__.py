@@ -16,6 +16,7 @@ PANELS: dict[str, Iterable[Callable[..., None]]] = {
         releasing.sections,
         releasing.release,
         grading.grade,
+        records.changes,
         records.extend,
         records.attempts,
         reviewing.review,

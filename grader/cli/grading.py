@@ -45,10 +45,12 @@ def grade(
     from grader.grading.pools import PoolError
     from grader.grading.run import grade_class
     from grader.notebooks import catalogue
+    from grader.records import history
     from grader.records.folder import CourseFolder
     from grader.sandbox.settings import SandboxError, Setup
+    from grader.teaching import changes
 
-    setup = Setup.of(course, confined=not unconfined)
+    setup, started = Setup.of(course, confined=not unconfined), history.now()
     try:
         with terminal.progress_bar() as progress:
             chapters = catalogue.assignments(course)
@@ -62,4 +64,5 @@ def grade(
     terminal.print_class(
         report.results, {each.key.student: each.name for each in report.standings}, report.notes
     )
+    terminal.print_lines(changes.listing(CourseFolder(out), since=started))
     typer.echo(f"Graded {report.graded}; {report.unchanged} unchanged. Marks: {out / 'grades.csv'}")

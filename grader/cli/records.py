@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from grader.cli.common import COURSE_FOLDER, Folder, FolderOption, full_course, plain_errors
+from grader.cli.common import COURSE_FOLDER, Folder, FolderOption, Which, fail, full_course, plain_errors
 
 AssignmentName = Annotated[str, Argument(help="Such as week3.")]
 Student = Annotated[str, Argument(help="The id or name that grades.csv shows.")]
@@ -48,6 +48,31 @@ def attempts(
         from grader.teaching.student_record import show_attempts
 
         print_lines(show_attempts(existing_folder(out), assignment, student, choose, settle))
+
+
+def changes(
+    context: typer.Context,
+    folder: Folder = COURSE_FOLDER,
+    assignment: Which = None,
+    accept: Annotated[bool, Option("--accept", help="Let all the marks that are waiting fall.")] = False,
+    keep: Annotated[bool, Option("--keep", help="Keep the earlier marks instead.")] = False,
+) -> None:
+    """List the marks that a regrade has changed, and decide on those that would fall."""
+    full_course(context)
+    if accept and keep:
+        fail("Give either --accept or --keep.")
+    with plain_errors():
+        from grader.cli.terminal import print_lines
+        from grader.teaching.changes import decide, listing
+        from grader.teaching.marks import existing_folder, lock_and_publish
+
+        record = existing_folder(folder)
+        marks = lock_and_publish(record, assignment, "changes")
+        name = marks.assignments[0] if assignment else None
+        if accept or keep:
+            print_lines([decide(record, name, accept)])
+        else:
+            print_lines(listing(record, name) or ["No regrade has changed a mark."])
 
 
 def restore(

@@ -30,6 +30,9 @@ def export(
     total: Annotated[
         bool, Option("--total", help="One row a student, for the term or for --assignment A,B.")
     ] = False,
+    parts: Annotated[
+        bool, Option("--parts", help="Also write a CSV with a column for each exercise and question.")
+    ] = False,
 ) -> None:
     """Write the final marks into a copy of your LMS's grade sheet, or a plain CSV."""
     full_course(context)
@@ -38,7 +41,7 @@ def export(
         from grader.teaching.marks import existing_folder
 
         request = Request(assignment, total, unmarked_as_zero, new_column or column, bool(new_column), scale)
-        typer.echo("\n".join(export_marks(existing_folder(folder), request, sheet)))
+        typer.echo("\n".join(export_marks(existing_folder(folder), request, sheet, parts)))
 
 
 def report(
@@ -68,9 +71,12 @@ def demo(
     course = full_course(context)
     with plain_errors():
         from grader.cli.grading import grade
+        from grader.records.folder import CourseFolder
         from grader.teaching.demo import write_synthetic_class
 
-        submissions = write_synthetic_class(course, chapter, folder, DEMO_SIZE)
+        submissions = write_synthetic_class(
+            course, chapter, folder, CourseFolder(folder / COURSE_FOLDER), DEMO_SIZE
+        )
         typer.echo(f"Made {DEMO_SIZE} synthetic submissions in {submissions}.")
         grade(context, submissions, folder / COURSE_FOLDER)
         report(context, folder / COURSE_FOLDER, None, browser)

@@ -44,15 +44,11 @@ def print_class(results: Sequence[Result], names: Mapping[str, str], notes: Sequ
     by_notebook = defaultdict(list)
     for result in results:
         by_notebook[result.notebook].append(result)
-    table = Table("Notebook", "Students", "Median so far", "Written answers to mark", box=box.SIMPLE_HEAD)
+    table = Table("Notebook", "Students", "Median so far", "Answers to mark", box=box.SIMPLE_HEAD)
     for name, group in sorted(by_notebook.items()):
         statuses = Counter(result.status for result in group)
         scores = [result.score for result in group if result.score is not None]
-        waiting = sum(
-            part.status == "written" and part.score is None
-            for each in group
-            for part in each.exercises.values()
-        )
+        waiting = sum(len(result.awaiting) for result in group)
         table.add_row(
             _text(name),
             "\n".join(f"{count} {status}" for status, count in statuses.most_common()),

@@ -1,6 +1,7 @@
 """Lists the marks that a regrade has changed, and takes the decision on those that would fall."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from grader.records import gradebook, history, regrades
 from grader.records.folder import CourseFolder
@@ -31,11 +32,11 @@ def listing(folder: CourseFolder, assignment: str | None = None, since: str = ""
         f"Regrading work that has not changed gave {counted(sum(map(len, alike.values())), 'other mark')}:"
     ]
     lines += [f"  {what}: {'; '.join(students)}" for what, students in sorted(alike.items())]
-    return lines + reminder(folder, len(waiting))
+    return lines + reminder(folder, found.values())
 
 
-def reminder(folder: CourseFolder, waiting: int) -> list[str]:
-    if not waiting:
+def reminder(folder: CourseFolder, found: Iterable[Standing]) -> list[str]:
+    if not (waiting := len(regrades.waiting(found))):
         return []
     return [
         f"{counted(waiting, 'mark')} would fall. The earlier marks stand until you run "

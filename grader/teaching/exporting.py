@@ -13,7 +13,9 @@ from grader.lms.tables import csv_bytes, read_table
 from grader.records import cells, details, extensions, students
 from grader.records.database import set_setting, setting
 from grader.records.folder import CourseFolder
+from grader.teaching import changes
 from grader.teaching.marks import TOTAL, Marks, publish_marks
+from grader.teaching.parts_table import parts_table
 from grader.views.publishing import marks_table
 from grader.wording import listed, number
 
@@ -39,7 +41,9 @@ class Request:
         return marks.with_unmarked_as_zero() if self.unmarked_as_zero else marks
 
 
-def export_marks(folder: CourseFolder, request: Request, sheet: Path | None) -> list[str]:
+def export_marks(
+    folder: CourseFolder, request: Request, sheet: Path | None, with_parts: bool = False
+) -> list[str]:
     """Returns what to tell the instructor."""
     with folder.locked("export"):
         term = publish_marks(folder)
@@ -56,6 +60,11 @@ def export_marks(folder: CourseFolder, request: Request, sheet: Path | None) -> 
             lines = [_write_totals(folder, marks) if request.is_total else _write_plain_sheet(folder, marks)]
         if request.is_total:
             lines.append(_what_the_total_covers(marks))
+        for assignment in marks.assignments if with_parts else ():
+            path = _write_export(
+                folder, folder.root / f"{assignment}-parts.csv", parts_table(marks.of(assignment))
+            )
+            lines.append(f"Wrote {path}, with a column for each part.")
         for assignment in [] if request.is_total else marks.assignments:
             lines += _pack_feedback(folder, marks.of(assignment), places)
         return [*lines, *_cautions(folder, marks)]
@@ -190,7 +199,7 @@ def _pack_feedback(folder: CourseFolder, marks: Marks, in_moodle: dict[str, list
 
 
 def _cautions(folder: CourseFolder, marks: Marks) -> list[str]:
-    lines = []
+    lines = changes.reminder(folder, marks.standings)
     if unmarked := sum(len(result.awaiting) for result in marks.results):
         lines.append(f"Answers still to mark: {unmarked}. Run `course review`, or pass --unmarked-as-zero.")
     if beyond := [

@@ -6,6 +6,7 @@ import copy
 import io
 import json
 import random
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -27,28 +28,34 @@ def write_class(
     alternatives: bool = True,
     phrases: Phrases | None = None,
     sketches: bool = False,
+    own_cells: Callable[[str, int], Mapping[str, str]] = lambda student, number: {},
 ) -> dict[str, dict[str, str]]:
     """Write <folder>/<student>/<assignment>.ipynb, with a saved picture of `figure_bytes` at each figure.
 
     Without `alternatives` every right answer is the reference. With `sketches` the figures are drawings.
+    `own_cells` gives the source of any other cell that a student fills in.
     Returns what each student gave for each exercise: RIGHT, BLANK or a mistake's name.
     """
     blank = json.loads(json.dumps(assignment.student_notebook()))
     shared = random.Random(seed)
     difficulty = {name: shared.uniform(0.3, 1.7) for name in assignment.points}
-    models = {cell.id: cell.source for cell in assignment.source.cells if cell.id in assignment.questions}
+    written = {name for name, part in assignment.parts.items() if part.kind == "written"}
+    models = {cell.id: cell.source for cell in assignment.source.cells if cell.id in written}
     rows = {name: (phrases or {}).get(name) or rubric_phrases(model) for name, model in models.items()}
     given: dict[str, dict[str, str]] = {}
     for number in range(1, size + 1):
         student, rng = f"synthetic-{number:03}", random.Random(f"{seed}/{number}")
         weakness = rng.betavariate(2, 5)
         notebook, given[student] = copy.deepcopy(blank), {}
+        own = own_cells(student, number)
         for cell in notebook["cells"]:
-            if (name := cell["id"]) in assignment.points:
+            if (name := cell["id"]) in own:
+                cell["source"] = own[name]
+            elif name in assignment.points:
                 is_wrong = rng.random() < weakness * difficulty[name]
                 given[student][name], source = _answer(assignment.declared[name], is_wrong, alternatives, rng)
                 cell["source"] = _in_own_words(source, number) if source else cell["source"]
-            elif name in assignment.questions and rng.random() > weakness / 2:
+            elif name in rows and rng.random() > weakness / 2:
                 cell.update(written_answer(rows[name], weakness, rng))
             elif figure_bytes and cell["cell_type"] == "code" and _draws(cell["source"]):
                 cell["outputs"] = [_figure(_noise(figure_bytes, rng))]

@@ -31,3 +31,9 @@ def test_a_comment_keeps_its_lines_and_stars():
     page = parsed(comment_html("2*3*4\n* <b>use</b> `x**2` or $x^2$"))
     assert page.text.startswith("2*3*4\n* <b>use</b> x**2")
     assert page.br and page.code and page.math
+
+
+@pytest.mark.parametrize("text", ["Costs $5 and $10", "From 5$ to 10$", "Costs $5-$10."])
+def test_prices_are_no_formula(text):
+    assert parsed(comment_html(text)).text.strip() == parsed(markdown_html(text)).text.strip() == text
+    assert len(parsed(comment_html(f"{text} So $2x$, $y$.")).select("math")) == 2

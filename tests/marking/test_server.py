@@ -1,109 +1,24 @@
 """The marking server, asked as its pages ask it."""
 
-import asyncio
 import json
+import re
 import shutil
 import sqlite3
 import ssl
-import threading
 import time
-import urllib.error
-import urllib.request
 from contextlib import closing
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from bs4 import BeautifulSoup
-from tornado.httpserver import HTTPServer
 
-from course import COURSE
 from grader.marking import desk
-from grader.marking.classroom import Classroom, alias
+from grader.marking.classroom import alias
 from grader.marking.entry import parse_points
 from grader.marking.ordering import similar_first
-from grader.marking.server import application, listen
-from grader.notebooks import catalogue
-from grader.records import markers
-from grader.records.folder import CourseFolder
-from tests.support.marking import ANSWERS, feedback, hand_in, results, review
+from grader.marking.server import listen
+from tests.support.marking import ANSWERS, QUESTION, Client, feedback, hand_in, results, review
 from tests.support.students import run
-
-QUESTION = "equalize_twice"
-
-
-class Client:
-    def __init__(self, link, tls=None):
-        self.link = link
-        handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls)
-        self.opener = urllib.request.build_opener(*handlers)
-
-    def ask(self, address, body=None):
-        request = urllib.request.Request(self.link + address, body and json.dumps(body).encode())
-        try:
-            with self.opener.open(request) as reply:
-                return reply.read().decode()
-        except urllib.error.HTTPError as error:
-            raise ValueError(f"{error.code} {error.read().decode()}") from None
-
-    def page(self, address):
-        return BeautifulSoup(self.ask(address), "html.parser")
-
-    def send(self, action, **fields):
-        body = {"action": action, "tab": "", "alone": False, "notebook": "week3", **self.at, **fields}
-        self.reply = json.loads(self.ask("sheet", body))
-        self.sheet = sheet = BeautifulSoup(self.reply["html"], "html.parser").div
-        self.at = {"part": sheet["data-part"], "rubric": sheet["data-rubric"]}
-        self.at["seen"] = json.loads(sheet.get("data-seen", "{}"))
-        return self
-
-    def open(self, student=None, part=QUESTION, **fields):
-        self.at = {"part": part, "seen": {alias(student): ""} if student else {}}
-        return self.send("open", **fields)
-
-    def save(self, items=None, typed="", comment="", action="save"):
-        return self.send(action, entry={"items": items and list(items), "typed": typed, "comment": comment})
-
-    def revalue(self, *points):
-        items = [{"id": str(at), "text": f"Item {at}", "points": each} for at, each in enumerate(points, 1)]
-        self.ask("do/rubric", {"notebook": "week3", **self.at, "items": items})
-
-    def mark_group(self, **fields):
-        form = self.page("code?notebook=week3&part=heq").select_one(".group form")
-        self.ask("do/group", {each["name"]: each["value"] for each in form.select("input")} | fields)
-
-
-@pytest.fixture
-def team(graded):
-    """The instructor and Ada."""
-    folder, loop = CourseFolder(graded), asyncio.new_event_loop()
-    with folder.transaction() as db:
-        tokens = [markers.add(db, name).token for name in (markers.INSTRUCTOR, "Ada")]
-    listener = listen("127.0.0.1", 0, None, None)
-    room = Classroom(folder, catalogue.assignments(COURSE), None)
-
-    async def start():
-        server = HTTPServer(application(room, listener.address, lambda: None))
-        server.add_sockets(listener.sockets)
-        return server
-
-    server = loop.run_until_complete(start())
-    thread = threading.Thread(target=loop.run_forever)
-    thread.start()
-    yield [Client(f"{listener.address}/{token}/") for token in tokens]
-    loop.call_soon_threadsafe(server.stop)
-    loop.call_soon_threadsafe(loop.stop)
-    thread.join()
-    loop.close()
-
-
-@pytest.fixture
-def scores(course):
-    def scores(part=QUESTION):
-        course("report --no-open")
-        found = {student: each["exercises"][part]["score"] for student, each in results().items()}
-        return {student: score for student, score in found.items() if score is not None}
-
-    return scores
 
 
 def in_gradebook(graded, statement):
@@ -155,9 +70,9 @@ def test_no_save_or_undo_overwrites_another_marker_or_formgrader(team, scores, g
     assert "Instructor gave 0.5" in ada.save("12").sheet.select_one("#clash").text
     assert scores() == {"ann": 0.5}
     ada.save("12")
-    with pytest.raises(ValueError, match="Ada has changed"):
-        own.send("undo")
-    assert ada.send("undo").reply["said"] and scores() == {"ann": 0.5}
+    assert "Ada has changed it since, to 1." in own.undo()["question"] and scores() == {"ann": 1}
+    assert ada.undo()["said"] and scores() == {"ann": 0.5}
+    assert "0.5 from Instructor" in ada.open("ann").sheet.text
     in_gradebook(graded, "UPDATE grade SET manual_score = 2 WHERE manual_score NOT NULL")
     assert "formgrader gave 2" in ada.save("123").sheet.select_one("#clash").text
     history = [each.b.text for each in ada.sheet.select(".history li")]
@@ -178,7 +93,8 @@ def test_marks_follow_their_items_and_the_points(team, scores, course):
     assert lines[:2] == ["✓ earned Item 1 +1", "✗ missed Item 2 0 of 0.5"] and lines[-1].endswith("+0.25")
     course(f"release 1 --sections 7 --name week3 --without problems --replace --points {QUESTION}=4")
     course("grade class --jobs 1")
-    assert (scores()["ann"], scores()["eve"]) == (3.5, 2.5)
+    assert scores() == {"ann": 3.5, "eve": 2.5, "cat": 2}
+    assert all("from Instructor" in ada.open(student).sheet.text for student in scores())
     assert results()["ann"]["notes"] == []  # new points are not taken for checks that she changed
 
 
@@ -230,6 +146,9 @@ def test_every_page_keeps_text_as_text_and_needs_a_token(team, graded):
         assert not own.page(address).select("body script, [onerror]"), address
     assert not own.open("cat").sheet.select("script, [onerror]")
     assert "the order of the levels is kept" in own.page("similar").mark.text
+    assert [link["href"] for link in own.page("similar").select(".match a")][:2] == [
+        f"student?student={alias(student)}" for student in ("ann", "eve")
+    ]
     with pytest.raises(ValueError, match="^403"):
         ada.page("team")
     own.ask("do/remove", {"name": "Ada"})
@@ -271,3 +190,25 @@ def test_it_serves_https_and_draws_the_report_in_a_pause(graded):
                 return
             time.sleep(0.1)
         raise AssertionError("the report is stale")
+
+
+def test_hidden_names_stay_out_of_the_doubts(team, course):
+    hand_in("gus", None, "One.", "Gustav Berg week3.ipynb")
+    hand_in("gus", None, "Two.", "final_Berg.ipynb")
+    Path("class/hal").mkdir()
+    Path("class/hal/Halima's week3.ipynb").write_text("{ broken")
+    course("grade class --jobs 1")
+    own, names = team[0], r"(?i)berg|halima|\bgus\b|\bhal\b"
+    addresses = {link["href"] for link in own.page("doubts").select("main a")}
+    for page in [own.ask("doubts"), str(own.open("gus").sheet), *map(own.ask, addresses)]:
+        assert not re.search(names, page)
+    own.ask("do/names", {})
+    assert {"Berg", "Halima"} <= set(re.findall(names, own.page("doubts").text))
+
+
+def test_the_report_counts_as_the_list_of_questions_does(team, course):
+    own = team[0].open("ann").save("1").open("eve").save("12")
+    hand_in("ann", None, "Nothing changes at all.")
+    course("grade class --jobs 1")
+    assert own.page("").h1.text == "5 answers to mark"
+    assert "5answers to mark" in own.page("report").select_one(".figures").text

@@ -4,6 +4,8 @@ import json
 import re
 import subprocess
 import sys
+import urllib.error
+import urllib.request
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +13,10 @@ from pathlib import Path
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
+from grader.marking.classroom import alias
 from tests.support.students import CHAPTER, answered, handed_out, right
 
+QUESTION = "equalize_twice"
 HOSTILE = '<script>window.hacked = 1</script><img src=x onerror="window.hacked = 1">'
 # Each student's mistake in heq, and their written answer.
 ANSWERS = {
@@ -28,8 +32,8 @@ ANSWERS = {
 }
 
 
-def hand_in(student, mistake, written, file_name="week3.ipynb"):
-    heq, answers = CHAPTER.declared["heq"], right("histogram", "heq") | {"equalize_twice": written}
+def hand_in(student, mistake, written, file_name="week3.ipynb", **cells):
+    heq, answers = CHAPTER.declared["heq"], right("histogram", "heq") | {QUESTION: written} | cells
     if mistake:
         answers["heq"] = heq.source(next(each.function for each in heq.mistakes if each.name == mistake))
     Path("class", student).mkdir(parents=True, exist_ok=True)
@@ -43,6 +47,57 @@ def results():
 def feedback(student):
     page = Path("grading/feedback", student, "week3/week3.html").read_text(encoding="utf-8")
     return BeautifulSoup(page, "html.parser")
+
+
+class Client:
+    """Asks the server as its pages do."""
+
+    def __init__(self, link, tls=None):
+        self.link = link
+        handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls)
+        self.opener = urllib.request.build_opener(*handlers)
+
+    def ask(self, address, body=None):
+        request = urllib.request.Request(
+            self.link + address, None if body is None else json.dumps(body).encode()
+        )
+        try:
+            with self.opener.open(request) as reply:
+                return reply.read().decode()
+        except urllib.error.HTTPError as error:
+            raise ValueError(f"{error.code} {error.read().decode()}") from None
+
+    def page(self, address):
+        return BeautifulSoup(self.ask(address), "html.parser")
+
+    def send(self, action, **fields):
+        body = {"action": action, "tab": "", "alone": False, "notebook": "week3", **self.at, **fields}
+        self.reply = json.loads(self.ask("sheet", body))
+        self.sheet = sheet = BeautifulSoup(self.reply["html"], "html.parser").div
+        self.at = {"part": sheet["data-part"], "rubric": sheet["data-rubric"]}
+        self.at["seen"] = json.loads(sheet.get("data-seen", "{}"))
+        return self
+
+    def open(self, student=None, part=QUESTION, **fields):
+        self.at = {"part": part, "seen": {alias(student): ""} if student else {}}
+        return self.send("open", **fields)
+
+    def save(self, items=None, typed="", comment="", action="save"):
+        return self.send(action, entry={"items": items and list(items), "typed": typed, "comment": comment})
+
+    def undo(self, choice=None):
+        """With a choice, it answers the question that the last call was asked."""
+        answer = {"choice": choice, **self.undone} if choice else {}
+        self.undone = json.loads(self.ask("undo", answer))
+        return self.undone
+
+    def revalue(self, *points):
+        items = [{"id": str(at), "text": f"Item {at}", "points": each} for at, each in enumerate(points, 1)]
+        self.ask("do/rubric", {"notebook": "week3", **self.at, "items": items})
+
+    def mark_group(self, **fields):
+        form = self.page("code?notebook=week3&part=heq").select_one(".group form")
+        self.ask("do/group", {each["name"]: each["value"] for each in form.select("input")} | fields)
 
 
 @dataclass
