@@ -17,6 +17,7 @@ PANELS: dict[str, Iterable[Callable[..., None]]] = {
         releasing.release,
         grading.grade,
         records.changes,
+        records.decide,
         records.extend,
         records.attempts,
         reviewing.review,

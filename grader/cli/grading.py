@@ -48,7 +48,7 @@ def grade(
     from grader.records import history
     from grader.records.folder import CourseFolder
     from grader.sandbox.settings import SandboxError, Setup
-    from grader.teaching import changes
+    from grader.teaching import changes, source_questions
 
     setup, started = Setup.of(course, confined=not unconfined), history.now()
     try:
@@ -65,4 +65,8 @@ def grade(
         report.results, {each.key.student: each.name for each in report.standings}, report.notes
     )
     terminal.print_lines(changes.listing(CourseFolder(out), since=started))
+    terminal.print_lines(source_questions.open_question(CourseFolder(out), str(out)))
+    if report.why_nobody:
+        terminal.print_lines([f"Nobody could be graded. {report.why_nobody}"])  # it may quote a student
+        raise typer.Exit(1)
     typer.echo(f"Graded {report.graded}; {report.unchanged} unchanged. Marks: {out / 'grades.csv'}")

@@ -1,7 +1,7 @@
 """An instructor's commands on the record itself."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -73,6 +73,28 @@ def changes(
             print_lines([decide(record, name, accept)])
         else:
             print_lines(listing(record, name) or ["No regrade has changed a mark."])
+
+
+def decide(
+    context: typer.Context,
+    decision: Annotated[
+        Literal["count", "award", "ask"],
+        Argument(help="count: a failure costs its points. award: every answer gets them. ask: undecide."),
+    ],
+    tests: Annotated[
+        list[str] | None, Argument(help="As `course grade` names them. By default, all that are undecided.")
+    ] = None,
+    assignment: Which = None,
+    out: FolderOption = COURSE_FOLDER,
+) -> None:
+    """Say, for the whole class, what becomes of a test that your own solution fails."""
+    full_course(context)
+    with plain_errors():
+        from grader.cli.terminal import print_lines
+        from grader.teaching import source_questions
+        from grader.teaching.marks import existing_folder
+
+        print_lines(source_questions.decide(existing_folder(out), decision, tests or [], assignment))
 
 
 def restore(

@@ -43,9 +43,11 @@ class Backlog:
                 if not (attempt.scored and attempt.scored.details == label and label in kept):
                     self.waiting[label].append(attempt)
         wanted = {first.key.notebook for first, *_ in self.waiting.values()}
-        self._pickled = {
-            each.name: self._pickled_key(each, is_remote) for each in notebooks if each.name in wanted
-        }
+        self._is_remote = is_remote
+        self._pickled: dict[str, bytes] = {}
+        for notebook in notebooks:
+            if notebook.name in wanted:
+                self.prepare(notebook)
 
     def label(self, attempt: Attempt) -> str:
         """Changes with anything that could change the attempt's automatic marks."""
@@ -76,7 +78,10 @@ class Backlog:
             {path: notebook.with_name(kept) for path, kept in upload.beside_notebook.items()}, notebook
         )
         team = tuple(upload.team or [attempt.key.student])
-        return Job(notebook.read_bytes(), files, team, self._pickled[attempt.key.notebook], self._setup)
+        return self.job_for(attempt.key.notebook, notebook.read_bytes(), files, team)
+
+    def job_for(self, notebook: str, content: bytes, files: dict[str, bytes], team: tuple[str, ...]) -> Job:
+        return Job(content, files, team, self._pickled[notebook], self._setup)
 
     def save(self, label: str, scoresheet: Scoresheet) -> None:
         own, result = self.waiting[label], scoresheet.result
@@ -93,16 +98,21 @@ class Backlog:
             for attempt in own:
                 regrades.save(db, attempt, scored)
 
-    def _pickled_key(self, notebook: Assignment, is_remote: bool) -> bytes:
+    def prepare(self, notebook: Assignment) -> None:
+        """Before its first job, and before a pool forks."""
+        if notebook.name in self._pickled:
+            return
         key = AnswerKey.from_seal(notebook)
         key.import_hooks()
         if key.snapshot:
             # This computer's processes share the file, or what has just been unpacked from it.
             archive = (
-                key.snapshot.content() if is_remote else key.snapshot.file_in(self._folder.root / FOLDER)
+                key.snapshot.content()
+                if self._is_remote
+                else key.snapshot.file_in(self._folder.root / FOLDER)
             )
             key = replace(key, snapshot=replace(key.snapshot, archive=archive))
-        return pickle.dumps(key)
+        self._pickled[notebook.name] = pickle.dumps(key)
 
     def _path(self, attempt: Attempt) -> Path:
         return self._folder.root / "attempts" / attempt.upload.files[attempt.upload.file_name]

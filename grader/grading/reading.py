@@ -11,6 +11,7 @@ from pathlib import Path
 from grader.answers.recognition import Inspected, Outline, Recognition, inspect_file
 from grader.grading.pools import local_pool
 from grader.grading.sorting import Arrival, Earlier, Sorting
+from grader.grading.supplied import without_supplied
 from grader.lms.intake import read_class
 from grader.lms.submission import Submission
 from grader.notebooks.assignment import Assignment
@@ -29,6 +30,8 @@ def read_download(
     jobs: int,
 ) -> tuple[list[Arrival], list[str]]:
     """Also returns notes on it. A ValueError says why it is refused."""
+    if path.resolve() == folder.root:
+        path = folder.step("submitted")
     zone = None
     if folder.path.exists():
         with folder.reading() as db:
@@ -45,7 +48,8 @@ def read_download(
         if not intake.submissions:
             raise ValueError(f"There are no submissions in {path}.")
     outlines = [Outline.of(each) for each in notebooks.values()]
-    sorting = Sorting(intake, _inspect(folder, intake.submissions, outlines, jobs), notebooks)
+    inspected = _inspect(folder, intake.submissions, outlines, jobs)
+    sorting = Sorting(intake, without_supplied(inspected, intake.submissions, notebooks.values()), notebooks)
     assignment = assignment or sorting.assignment_by_content(path.name, partial(_earlier, folder))
     arrivals = sorting.arrivals(assignment)
     return arrivals, [*intake.notes, *sorting.notes]

@@ -1,5 +1,6 @@
 """Grades a class: reads the download, records the attempts, scores them and draws the views."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,11 +8,13 @@ from pathlib import Path
 from grader.grading import jobs as scoring
 from grader.grading.backlog import Backlog
 from grader.grading.comparing import compare_class
-from grader.grading.pools import dask_pool, local_pool, usable_cores
+from grader.grading.pools import Pool, dask_pool, local_pool, usable_cores
 from grader.grading.reading import read_download
 from grader.grading.recording import Recording
+from grader.grading.source_check import SourceCheck
 from grader.grading.variants import flag_shared_variants
 from grader.notebooks.assignment import Assignment
+from grader.notebooks.config import STEPS
 from grader.records import attempts, cells, groups
 from grader.records.attempts import Key
 from grader.records.database import set_setting, setting
@@ -24,6 +27,7 @@ from grader.views.publishing import publish, publish_tables
 # Called with how many notebooks are graded, and how many there are to grade.
 Progress = Callable[[int, int], None]
 INTERRUPTED = "The run on {} did not finish. Run it again, in case it was not read whole."
+OTHER_GRADEBOOK = "The marks stay in {}, though db_url names {}. Move it there to use nbgrader."
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class GradedClass:
     notes: list[str]
     graded: int
     unchanged: int
+    # Empty unless none of them has a mark.
+    why_nobody: str
 
     @property
     def results(self) -> list[Result]:
@@ -79,22 +85,22 @@ def grade_class(
             for name, notebook in notebooks.items()
             if notebook.obstacle and not notebook.is_ordinary
         ]
+        if folder.path != folder.config.gradebook:
+            notes.append(OTHER_GRADEBOOK.format(folder.path, folder.config.gradebook))
 
         in_hand = _notebooks_in_hand(folder, keys, notebooks)
-        hidden = (*setup.hidden, str(folder.root), *([str(path.resolve())] if path else []))
-        backlog = Backlog(folder, in_hand, replace(setup, hidden=hidden), is_remote=bool(scheduler))
+        backlog = Backlog(
+            folder, in_hand, _setup_for(setup, folder, path, in_hand), is_remote=bool(scheduler)
+        )
         with folder.transaction() as db:
             for name, basis in backlog.bases.items():
                 cells.set_basis(db, name, basis)
-        if total := len(backlog.waiting):
+        total, sources = len(backlog.waiting), SourceCheck(folder, in_hand, backlog)
+        if total or sources.waiting:
             publish_tables(folder)  # or a kill would leave them showing marks that no longer count
-            progress(0, total)
-            labels = backlog.fail_the_lost()
-            with dask_pool(scheduler) if scheduler else local_pool(min(jobs, total)) as pool:
-                scored = pool.each(scoring.do, labels, backlog.job)
-                for done, (label, scoresheet) in enumerate(scored, total - len(labels) + 1):
-                    backlog.save(label, scoresheet)
-                    progress(done, total)
+            processes = min(jobs, max(total, len(sources.waiting)))
+            with dask_pool(scheduler) if scheduler else local_pool(processes) as pool:
+                _score(pool, backlog, sources, progress)
 
         _apply_to_the_class(folder, in_hand)
         everyone = publish(folder)
@@ -103,7 +109,43 @@ def grade_class(
             notes.append(f"Matches in similar.json: {matches}. `course review` shows them side by side.")
     standings = [each for each in everyone if each.key in keys]
     unchanged = {backlog.label(each.counted) for each in standings if each.counted} - backlog.waiting.keys()
-    return GradedClass(standings, notes, total, len(unchanged))
+    return GradedClass(standings, notes, total, len(unchanged), _why_nobody(standings, folder))
+
+
+def _setup_for(
+    setup: Setup, folder: CourseFolder, download: Path | None, notebooks: Sequence[Assignment]
+) -> Setup:
+    hidden = [folder.root, folder.path, *map(folder.step, STEPS), *([download.resolve()] if download else [])]
+    data = {link: str(path) for notebook in notebooks for link, path in notebook.data_folders.items()}
+    return replace(setup, hidden=(*setup.hidden, *map(str, hidden)), data_folders=tuple(sorted(data.items())))
+
+
+def _score(pool: Pool, backlog: Backlog, sources: SourceCheck, progress: Progress) -> None:
+    total = len(backlog.waiting)
+    progress(0, total)
+    labels = backlog.fail_the_lost()
+    done = total - len(labels)
+
+    def job(label: str) -> scoring.Job:
+        return sources.job(label) if label in sources.waiting else backlog.job(label)
+
+    for label, scoresheet in pool.each(scoring.do, [*sources.waiting, *labels], job):
+        if label in sources.waiting:
+            sources.save(label, scoresheet)
+        else:
+            backlog.save(label, scoresheet)
+            progress(done := done + 1, total)
+
+
+def _why_nobody(standings: Sequence[Standing], folder: CourseFolder) -> str:
+    if any(standing.result.score is not None for standing in standings):
+        return ""
+    handed_in = [standing.result for standing in standings if standing.attempts]
+    causes = Counter(result.notes[-1] for result in handed_in if result.notes)
+    why = causes.most_common(1)[0][0] if causes else "No notebook was handed in."
+    if not any(folder.step("source").glob("*/*.ipynb")):
+        why += f" {folder.step('source')} holds no assignment. Is --out the course folder?"
+    return why
 
 
 def _set_unfinished(folder: CourseFolder, source: str | None) -> str | None:

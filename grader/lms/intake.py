@@ -185,6 +185,8 @@ def _submission(
 
 def opened_files(entries: list[Entry], scratch: Path) -> tuple[dict[str, Path], str]:
     """One student's files by path, with their zips unpacked, and what could not be opened."""
+    # Zips last, so that a file which lies beside one keeps its name.
+    entries = sorted(entries, key=lambda entry: entry.suffix == ".zip")
     entries = with_zips_opened(entries, scratch, Allowance(STUDENT_FILES, STUDENT_BYTES))
     files: dict[str, Path] = {}
     for entry in (entry for entry in entries if not entry.problem):

@@ -52,3 +52,6 @@ CREATE TABLE IF NOT EXISTS course_marker (name TEXT PRIMARY KEY, token TEXT NOT 
 -- What each marker has done on the marking page, for Undo. See marking/undo.py.
 CREATE TABLE IF NOT EXISTS course_action (
     id INTEGER PRIMARY KEY, marker TEXT NOT NULL, kind TEXT NOT NULL, fields TEXT NOT NULL);
+-- See source_tests.py.
+CREATE TABLE IF NOT EXISTS course_source_test (
+    notebook TEXT, part TEXT, error TEXT NOT NULL, decision TEXT NOT NULL, PRIMARY KEY (notebook, part));

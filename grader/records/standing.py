@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from grader.records import attempts, deadlines, marks, students
+from grader.records import attempts, deadlines, marks, source_tests, students
 from grader.records.attempts import Attempt, Key, Scored
 from grader.records.database import Database
 from grader.records.deadlines import Terms
@@ -98,11 +98,12 @@ def standings(
     ).fetchall()
     names = students.names(db, among)
     notebooks = {name: _notebook(db, name) for name in {entry[0] for entry in entries}}
+    failed_by_source = {name: source_tests.read(db, name) for name in notebooks}
     found = []
     for name, student, lms_id, chosen, chosen_among, why_missing in entries:
         key, notebook = Key(name, student), notebooks[name]
         nothing = Result(student, name, "missing", None, notebook.max_score, [why_missing or NOTHING])
-        own = handed_in.get(key, [])
+        own = [source_tests.applied(attempt, failed_by_source[name]) for attempt in handed_in.get(key, [])]
         standing = Standing(key, names.get(student, ""), lms_id, nothing, own, marks=manual.get(key, {}))
         standing = _worked_out(standing, notebook, chosen)
         flags = list(_flags(standing, notebook, chosen_among)) if standing.scores else []

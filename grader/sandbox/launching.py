@@ -62,7 +62,7 @@ class Forker:
         options = {
             "confined": setup.confined,
             "limits": vars(setup.limits),
-            "readable": [Path(__file__).parent.parent, *readable],
+            "readable": [Path(__file__).parent.parent, *readable, *dict(setup.data_folders).values()],
             "fallback_user": setup.fallback_user,
             "hidden": [*hidden, *setup.hidden],
         }

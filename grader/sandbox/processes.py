@@ -47,6 +47,7 @@ class Sandbox:
         self.seconds = 0.0
         self._folder = tempfile.TemporaryDirectory(prefix="course-sandbox-", ignore_cleanup_errors=True)
         self.root = Path(self._folder.name)
+        self.scratch_parent = _among_data_folders(self.root, dict(setup.data_folders))
         self.launcher = Forker(setup, self.root) if can_fork() else Spawner(setup)
         self.workers: set[Worker] = set()
         self._loaded: set[str] = set()
@@ -79,7 +80,7 @@ class Worker:
     ) -> None:
         """Its scratch folder holds `files`, by their relative paths."""
         self._sandbox, self._limits = sandbox, limits or sandbox.setup.limits
-        self._scratch = Path(tempfile.mkdtemp(dir=sandbox.root))
+        self._scratch = Path(tempfile.mkdtemp(dir=sandbox.scratch_parent))
         _fill(self._scratch, files or {})
         self._launched = sandbox.launcher.launch(self._scratch)
         self._breach = ""
@@ -181,6 +182,20 @@ class Worker:
         if self._process.num_threads() > 1 + limits.threads:
             return f"it started more than {limits.threads} threads."
         return "" if _is_within(self._scratch, limits) else "it wrote too much to disk."
+
+
+def _among_data_folders(root: Path, data_folders: Mapping[str, str]) -> Path:
+    """Where scratch folders must lie for a path such as ../../data to lead from them to that folder."""
+    above = {link: folder for link, folder in data_folders.items() if link.startswith("../")}
+    depth = max((Path(link).parts.count("..") for link in above), default=0)
+    (parent := root.joinpath(*["_"] * depth)).mkdir(parents=True, exist_ok=True)
+    for link, folder in sorted(above.items()):
+        place = Path(os.path.normpath(parent / "scratch" / link))
+        if not place.exists():  # as it does where one data folder holds another
+            place.parent.mkdir(parents=True, exist_ok=True)
+            # Windows lets few users make a link.
+            (shutil.copytree if os.name == "nt" else os.symlink)(folder, place)
+    return parent
 
 
 def _fill(scratch: Path, files: Mapping[str, bytes]) -> None:

@@ -24,6 +24,8 @@ class Setup:
     hidden: tuple[str, ...] = ()
     # Whom root's workers become where there is no Landlock. It changes file modes, so it is for a container.
     fallback_user: int | None = None
+    # The instructor's folders that code may read: the path from a notebook's folder, and the real one.
+    data_folders: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def of(cls, course: Course, confined: bool = True) -> Self:

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from grader.notebooks.markup import MAX_CHARACTERS, Attachments
 from grader.records import groups
 from grader.records.marks import Mark
 from grader.records.rubrics import Item, Rubrics, adjustment, chosen_items
+from grader.records.source_tests import AWARDED, UNDECIDED
 from grader.records.standing import Standing
 from grader.scoring.results import Result, Scoresheet
 from grader.views.rendering import whole_page
+from grader.views.titles import part_titles, retitled
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,22 @@ def student_page(standing: Standing, scoresheet: Scoresheet | None, rubrics: Rub
         if (own := groups.automatic(standing, name)) and mark.score not in (None, own.score):
             answer = replace(answer, overridden=own.score, is_group_mark=bool(groups.group_of(mark)))
         answers[name] = answer
-    return feedback_page(standing.result, scoresheet.cards, answers, standing.name)
+    parts = standing.result.exercises
+    cards = {
+        name: card
+        for name, card in scoresheet.cards.items()
+        if name in parts and parts[name].status not in (UNDECIDED, AWARDED)
+    }
+    titles = part_titles(standing.result, scoresheet.autograded)
+    return feedback_page(standing.result, cards, answers, standing.name, titles)
 
 
 def feedback_page(
-    result: Result, cards: Mapping[str, str], answers: Mapping[str, Answer], name: str = ""
+    result: Result,
+    cards: Mapping[str, str],
+    answers: Mapping[str, Answer],
+    name: str = "",
+    titles: Mapping[str, str] | None = None,
 ) -> str:
     """`cards` holds the HTML of each exercise's check, and goes in as it is."""
     parts = [
@@ -56,5 +70,11 @@ def feedback_page(
         for title, marked in result.exercises.items()
     ]
     return whole_page(
-        "feedback.html", result=result, name=name, parts=parts, awaiting=result.awaiting, most=MAX_CHARACTERS
+        "feedback.html",
+        result=result,
+        name=name,
+        parts=parts,
+        awaiting=result.awaiting,
+        most=MAX_CHARACTERS,
+        titled=partial(retitled, titles=titles or {}),
     )

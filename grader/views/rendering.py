@@ -16,6 +16,8 @@ from grader.wording import counted, number, sentence_html
 def part_state(marked: ExerciseResult) -> str:
     if marked.score is None:
         return "waiting"
+    if not marked.max_score and marked.status not in ("solved", "written"):
+        return "none"
     if marked.score >= marked.max_score:
         return "full"
     return "partial" if marked.score else "none"

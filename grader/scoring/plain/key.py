@@ -47,6 +47,8 @@ class PlainKey:
     # Otherwise it is a chapter, of which only the tests are graded here.
     is_ordinary: bool
     obstacle: str
+    # The files in the instructor's data folders, with their sizes and times. They may be too large to hash.
+    data_files: list[tuple[str, int, int]]
 
     @classmethod
     def of(cls, assignment: Assignment) -> Self | None:
@@ -81,7 +83,14 @@ class PlainKey:
         )
         seconds = conventions.cell_seconds
         return cls(
-            cells, assignment.parts, files, worked, seconds, assignment.is_ordinary, assignment.obstacle
+            cells,
+            assignment.parts,
+            files,
+            worked,
+            seconds,
+            assignment.is_ordinary,
+            assignment.obstacle,
+            _data_files(assignment),
         )
 
     @cached_property
@@ -98,5 +107,17 @@ class PlainKey:
             {name: hashlib.sha256(content).hexdigest() for name, content in each.items()}
             for each in (self.files, self.worked_files)
         ]
-        described = [[cell.worked for cell in self.cells], files, self.cell_seconds, self.obstacle]
+        described = [
+            [cell.worked for cell in self.cells],
+            files,
+            self.cell_seconds,
+            self.obstacle,
+            self.data_files,
+        ]
         return hashlib.sha256(json.dumps(described).encode()).hexdigest()
+
+
+def _data_files(assignment: Assignment) -> list[tuple[str, int, int]]:
+    paths = {path for folder in set(assignment.data_folders.values()) for path in folder.rglob("*")}
+    stored = {str(path): path.stat() for path in paths if path.is_file()}
+    return sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in stored.items())

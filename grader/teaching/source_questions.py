@@ -1,0 +1,73 @@
+"""Puts to the instructor the tests that their own solution fails, and takes the answer."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from grader.notebooks.naming import CONFIG_NAME, split_name
+from grader.records import history, source_tests
+from grader.records.folder import CourseFolder, pick
+from grader.records.source_tests import Decision, FailedTest
+from grader.views.publishing import publish
+from grader.wording import counted
+
+MAX_ERROR_CHARACTERS = 200
+OUTCOMES = {
+    "count": "counts as it is",
+    "award": "gives every answer its points",
+    "ask": "awaits your decision",
+}
+
+
+def open_question(folder: CourseFolder, out: str) -> list[str]:
+    """In lines. There are none while nothing is undecided. `out` is the folder as the instructor typed it."""
+    with folder.reading() as db:
+        undecided = [test for test in source_tests.read(db) if test.decision == "ask"]
+    if not undecided:
+        return []
+    by_cause = defaultdict(list)
+    for test in undecided:
+        by_cause[test.notebook, test.error[:MAX_ERROR_CHARACTERS]].append(test.name)
+    return [
+        f"Your own solution fails {counted(len(undecided), 'test')} here, so a student who fails one "
+        "has no mark for it yet:",
+        *(f"  {notebook}, {', '.join(names)}: {error}" for (notebook, error), names in by_cause.items()),
+        "Correct the source or install what it lacks, and grade again. To let it read a folder outside the "
+        f'assignment, add c.Grader.data_folders = ["data"] to {CONFIG_NAME}. Or decide for the whole class:',
+        f"  course decide count --out {out}    a failure costs its points, as in nbgrader",
+        f"  course decide award --out {out}    every answer gets the points",
+    ]
+
+
+def decide(
+    folder: CourseFolder, decision: Decision, names: Sequence[str], assignment: str | None
+) -> list[str]:
+    """Without names, it is for the tests that are undecided, or with "ask" for those that are decided."""
+    with folder.locked("decide"):
+        with folder.transaction() as db:
+            tests = _of_assignment(source_tests.read(db), assignment)
+            if names:
+                tests = [_named(tests, name) for name in names]
+            else:
+                tests = [test for test in tests if (test.decision == "ask") != (decision == "ask")]
+            for test in tests:
+                source_tests.decide(db, test, decision, history.this_user())
+        publish(folder)
+    done = [f"{test.notebook}, {test.name}: it {OUTCOMES[decision]}." for test in tests]
+    return done or ["Nothing changed. To change an earlier decision, name its test."]
+
+
+def _of_assignment(tests: list[FailedTest], wanted: str | None) -> list[FailedTest]:
+    if not tests:
+        raise ValueError("Your solutions pass all their tests, so there is nothing to decide.")
+    if wanted is None:
+        return tests
+    assignment = pick(sorted({split_name(test.notebook)[0] for test in tests}), wanted)
+    return [test for test in tests if split_name(test.notebook)[0] == assignment]
+
+
+def _named(tests: list[FailedTest], name: str) -> FailedTest:
+    in_full = {f"{test.notebook}/{test.name}": test for test in tests}
+    fits = [test for path, test in in_full.items() if f"/{path}".endswith(f"/{name}")]
+    if len(fits) != 1:
+        raise ValueError(f"{name!r} does not name one of these: {', '.join(in_full)}.")
+    return fits[0]
