@@ -14,7 +14,7 @@ with tempfile.TemporaryDirectory() as folder:
         start_marking(page, server.links[0])
         page.goto(f"{server.links[0]}mark?notebook=01_image_processing&part=choosing_k")
         page.wait_for_selector("#answer")
-        press(page, "2", "3", ["Say what you saw, and why."], "Enter")
+        press(page, "2", "3", "Tab", ["Say what you saw, and why."], "Enter")
         while "looks bad" not in page.inner_text("#answer") or not page.locator("#answer mfrac").count():
             press(page, "ArrowRight")
         press(page, "1", "3")

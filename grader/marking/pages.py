@@ -84,6 +84,7 @@ class Overview(Page):
             "notebooks": notebooks,
             "first": waiting and waiting[0],
             "left": sum(row["left"] for row in waiting),
+            "pending": sum(standing.is_pending for standing in self.room.standings.values()),
         }
 
     def _row(self, question: Question, results: list[Result]) -> dict[str, Any]:

@@ -9,7 +9,6 @@ from grader.notebooks.cells import grade_id
 from grader.notebooks.naming import split_name
 from grader.notebooks.problem_cells import editions, problem_name
 from grader.notebooks.rubric import Item, split_rubric
-from grader.problem.edition import Edition
 from grader.records.rubrics import Rubric, from_declared
 
 
@@ -23,8 +22,7 @@ class Question:
     prompt: str
     model_answer: str
     declared_rubric: Rubric
-    # What a problem's variants are drawn from.
-    edition: Edition | None = field(default=None, compare=False)
+    released: Assignment = field(compare=False)
 
     @property
     def assignment(self) -> str:
@@ -36,19 +34,18 @@ class Question:
 
     def model_answer_for(self, variant: str | None) -> str:
         """A problem has another for each student. `variant` is the id that their data were drawn for."""
-        if self.edition and variant is not None:
-            return _worked_solution(self.edition, variant)
+        if self.kind == "problem" and variant is not None:
+            return _worked_solution(self.released, self.name, variant)
         return self.model_answer
 
 
 def questions(assignment: Assignment, chapters: Sequence[Assignment]) -> Iterator[Question]:
     """An assignment that was released before its chapter had rubrics gets the chapter's."""
-    origin = assignment.source.metadata.get("course", {})
-    chapter = origin.get("chapter", origin.get("assignment"))
+    chapter = assignment.chapter
     current = {
         grade_id(cell): cell for each in chapters if each.name == chapter for cell in each.source.cells
     }
-    prose, problems = "", editions(assignment.source)
+    prose = ""
     for cell in assignment.source.cells:
         name = problem_name(cell) or grade_id(cell)
         if part := assignment.parts.get(name):
@@ -68,16 +65,16 @@ def questions(assignment: Assignment, chapters: Sequence[Assignment]) -> Iterato
                 if name in assignment.references:
                     model = f"````python\n{assignment.references[name]}\n````"
             rubric = from_declared(items, part.points)
-            yield Question(
-                assignment.name, name, part.kind, part.points, prompt, model, rubric, problems.get(name)
-            )
+            yield Question(assignment.name, name, part.kind, part.points, prompt, model, rubric, assignment)
         elif cell.cell_type == "markdown":
             prose = cell.source
 
 
 @lru_cache(maxsize=512)
-def _worked_solution(edition: Edition, variant: str) -> str:
+def _worked_solution(assignment: Assignment, problem: str, variant: str) -> str:
+    edition = editions(assignment.source)[problem]
     try:
-        return edition.hook("problem").solve(edition.variant(variant)).steps
+        with assignment.released_code():
+            return edition.hook("problem").solve(edition.variant(variant)).steps
     except Exception as error:  # the author's own code, which must not keep the answer from being marked
         return f"The worked solution failed on this student's data ({type(error).__name__})."

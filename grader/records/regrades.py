@@ -58,8 +58,8 @@ def waiting(found: Iterable[Standing]) -> list[Fall]:
             assert standing.counted and standing.counted.scored
             scored, part = standing.counted.scored, doubt.part
             held = scored.result.exercises[part]
-            scores = held.score, scored.falls[part], held.max_score
-            falls.append(Fall(*standing.key, part, standing.counted.id, doubt.id, *scores))
+            where = *standing.key, part, standing.counted.id, doubt.id
+            falls.append(Fall(*where, held.score, scored.falls[part], held.max_score))
     return falls
 
 

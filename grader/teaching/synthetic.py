@@ -39,8 +39,7 @@ def write_class(
     blank = json.loads(json.dumps(assignment.student_notebook()))
     shared = random.Random(seed)
     difficulty = {name: shared.uniform(0.3, 1.7) for name in assignment.points}
-    written = {name for name, part in assignment.parts.items() if part.kind == "written"}
-    models = {cell.id: cell.source for cell in assignment.source.cells if cell.id in written}
+    models = {cell.id: cell.source for cell in assignment.source.cells if cell.id in assignment.questions}
     rows = {name: (phrases or {}).get(name) or rubric_phrases(model) for name, model in models.items()}
     given: dict[str, dict[str, str]] = {}
     for number in range(1, size + 1):
@@ -55,7 +54,7 @@ def write_class(
                 is_wrong = rng.random() < weakness * difficulty[name]
                 given[student][name], source = _answer(assignment.declared[name], is_wrong, alternatives, rng)
                 cell["source"] = _in_own_words(source, number) if source else cell["source"]
-            elif name in rows and rng.random() > weakness / 2:
+            elif name in assignment.questions and rng.random() > weakness / 2:
                 cell.update(written_answer(rows[name], weakness, rng))
             elif figure_bytes and cell["cell_type"] == "code" and _draws(cell["source"]):
                 cell["outputs"] = [_figure(_noise(figure_bytes, rng))]

@@ -1,10 +1,15 @@
 """Undo, clashes and authors, with two markers."""
 
+import copy
 import json
+from dataclasses import replace
 
 import pytest
 
 from grader.marking.classroom import alias
+from grader.records import attempts, regrades
+from grader.records.attempts import Key
+from grader.records.folder import CourseFolder
 from tests.support.marking import QUESTION, feedback, results
 
 
@@ -97,3 +102,38 @@ def test_a_mark_keeps_its_author_and_a_comment_changes_no_mark(team, scores):
     assert history[1] == f"Instructor gave 1 to {QUESTION} through a change of the rubric"
     ada.mark_group(score="2", comment="")
     assert scores("heq")["bob"] == 2 and "See me." in feedback("bob").text
+
+
+def test_the_instructor_decides_on_the_page_whether_marks_fall(team, scores, course, graded):
+    own, ada = team
+    with CourseFolder(graded).transaction() as db:
+        for key in (Key("week3", "ann"), Key("week3", "flo")):
+            for attempt in attempts.read(db)[key]:
+                result = copy.deepcopy(attempt.scored.result)
+                result.exercises["histogram"].score = 0.5
+                regrades.save(db, attempt, replace(attempt.scored, result=result))
+
+    def decide(marker, choice):
+        marker.ask(
+            "do/falls", {"seen": own.page("doubts").select_one("#falls [name=seen]")["value"], choice: ""}
+        )
+
+    assert own.page("doubts").select_one("#falls h2").text == "2 marks would fall"
+    with pytest.raises(ValueError, match="^403"):
+        decide(ada, "accept")
+    with pytest.raises(ValueError, match="changed meanwhile"):
+        own.ask("do/falls", {"seen": "an older page", "accept": ""})
+    decide(own, "keep")
+    assert scores("histogram")["ann"] == 2 and results()["ann"]["status"] == "graded"
+    own.undo()
+    own.open("flo", "histogram").save(typed="2")
+    decide(own, "accept")
+    assert (scores("histogram")["ann"], scores("histogram")["flo"]) == (0.5, 2)
+    own.undo()
+    assert scores("histogram")["ann"] == 2 and results()["ann"]["status"] == "needs_review"
+
+
+def test_after_a_new_release_nothing_is_called_marked_or_final(team, course):
+    course("release 1 --sections 7 --name week3 --without problems --replace --points 20")
+    assert "Run course grade" in team[0].page("").select_one(".lead").text
+    assert "course grade" in course("export", status=1)
