@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from grader.notebooks.document import read_notebook
 from grader.notebooks.naming import split_name
-from grader.records import deadlines, rescaling
+from grader.records import deadlines, rescaling, supporting_files
 from grader.records.database import Database
 from grader.records.gradebook import row_id, take_in
+from grader.records.paths import Paths
 
 if TYPE_CHECKING:
     from grader.notebooks.assignment import Assignment
@@ -65,6 +66,8 @@ def save_assignment(db: Database, assignment: "Assignment", source: Path) -> Non
     rescaling.note_points(db, assignment.name)
     save_notebook(db, assignment.name, source_digest(source), parts)
     rescaling.follow_points(db, assignment.name)
+    if assignment.is_ordinary and supporting_files.remember(db, assignment.name, source, assignment.files):
+        set_basis(db, assignment.name, "")
 
 
 def save_notebook(db: Database, name: str, source: str, parts: Iterable[tuple[str, float, str, str]]) -> None:
@@ -83,6 +86,17 @@ def save_notebook(db: Database, name: str, source: str, parts: Iterable[tuple[st
 def source_digests(db: Database) -> dict[str, str]:
     """By notebook, as they were when it was last released or graded."""
     return dict(db.execute("SELECT notebook, source FROM course_notebook"))
+
+
+def edited_sources(db: Database, folder: Paths, notebooks: Iterable[str]) -> set[str]:
+    """Those whose tests, points or supporting files have changed since they were last released or graded."""
+    graded_by = source_digests(db)
+    return {
+        name
+        for name in graded_by.keys() & set(notebooks)
+        if (source := folder.notebook_path("source", name)).exists()
+        and (source_digest(source) != graded_by[name] or supporting_files.are_edited(db, name, source))
+    }
 
 
 def set_basis(db: Database, notebook: str, basis: str) -> None:

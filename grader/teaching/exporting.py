@@ -76,13 +76,7 @@ def _refuse_unless_current(folder: CourseFolder, marks: Marks) -> None:
         if (source := setting(db, "unfinished")) is not None:
             command = f"course grade {source}".strip()
             raise ValueError(f"`{command}` did not finish, so no mark is final. Run it again.")
-        graded_by = cells.source_digests(db)
-    edited = {
-        name
-        for name in {each.key.notebook for each in marks.standings} & graded_by.keys()
-        if (source := folder.notebook_path("source", name)).exists()
-        and cells.source_digest(source) != graded_by[name]
-    }
+        edited = cells.edited_sources(db, folder, (each.key.notebook for each in marks.standings))
     outdated = [
         f"{each.key.student} ({each.key.notebook})"
         for each in marks.standings

@@ -3,10 +3,10 @@
 import pytest
 
 from grader.authoring.sections import with_points
-from grader.grading import jobs
+from grader.grading import backlog, jobs
 from grader.records import history
 from grader.records.attempts import Key
-from grader.scoring.answer_key import AnswerKey
+from grader.scoring.basis import basis_of
 from grader.teaching import changes
 from grader.teaching.release import hand_out
 from tests.records.conftest import score_by_reading
@@ -21,7 +21,6 @@ def regrade(term, monkeypatch):
     """Students 1 and 2 have all 2 points of `length`, and 3 has none. Returns what the regrade lists."""
     files = {brightspace(student, 9): work("week1") for student in (1, 2)}
     term.grade(files | {brightspace(3, 9): work("week1", length=None)})
-    digest = AnswerKey.digest
 
     def regrade(scores):
         def score(job):
@@ -34,7 +33,7 @@ def regrade(term, monkeypatch):
 
         started = history.now()
         monkeypatch.setattr(jobs, "do", score)
-        monkeypatch.setattr(AnswerKey, "digest", lambda key, setup: digest(key, setup) + started)
+        monkeypatch.setattr(backlog, "basis_of", lambda *arguments: basis_of(*arguments) + started)
         term.grade()
         return "\n".join(changes.listing(term.folder, since=started))
 
