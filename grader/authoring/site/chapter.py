@@ -1,29 +1,20 @@
-"""One chapter as the text of a book: executed, and without what only a running notebook needs."""
+"""One executed chapter as the text of a book."""
 
 import ast
-import copy
 import re
-import tempfile
+from collections.abc import Sequence
 from html import escape
 
-import nbformat
-from bs4 import BeautifulSoup
-from mdit_py_plugins.anchors import anchors_plugin
-from nbclient import NotebookClient
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
+from bs4 import BeautifulSoup, Tag
 
 from grader.answers.question_line import without_name_and_points
 from grader.authoring.references import SENTENCE
-from grader.notebooks.assignment import Assignment
+from grader.authoring.site.markup import code_html, markdown, prediction, recording_html, shown_as, templates
+from grader.authoring.site.recorder import RECORDING
 from grader.notebooks.cells import roles
 from grader.notebooks.document import Node
-from grader.notebooks.markup import markdown_parser
-from grader.notebooks.problem_cells import problem_name
 from grader.notebooks.rubric import split_rubric
 
-ASKS_FOR_HELP = re.compile(r'((hint|check)\("\w+"\)|progress\(\))')
 HOW_TO_WORK = re.compile(r"hint\(|YOUR ANSWER HERE|^Run the (next )?cell")
 MARKER_LINE = re.compile(
     r"(?m)^ *(### (BEGIN|END) SOLUTION|# YOUR CODE HERE|raise NotImplementedError\(\))$\n?"
@@ -31,79 +22,45 @@ MARKER_LINE = re.compile(
 WHOSE_CODE = re.compile(r"\s*Running (your|a library)[^.]*\.")
 CLUTTER = ".whose-code, .explorer-wake, style, script"
 
-# Headings get the ids that JupyterLab gives them, so that the outlines' links hold.
-_markdown = markdown_parser(html=True).use(
-    anchors_plugin, max_level=3, slug_func=lambda text: text.replace(" ", "-")
-)
 
-
-def chapter_html(chapter: Assignment, with_solutions: bool) -> str:
-    cells = _executed(chapter, with_solutions)
-    cells[0].source = SENTENCE.sub(
-        lambda each: "" if HOW_TO_WORK.search(each[0]) else each[0], cells[0].source
+def chapter_html(cells: Sequence[Node], with_solutions: bool) -> Tag:
+    title, *rest = cells
+    opening = SENTENCE.sub(
+        lambda sentence: "" if HOW_TO_WORK.search(sentence[0]) else sentence[0], title.source
     )
-    page = BeautifulSoup("\n".join(_cell_html(cell, with_solutions) for cell in cells), "html.parser")
-    for clutter in page.select(CLUTTER):
+    parts = [_cell_html(cell, with_solutions) for cell in (Node(title, source=opening), *rest)]
+    main = BeautifulSoup(f"<main>{''.join(parts)}</main>", "html.parser").select("main")[0]
+    for clutter in main.select(CLUTTER):
         clutter.decompose()
-    for caption in page.select("figure small"):
+    for caption in main.select("figure small"):
         if caption.string:
             caption.string = WHOSE_CODE.sub("", caption.string)
-    for table in page("table"):
-        table.wrap(page.new_tag("div", attrs={"class": "wide"}))
-    for option in page.select(".prediction details"):
-        if "✓" in option.text:
-            option["class"] = "right"
-    for instruction in page.select(".prediction > p > em:last-child"):
-        instruction["class"] = "on-screen"
-    return str(page)
-
-
-def _executed(chapter: Assignment, with_solutions: bool) -> list[Node]:
-    notebook = nbformat.from_dict(
-        copy.deepcopy(chapter.source) if with_solutions else chapter.student_notebook()
-    )
-    answer_forms = set(map(problem_name, notebook.cells))
-    notebook.cells = [
-        cell for cell in notebook.cells if not _only_checks(cell) and cell.id not in answer_forms
-    ]
-    for cell in notebook.cells:
-        if with_solutions and cell.id in chapter.points:
-            cell.source = chapter.exercises[cell.id].source()
-    with tempfile.TemporaryDirectory() as scratch:
-        client = NotebookClient(
-            notebook,
-            timeout=600,
-            store_widget_state=False,
-            allow_error_names=["NotImplementedError"],
-            resources={"metadata": {"path": scratch}},
-        )
-        return client.execute().cells
-
-
-def _only_checks(cell: Node) -> bool:
-    is_test = roles(cell).get("grade") and not roles(cell).get("solution")
-    return cell.cell_type == "code" and bool(is_test or ASKS_FOR_HELP.fullmatch(cell.source))
+    return main
 
 
 def _cell_html(cell: Node, with_solutions: bool) -> str:
     is_answer = roles(cell).get("solution")
     if cell.cell_type == "code":
-        return _code(MARKER_LINE.sub("", cell.source), "exercise") if is_answer else _example(cell)
+        return code_html(MARKER_LINE.sub("", cell.source), "exercise") if is_answer else _example(cell)
     if is_answer:
-        answer = _markdown.render(f"**Model answer.** {split_rubric(cell.source)[0]}")
+        answer = markdown.render(f"**Model answer.** {split_rubric(cell.source)[0]}")
         return f'<div class="answer">{answer}</div>' if with_solutions else ""
-    html = _markdown.render(without_name_and_points(cell.source)) if cell.cell_type == "markdown" else ""
-    return f'<div class="prediction">{html}</div>' if cell.id.startswith("predict-") else html
+    if cell.id.startswith("predict-"):
+        question, options = prediction(cell)
+        template = templates.get_template("prediction.html.j2")
+        return template.render(name=cell.id, question=question, options=options)
+    return markdown.render(without_name_and_points(cell.source)) if cell.cell_type == "markdown" else ""
 
 
 def _example(cell: Node) -> str:
     """Code that leads to a picture is folded away, and a lone call that draws one is left out."""
-    outputs = "".join(map(_output_html, cell.outputs))
+    recordings = [recording for recording in shown_as(cell, RECORDING) if recording["scenes"]]
+    outputs = "".join(map(recording_html, recordings) if recordings else map(_output_html, cell.outputs))
     is_figure = "<img" in outputs
     if not is_figure and cell.id != "setup":
-        return _code(cell.source) + outputs
+        return code_html(cell.source) + outputs
     label = "Code" if is_figure else "Imports"
-    folded = f'<details class="code"><summary>{label}</summary>{_code(cell.source)}</details>'
+    folded = f'<details class="code"><summary>{label}</summary>{code_html(cell.source)}</details>'
     return ("" if _only_draws(cell.source) else folded) + outputs
 
 
@@ -112,11 +69,7 @@ def _only_draws(source: str) -> bool:
         statements = ast.parse(source).body
     except SyntaxError:  # it has a magic
         return False
-    return len(statements) <= 2 and all(isinstance(each, ast.Expr) for each in statements)
-
-
-def _code(source: str, kind: str = "listing") -> str:
-    return f'<div class="{kind}">{highlight(source, PythonLexer(), HtmlFormatter())}</div>'
+    return len(statements) <= 2 and all(isinstance(statement, ast.Expr) for statement in statements)
 
 
 def _output_html(output: Node) -> str:
@@ -124,9 +77,6 @@ def _output_html(output: Node) -> str:
     if html := data.get("text/html"):
         return f"<figure>{html}</figure>" if "<img" in html else html
     if text := data.get("text/markdown") or data.get("text/latex"):
-        return _markdown.render(text)
-    for kind in ("image/png", "image/jpeg"):
-        if kind in data:
-            return f'<figure><img src="data:{kind};base64,{data[kind]}" alt="A figure"></figure>'
+        return markdown.render(text)
     is_text = "text/plain" in data and not any("widget" in kind for kind in data)
     return f'<pre class="output">{escape(data["text/plain"])}</pre>' if is_text else ""

@@ -1,0 +1,66 @@
+"""Draws a figure for a lecture hall. This runs in the kernel that runs the chapter."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+from IPython.display import display
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from PIL import Image
+
+from grader.authoring.site.pictures import Pictures
+from grader.student.display import drawn, lay_out, show_listeners
+
+FIGURE = "application/x-hall-figure+json"
+# In pixels of a 1280 × 720 slide. 18 of them are 13.5 points on a slide of the usual 13⅓ inches.
+ROOM, SMALLEST_TEXT = (1200, 460), 18
+MOST_PIXELS_PER_INCH = 180
+# A projector often has 1920 pixels across.
+SHARPNESS = 1.5
+
+
+def fit_to_slide(figure: Figure, sharpness: float = 1) -> list[int]:
+    """Returns the size at which a slide shows the figure."""
+    figure.set_dpi(sharpness * _pixels_per_inch(figure))
+    enlarge_small_text(figure)
+    if any(axes.get_subplotspec() for axes in figure.axes):
+        figure.set_layout_engine("constrained")  # the larger text needs room
+    return [int(inches * _pixels_per_inch(figure)) for inches in figure.get_size_inches()]
+
+
+def enlarge_small_text(figure: Figure) -> None:
+    points = 72 * SMALLEST_TEXT / _pixels_per_inch(figure)
+    for text in figure.findobj(Text):
+        if float(text.get_fontsize()) < points:
+            text.set_fontsize(points)
+
+
+def _pixels_per_inch(figure: Figure) -> float:
+    return float(min(*(ROOM / figure.get_size_inches()), MOST_PIXELS_PER_INCH))
+
+
+def as_webp(picture: Image.Image) -> bytes:
+    encoded = io.BytesIO()
+    picture.save(encoded, "webp", quality=85, method=0)
+    return encoded.getvalue()
+
+
+def draw_each_figure_again(site: str, chapter: str) -> None:
+    """From now on, each figure that is shown is followed by the address of its version for slides."""
+    pictures = Pictures(Path(site), chapter)
+
+    def draw_again(figure: Figure, alt: str) -> None:
+        size = fit_to_slide(figure, SHARPNESS)
+        canvas = FigureCanvasAgg(figure)
+        lay_out(figure)
+        canvas.draw()
+        about: dict[str, Any] = {
+            "src": pictures.keep(as_webp(drawn(canvas)), "webp"),
+            "size": size,
+            "alt": alt,
+        }
+        display({FIGURE: about}, raw=True)
+
+    show_listeners.append(draw_again)

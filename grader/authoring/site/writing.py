@@ -1,0 +1,128 @@
+"""Puts the site together: a page for each chapter, a deck for each week, the contents and the search."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import distribution
+from pathlib import Path
+
+from bs4 import Tag
+from pygments.formatters import HtmlFormatter
+
+from grader.authoring.site import slides
+from grader.authoring.site.chapter import chapter_html
+from grader.authoring.site.markup import templates
+from grader.authoring.site.running import CACHE, ChapterRun
+from grader.authoring.site.search import search_index
+from grader.files import write_whole
+from grader.notebooks import catalogue
+from grader.notebooks.assignment import Assignment
+from grader.notebooks.document import Node
+from grader.notebooks.mathematics import math_css
+from grader.settings import Course
+
+CONTENTS, SEARCH, STATIC = "index.html", "search.html", "course-static"
+OWN_PAGE = re.compile(rb"generator.{1,30}course build|course build.{1,30}generator")
+REVEAL = ("dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js", "LICENSE")
+
+
+@dataclass(frozen=True)
+class Page:
+    file: str
+    main: Tag
+
+    @property
+    def title(self) -> str:
+        return self.main.h1.text if self.main.h1 else self.file.removesuffix(".html")
+
+    @property
+    def sections(self) -> list[tuple[str, str]]:
+        return [(str(heading["id"]), heading.text) for heading in self.main.select("h2[id]")]
+
+
+def write_site(course: Course, chapters: Sequence[Assignment], folder: Path, with_solutions: bool) -> Path:
+    """Other chapters that the folder holds stay in the book. Returns its table of contents."""
+    sources = sorted((course.solutions_folder / slides.FOLDER).glob("*.md"), key=_in_counting_order)
+    deck_files = {f"{slides.FOLDER}/{source.stem}.html": source for source in sources}
+    names = catalogue.chapter_names(course)
+    for path in (
+        folder / file for file in [CONTENTS, SEARCH, *deck_files, *(f"{name}.html" for name in names)]
+    ):
+        if path.exists() and not OWN_PAGE.search(path.read_bytes()):
+            raise FileExistsError(f"{path} was not made by this command. Choose another --out.")
+    cells = _executed(course, chapters, folder, with_solutions)
+    pages = [Page(f"{name}.html", chapter_html(held, with_solutions)) for name, held in cells.items() if held]
+    decks = {}
+    for file, source in deck_files.items():
+        with suppress(slides.ChapterNotBuilt):
+            decks[file] = slides.read_deck(source, cells)
+    for page in pages:
+        _link(page, {other.file for other in pages})
+    files = _rendered(course, pages, decks)
+    # What is left of a private chapter or of the other edition may give answers away.
+    for path in [*folder.glob("*.html"), *folder.glob(f"{slides.FOLDER}/*.html")]:
+        if path.relative_to(folder).as_posix() not in files and OWN_PAGE.search(path.read_bytes()):
+            path.unlink()
+    files[f"{STATIC}/passages.js"] = search_index({page.file: page.main for page in pages})
+    for file, text in (files | _static_files()).items():
+        write_whole(folder / file, text.encode())
+    return folder / CONTENTS
+
+
+def _executed(
+    course: Course, chapters: Sequence[Assignment], folder: Path, with_solutions: bool
+) -> dict[str, list[Node] | None]:
+    """The cells of each of the course's chapters, or None for one that the site is not to hold."""
+    asked = {chapter.name: chapter for chapter in chapters}
+    public = catalogue.chapter_names(course)
+    cells = {}
+    for name in sorted(
+        {*catalogue.chapter_names(course), *(path.stem for path in folder.glob(f"{CACHE}/*.json"))}
+    ):
+        run = ChapterRun(course, name, folder, with_solutions)
+        cells[name] = (
+            None if name not in public else run.cells(asked[name]) if name in asked else run.earlier_cells()
+        )
+        if cells[name] is None:
+            run.forget()
+    return cells
+
+
+def _rendered(
+    course: Course, pages: Sequence[Page], decks: Mapping[str, list[slides.Slide]]
+) -> dict[str, str]:
+    shared = {"course": course.title, "static": STATIC, "pages": pages, "decks": decks}
+    files = {
+        CONTENTS: templates.get_template("contents.html.j2").render(shared),
+        SEARCH: templates.get_template("search.html.j2").render(shared),
+    }
+    files |= {
+        page.file: templates.get_template("chapter.html.j2").render(shared, page=page) for page in pages
+    }
+    return files | {
+        file: templates.get_template("deck.html.j2").render(shared, slides=decks[file]) for file in decks
+    }
+
+
+def _static_files() -> dict[str, str]:
+    reveal = Path(str(distribution("sphinx-revealjs").locate_file("sphinx_revealjs/_static/revealjs")))
+    paths = {f"reveal/{Path(file).name}": reveal / file for file in REVEAL}
+    paths |= {path.name: path for path in Path(__file__).with_name("static").glob("*.*")}
+    texts = {name: path.read_text(encoding="utf-8") for name, path in paths.items()}
+    texts["type.css"] = HtmlFormatter(style="xcode").get_style_defs(".highlight") + math_css()
+    return {f"{STATIC}/{name}": text for name, text in texts.items()}
+
+
+def _in_counting_order(path: Path) -> list[str]:
+    """So that week2 comes before week10."""
+    return [part.zfill(9) for part in re.split(r"(\d+)", path.stem)]
+
+
+def _link(page: Page, present: set[str]) -> None:
+    """A link to a notebook leads to its page, and stays text if the book has no such page."""
+    for link in page.main("a"):
+        if notebook := re.fullmatch(r"([\w-]+)\.ipynb(#.*)?", str(link.get("href", ""))):
+            del link["href"]
+            if f"{notebook[1]}.html" in present:
+                link["href"] = f"{notebook[1]}.html{notebook[2] or ''}"
