@@ -15,7 +15,7 @@ def build(
         bool, typer.Option("--check", help="Write nothing, and fail if anything is stale.")
     ] = False,
     html: Annotated[
-        bool, typer.Option("--html", help="Also make a static site of the executed course.")
+        bool, typer.Option("--html", help="Also make the website and the lecture slides.")
     ] = False,
     with_solutions: Annotated[
         bool, typer.Option("--solutions", help="Put the solutions and model answers on the site.")
@@ -42,7 +42,7 @@ def build(
         fail("Generated files are stale. Run `course build`.")
     typer.echo("Everything is up to date.")
     if html:
-        from grader.authoring.site import write_site
+        from grader.authoring.site.writing import write_site
 
         with plain_errors():
             built = [catalogue.assignment(course, name) for name in chosen]

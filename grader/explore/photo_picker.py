@@ -54,6 +54,10 @@ class PhotoPicker(widgets.Box):
         self.menu.observe(self._choose, "value")
         self._choose()
 
+    @property
+    def credit(self) -> str:
+        return self._photos[self.value.name][1]
+
     def use_file(self, name: str, content: bytes) -> None:
         try:
             pixels = read_photo(content, self._longest_side)

@@ -33,6 +33,8 @@ class Player:
         self.size = fit_to_slide(explorer.figure)
         self._painter = Painter(explorer.figure)
         self._readout = ""
+        if explorer.screen.picture:
+            self._painter.paint()  # which settles the layout, as the first picture does in a notebook
 
     def control(self, name: str) -> Any:
         if name not in self.explorer.controls:
@@ -62,7 +64,6 @@ class Player:
                 case {"press": str(label)} if label in self.explorer.buttons:
                     self.explorer.buttons[label].click()
                 case {"click": [int(panel), x, y]} | {"drag": [int(panel), x, y]} if panel < len(figure.axes):
-                    self._painter.paint()  # which gives the panels their places
                     axes = figure.axes[panel]
                     across, up = (axes.transData - figure.transFigure).transform((x, y))
                     place = [round(float(across), 3), round(1 - float(up), 3)]
@@ -75,8 +76,15 @@ class Player:
         return place
 
     def frame(self, pictures: Pictures) -> list[str]:
+        """The picture's address, the read-out, and whose photograph it shows."""
         enlarge_small_text(self.explorer.figure)
-        return [pictures.keep(as_webp(self._painter.paint()), "webp"), self._readout.replace("`", "")]
+        controls = self.explorer.controls.values()
+        credits = " ".join(control.credit for control in controls if isinstance(control, PhotoPicker))
+        return [
+            pictures.keep(as_webp(self._painter.paint()), "webp"),
+            self._readout.replace("`", ""),
+            credits,
+        ]
 
     def _update(self) -> None:
         with self.explorer.holding():

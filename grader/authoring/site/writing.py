@@ -13,8 +13,9 @@ from pygments.formatters import HtmlFormatter
 from grader.authoring.site import slides
 from grader.authoring.site.chapter import chapter_html
 from grader.authoring.site.markup import templates
-from grader.authoring.site.running import CACHE, ChapterRun
+from grader.authoring.site.outputs import CACHE, ChapterRun
 from grader.authoring.site.search import search_index
+from grader.authoring.text import public_chapters
 from grader.files import write_whole
 from grader.notebooks import catalogue
 from grader.notebooks.assignment import Assignment
@@ -75,7 +76,7 @@ def _executed(
 ) -> dict[str, list[Node] | None]:
     """The cells of each of the course's chapters, or None for one that the site is not to hold."""
     asked = {chapter.name: chapter for chapter in chapters}
-    public = catalogue.chapter_names(course)
+    public = public_chapters(course)
     cells = {}
     for name in sorted(
         {*catalogue.chapter_names(course), *(path.stem for path in folder.glob(f"{CACHE}/*.json"))}

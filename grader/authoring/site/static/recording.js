@@ -36,9 +36,10 @@
     }
 
     function show() {
-      const [address, readout] = frameAt(positions());
+      const [address, readout, credit] = frameAt(positions());
       picture.src = figure.dataset.root + address;
       figure.querySelector(".readout").textContent = readout;
+      figure.querySelector(".credit").textContent = credit;
       inputs.forEach((input, axis) => {
         if (input.type !== "range") return;
         const label = scene.controls[axis].values[input.value];
@@ -78,9 +79,9 @@
       const chooser = menu(scenes.map(({ title }) => title));
       chooser.className = "chooser";
       chooser.oninput = () => open(chooser.value);
-      figure.querySelector(".controls").append(labelled("Try", chooser));
+      figure.querySelector(".settings").append(labelled("Try", chooser));
     }
-    figure.querySelector(".controls").append(sceneControls);
+    figure.querySelector(".settings").append(sceneControls);
     picture.after(marks);
     sceneControls.oninput = show;
     for (const sign of ["input", "focusin", "pointerenter"]) figure.addEventListener(sign, fetchNeighbours);

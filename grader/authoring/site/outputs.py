@@ -6,17 +6,15 @@ import hashlib
 import io
 import json
 import re
-import tempfile
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
 from PIL import Image
 
+from grader.authoring.running import executed
 from grader.authoring.sections import sections
 from grader.authoring.site.pictures import Pictures
 from grader.authoring.site.scenes import FILE_NAME, Scene, declared_scenes
@@ -66,8 +64,11 @@ class ChapterRun:
         if not self._recall(key):
             listen = "from grader.authoring.site.hall import draw_each_figure_again\n"
             listen += f"draw_each_figure_again({str(self._site.resolve())!r}, {self._name!r})"
-            outputs, modules = self._execute([new_cell("code", listen, "listen"), *code])
+            outputs, modules = self._execute([new_cell("code", listen, "listen"), *cells])
             self._results[key] = {"outputs": outputs[1:], "modules": modules}
+            # Now, so that a slip in a scene does not cost this run.
+            self._stored["results"] = self._stored.get("results", {}) | self._results
+            write_whole(self._path, json.dumps(self._stored).encode())
         for cell, outputs in zip(code, self._results[key]["outputs"], strict=True):
             cell.outputs = list(outputs)
         explorers = {cell.id: cell for cell in code if "explorer-still" in json.dumps(cell.outputs)}
@@ -114,7 +115,8 @@ class ChapterRun:
 
     def _record_call(self, call: str, scenes: list[Scene]) -> str:
         arguments = f"lambda: {call}, {scenes!r}, {str(self._site.resolve())!r}, {self._name!r}"
-        return f"from grader.authoring.site.recorder import record as _record\n_record({arguments})"
+        record = "from grader.authoring.site.recorder import record as _record"
+        return f"# {call}, with the scenes of {FILE_NAME}\n{record}\n_record({arguments})"
 
     def _key(self, inputs: Any) -> str:
         return hashlib.sha256(json.dumps([inputs, _drawing_digest(self._course)]).encode()).hexdigest()
@@ -134,26 +136,15 @@ class ChapterRun:
         return {module: code_digest(path) for module, path in paths.items() if path.exists()}
 
     def _execute(self, cells: Sequence[Node]) -> tuple[list[list[Node]], dict[str, str]]:
-        sources = [*(cell.source for cell in cells), LIST_MODULES.format(package=self._course.package)]
-        notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-        with tempfile.TemporaryDirectory() as scratch:
-            client = NotebookClient(
-                notebook,
-                timeout=600,
-                store_widget_state=False,
-                allow_error_names=["NotImplementedError"],
-                resources={"metadata": {"path": scratch}},
-            )
-            try:
-                *executed, listing = client.execute().cells
-            except CellExecutionError as error:
-                failed = cells[client.code_cells_executed - 1]
-                raise ValueError(
-                    f"In {self._name}, the cell {failed.id} raises {error.ename}: {error.evalue}\n{failed.source}"
-                ) from error
+        listing = new_cell("code", LIST_MODULES.format(package=self._course.package), "list-modules")
+        # Numbered afresh, since a cell may be run twice.
+        numbered = [{**cell, "id": f"cell-{at}"} for at, cell in enumerate([*cells, listing])]
+        notebook = nbformat.v4.new_notebook(cells=nbformat.from_dict(numbered))
+        *ran, listing = executed(self._name, notebook, self._course.root, may_be_unwritten=True).cells
         files = "".join(output.text for output in listing.outputs).splitlines()
         modules = [Path(file).resolve().relative_to(self._course.root).as_posix() for file in files if file]
-        return [list(map(self._with_files, cell.outputs)) for cell in executed], self._digests(modules)
+        outputs = [list(map(self._with_files, cell.outputs)) for cell in ran if cell.cell_type == "code"]
+        return outputs, self._digests(modules)
 
     def _with_files(self, output: Node) -> Node:
         """Takes the pictures out of an output, so that a page loads each only when it comes into view."""
