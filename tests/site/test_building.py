@@ -136,7 +136,8 @@ def test_someone_elses_page_is_not_replaced(tmp_path):
 
 
 def test_a_slide_quotes_the_chapter_and_keeps_its_steps_and_notes_apart(built, tmp_path):
-    text = "\ufeff@from 0\r\n# T\r\n## H\r\nWhite is {{to # for white}}.\r\n@step\r\n```\r\n@x\r\n# y\r\n```\r\n@notes 2,5 min\r\nSay it."
+    text = "\ufeff@from 0\r\n# T\r\n## H\r\nWhite is {{to # for white}}.\r\n@step\r\n"
+    text += "```\r\n@x\r\n# y\r\n```\r\n@notes 2,5 min\r\nSay it."
     _, slide = deck(built, tmp_path, text)
     assert slide.steps[0] == "<p>White is 255.</p>\n" and "@x" in slide.steps[1] and "# y" in slide.steps[1]
     assert (slide.minutes, slide.notes) == (2.5, "<p>Say it.</p>\n")

@@ -47,8 +47,11 @@ def page(browser):
     page = browser.new_page(viewport={"width": 1280, "height": 720}, offline=True)
     errors = []
     page.on("pageerror", lambda error: errors.append(error))
-    page.on("requestfailed", lambda request: "ABORTED" in request.failure or errors.append(request.url))
+    failed = []
+    page.on("requestfailed", lambda request: failed.append(request))
     yield page
+    # Axe asks for the style sheets again, and a quick move abandons a picture.
+    errors += [one.url for one in failed if one.resource_type != "xhr" and "ABORTED" not in one.failure]
     page.close()
     assert not errors
 

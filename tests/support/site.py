@@ -21,15 +21,15 @@ SLIDE_FAULTS = """() => {
   for (const element of sheet.querySelectorAll(".body *")) {
     const box = element.getBoundingClientRect();
     if (!box.width || element.closest(".credit") || element.parentElement.closest("math")) continue;
-    if (box.left < 20 || box.right > 1260 || element.scrollWidth > element.clientWidth + 2 && element.clientWidth)
-      faults.add("too wide");
-    if (box.top < top - 1 || box.bottom > 704) faults.add(`too tall by ${Math.ceil((box.bottom - 704) / 20) * 20}`);
+    const spills = element.clientWidth && element.scrollWidth > element.clientWidth + 2;
+    if (box.left < 20 || box.right > 1260 || spills) faults.add("too wide");
+    if (box.top < top - 1 || box.bottom > 704) faults.add("too tall");
     const hasText = [...element.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
     if ((hasText || element.localName === "math") && parseFloat(getComputedStyle(element).fontSize) < 22)
       faults.add("small text");
     // A figure's text is drawn 18 pixels high for the width that its tag states.
-    if (element.localName === "img" && (!element.naturalWidth || box.width < element.getAttribute("width") - 1))
-      faults.add("a missing or shrunken picture");
+    const isWhole = element.naturalWidth && box.width > element.getAttribute("width") - 1;
+    if (element.localName === "img" && !isWhole) faults.add("a missing or shrunken picture");
   }
   return [...faults];
 }"""

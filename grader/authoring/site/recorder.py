@@ -80,11 +80,8 @@ class Player:
         enlarge_small_text(self.explorer.figure)
         controls = self.explorer.controls.values()
         credits = " ".join(control.credit for control in controls if isinstance(control, PhotoPicker))
-        return [
-            pictures.keep(as_webp(self._painter.paint()), "webp"),
-            self._readout.replace("`", ""),
-            credits,
-        ]
+        address = pictures.keep(as_webp(self._painter.paint()), "webp")
+        return [address, self._readout.replace("`", ""), credits]
 
     def _update(self) -> None:
         with self.explorer.holding():
