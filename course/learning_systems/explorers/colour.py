@@ -66,9 +66,7 @@ class Panels:
         counts = self.axes["counts"]
         self.counts = counts.stairs(np.ones(60), self.edges, fill=True, color=GREY)
         self.cut = counts.axvline(0.5, color="black")
-        counts.set(
-            xlim=(-1, 2), ylim=(0, 5.3), xlabel="projection, rescaled", ylabel="pixels"
-        )
+        counts.set(xlim=(-1, 2), ylim=(0, 5.3), xlabel="projection, rescaled", ylabel="pixels")
         counts.set_xticks([0, 0.5, 1], ["0 ○", "0.5", "1 ×"])
         counts.set_yticks([0, 2, 4], ["1", "100", "10⁴"])
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from html import unescape
 from typing import Any
 
 from bs4 import BeautifulSoup
@@ -40,7 +41,7 @@ def prediction(cell: Node) -> tuple[str, list[Option]]:
     for details in page("details"):
         summary, why = details.select("summary, blockquote > p")
         # Markdown leaves the inside of a <summary> as it is.
-        html = markdown.renderInline(summary.decode_contents(formatter=None))
+        html = markdown.renderInline(unescape(summary.decode_contents()))
         options.append(Option(html, why.decode_contents(), why.text.startswith("✓")))
         details.decompose()
     # The word "Predict", and the advice to click.

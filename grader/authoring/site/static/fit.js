@@ -24,9 +24,12 @@
 
   function split(nodes, startsPiece) {
     const groups = [[]];
+    let openBrackets = 0;
     for (const node of nodes) {
-      if (startsPiece(node) && groups.at(-1).length) groups.push([]);
-      if (!isWideSpace(node)) groups.at(-1).push(node);
+      const isBreak = openBrackets === 0 && startsPiece(node);
+      if (isBreak) groups.push([]);
+      if (!isBreak || !isWideSpace(node)) groups.at(-1).push(node);
+      openBrackets += isOperator(node, /^[([{]$/u) - isOperator(node, /^[)\]}]$/u);
     }
     return groups.filter((group) => group.length);
   }
@@ -39,7 +42,7 @@
     return rows.map((row) => [...row.children].flatMap((cell) => [...cell.children]));
   }
 
-  // Breaks between two equations if that is enough, then before a relation, then before a sign. Shrinks last.
+  // Breaks between two equations if that is enough, then before a relation, a sign or a sum. Shrinks last.
   function place(formula, nodes, line, available, breaks) {
     const math = piece(formula, nodes);
     line.append(math);
@@ -56,7 +59,8 @@
   function breakFormula(formula, available) {
     const broken = Object.assign(document.createElement("span"), { className: "broken" });
     formula.replaceWith(broken);
-    const breaks = [isWideSpace, (node) => isOperator(node, RELATIONS), (node) => isOperator(node, SIGNS)];
+    const isSum = (node) => /^[∑∫∏]/u.test(node.textContent);
+    const breaks = [isWideSpace, (node) => isOperator(node, RELATIONS), (node) => isOperator(node, SIGNS), isSum];
     for (const nodes of lines(formula)) {
       place(formula, nodes, broken.appendChild(document.createElement("span")), available, breaks);
     }
