@@ -1,6 +1,7 @@
 """The form of a problem's answer: which values it has, and reading them as students type them."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -10,6 +11,7 @@ import numpy as np
 MAX_TEXT = 200
 # Beyond this a float swallows whatever a judge subtracts from it.
 MAX_NUMBER = 1e12
+GROUPED_DIGITS = re.compile(r"\s*[-−]?[1-9]\d{0,2}([,\s]\d{3})+\s*")
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,9 @@ class Field:
         entries = np.array(value, dtype=object).ravel()
         if len(entries) != self.count:
             raise ValueError
-        numbers = np.array([_number(entry) for entry in entries])
+        numbers = np.array(
+            [_number(_ungrouped(entry) if self.kind == "whole" else entry) for entry in entries]
+        )
         has_a_fraction = (numbers != numbers.round()).any()
         if not (abs(numbers) < MAX_NUMBER).all() or (self.kind == "whole" and has_a_fraction):
             raise ValueError
@@ -59,8 +63,9 @@ class Field:
 @dataclass
 class Reading:
     values: dict[str, Any]
-    # The fields that are not filled in, and a sentence for each thing that cannot be read.
+    # The fields that are not filled in, those that cannot be read, and a sentence for each fault.
     missing: list[str] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
     @property
@@ -87,7 +92,8 @@ def read_answer(name: str, answer: Any, fields: Mapping[str, Field]) -> Reading:
             continue
         try:
             reading.values[key] = each.read(answer[key])
-        except (TypeError, ValueError, OverflowError):
+        except (TypeError, ValueError, ArithmeticError):
+            reading.unreadable.append(key)
             is_unordered = isinstance(answer[key], set) and each.count > 1 and not each.any_order
             why = ": the order matters, and a set has none" if is_unordered else ""
             reading.faults.append(f"`{key}` must be {each.wanted}{why}.")
@@ -96,8 +102,15 @@ def read_answer(name: str, answer: Any, fields: Mapping[str, Field]) -> Reading:
     return reading
 
 
+def _ungrouped(entry: Any) -> Any:
+    """In a whole number, the comma of 51,000 cannot be a decimal comma."""
+    is_grouped = isinstance(entry, str) and GROUPED_DIGITS.fullmatch(entry)
+    return re.sub(r"[,\s]", "", entry) if is_grouped else entry
+
+
 def _number(entry: Any) -> float:
     if not isinstance(entry, str):
         return float(entry)
     text = entry.strip().replace(",", ".").replace("−", "-")
-    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    above, slash, below = text.replace("%", "/100").partition("/")
+    return float(above) / float(below) if slash else float(above)

@@ -1,0 +1,94 @@
+"""Questions on the DFT and on spectra."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.random import RandomState
+
+from course.bank.typeset import number, terms, vector
+from grader.problem.short import Blank, Posed, Slip, short_question
+
+LETTERS = ("A", "B", "C")
+
+
+@short_question(
+    section="1.2",
+    minutes=4,
+    points=3,
+    answer={
+        "first": Blank("$X[0]$", "whole"),
+        "second": Blank("$X[1]$, its real and its imaginary part", "whole", count=2),
+        "third": Blank("$X[2]$", "whole"),
+    },
+)
+def four_point_dft(rng: RandomState) -> Posed:
+    """The DFT of four pixels."""
+    x = a, b, c, d = rng.choice(10, 4, replace=False)
+    return Posed(
+        rf"A row of pixels is $x = {vector(x)}$. Its DFT is $X[v] = \sum_{{n=0}}^{{3}} x[n]\,e^{{-2\pi i\,vn/4}}$. "
+        "Work out its first three entries.",
+        steps=[
+            f"For $v = 0$ every factor is 1, so $X[0] = {terms(x)} = {x.sum()}$.",
+            f"For $v = 1$ the factors are $1, -i, -1, i$. The real part is ${a} - {c} = {a - c}$, "
+            f"and the imaginary part is ${d} - {b} = {d - b}$.",
+            f"For $v = 2$ they are $1, -1, 1, -1$, so $X[2] = {a} - {b} + {c} - {d} = {a - b + c - d}$.",
+        ],
+        answer={"first": x.sum(), "second": (a - c, d - b), "third": a - b + c - d},
+        slips=[
+            Slip({"second": (a - c, b - d)}, "the exponent has a plus sign, as in the inverse DFT"),
+            Slip({"third": b - a + d - c}, "the signs start at $-1$, as they would if $n$ counted from 1"),
+        ],
+        given={"x": x},
+    )
+
+
+@short_question(
+    section="1.3",
+    minutes=3,
+    points=2,
+    answer={
+        "spectrum": Blank("its spectrum", "text", options=LETTERS),
+        "period": Blank("the distance between its crests, in pixels", decimals=1),
+    },
+)
+def spectrum_of_a_grating(rng: RandomState) -> Posed:
+    """A grating and its spectrum."""
+    down, across = rng.permutation([rng.randint(1, 3), rng.randint(4, 7)]) * [rng.choice([-1, 1]), 1]
+    # The right pair of dots, the pair along the stripes, and the mirror image.
+    places = [(down, across), (-across, down), (-down, across)]
+    order = rng.permutation(3)
+    right, along, mirrored = (LETTERS[at] for at in np.argsort(order))
+    cycles = np.hypot(down, across)
+
+    def picture(figure: Figure) -> None:
+        stripes, *spectra = figure.subplots(1, 4)
+        m, n = np.indices((64, 64))
+        stripes.imshow(np.cos(2 * np.pi * (down * m + across * n) / 64), cmap="gray")
+        stripes.set(title="grating", xticks=[], yticks=[], xlabel="column →", ylabel="← row")
+        for axes, letter, (u, v) in zip(spectra, LETTERS, (places[at] for at in order), strict=True):
+            axes.plot([v, -v], [u, -u], "ko", markersize=5)
+            axes.set(title=letter, xlim=(-7, 7), ylim=(7, -7), aspect="equal", xlabel="v", ylabel="u")
+            axes.set(xticks=range(-6, 7, 3), yticks=range(-6, 7, 3))
+            axes.set_xticks(range(-7, 8), minor=True)
+            axes.set_yticks(range(-7, 8), minor=True)
+            axes.grid(which="both", linewidth=0.4)
+
+    return Posed(
+        r"The grating has $64\times64$ pixels. In each spectrum, $u$ counts cycles down the picture and $v$ "
+        "cycles across it. Which spectrum is the grating's? From its dots, how far apart are the crests, "
+        "measured at right angles to them?",
+        steps=[
+            "The dots lie in the direction in which the level changes, at right angles to the stripes. "
+            rf"That is {right}, with its dots at $(u, v) = \pm{vector([down, across])}$.",
+            rf"Their distance from the centre is $\sqrt{{{abs(down)}^2 + {across}^2}} = {number(cycles, 2)}$ "
+            f"cycles in 64 pixels, so the crests are $64/{number(cycles, 2)} = {64 / cycles:.1f}$ pixels apart.",
+        ],
+        answer={"spectrum": right, "period": 64 / cycles},
+        slips=[
+            Slip({"spectrum": along}, "the dots are put along the stripes, and not across them"),
+            Slip({"spectrum": mirrored}, "the rows are counted upwards"),
+            Slip({"period": 64 / across}, "the distance is measured along a row"),
+            Slip({"period": cycles}, "the number of cycles is taken for the distance"),
+        ],
+        picture=picture,
+        alt="A slanted grating, and three spectra, A to C, each with two dots.",
+    )

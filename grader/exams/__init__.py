@@ -1,0 +1,1 @@
+"""`course exam`: papers, keys and an LMS quiz from the bank of short questions."""
