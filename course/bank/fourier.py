@@ -24,8 +24,8 @@ def four_point_dft(rng: RandomState) -> Posed:
     """The DFT of four pixels."""
     x = a, b, c, d = rng.choice(10, 4, replace=False)
     return Posed(
-        rf"A row of pixels is $x = {vector(x)}$. Its DFT is $X[v] = \sum_{{n=0}}^{{3}} x[n]\,e^{{-2\pi i\,vn/4}}$. "
-        "Work out its first three entries.",
+        rf"A row of pixels is $x = {vector(x)}$. "
+        r"Its DFT is $X[v] = \sum_{n=0}^{3} x[n]\,e^{-2\pi i\,vn/4}$. Work out its first three entries.",
         steps=[
             f"For $v = 0$ every factor is 1, so $X[0] = {terms(x)} = {x.sum()}$.",
             f"For $v = 1$ the factors are $1, -i, -1, i$. The real part is ${a} - {c} = {a - c}$, "
@@ -57,14 +57,15 @@ def spectrum_of_a_grating(rng: RandomState) -> Posed:
     places = [(down, across), (-across, down), (-down, across)]
     order = rng.permutation(3)
     right, along, mirrored = (LETTERS[at] for at in np.argsort(order))
-    cycles = np.hypot(down, across)
+    dots = {letter: places[at] for letter, at in zip(LETTERS, order, strict=True)}
+    m, n = np.indices((64, 64))
+    grating, cycles = np.cos(2 * np.pi * (down * m + across * n) / 64), np.hypot(down, across)
 
     def picture(figure: Figure) -> None:
         stripes, *spectra = figure.subplots(1, 4)
-        m, n = np.indices((64, 64))
-        stripes.imshow(np.cos(2 * np.pi * (down * m + across * n) / 64), cmap="gray")
+        stripes.imshow(grating, cmap="gray")
         stripes.set(title="grating", xticks=[], yticks=[], xlabel="column →", ylabel="← row")
-        for axes, letter, (u, v) in zip(spectra, LETTERS, (places[at] for at in order), strict=True):
+        for axes, (letter, (u, v)) in zip(spectra, dots.items(), strict=True):
             axes.plot([v, -v], [u, -u], "ko", markersize=5)
             axes.set(title=letter, xlim=(-7, 7), ylim=(7, -7), aspect="equal", xlabel="v", ylabel="u")
             axes.set(xticks=range(-6, 7, 3), yticks=range(-6, 7, 3))
@@ -80,7 +81,8 @@ def spectrum_of_a_grating(rng: RandomState) -> Posed:
             "The dots lie in the direction in which the level changes, at right angles to the stripes. "
             rf"That is {right}, with its dots at $(u, v) = \pm{vector([down, across])}$.",
             rf"Their distance from the centre is $\sqrt{{{abs(down)}^2 + {across}^2}} = {number(cycles, 2)}$ "
-            f"cycles in 64 pixels, so the crests are $64/{number(cycles, 2)} = {64 / cycles:.1f}$ pixels apart.",
+            "cycles in 64 pixels, "
+            f"so the crests are $64/{number(cycles, 2)} = {64 / cycles:.1f}$ pixels apart.",
         ],
         answer={"spectrum": right, "period": 64 / cycles},
         slips=[
@@ -89,6 +91,7 @@ def spectrum_of_a_grating(rng: RandomState) -> Posed:
             Slip({"period": 64 / across}, "the distance is measured along a row"),
             Slip({"period": cycles}, "the number of cycles is taken for the distance"),
         ],
+        given={"grating": grating, "dots": dots},
         picture=picture,
         alt="A slanted grating, and three spectra, A to C, each with two dots.",
     )

@@ -6,7 +6,17 @@ from collections.abc import Callable, Iterable
 
 import typer
 
-from grader.cli import authoring, checking, grading, records, releasing, reviewing, studying, teaching
+from grader.cli import (
+    authoring,
+    checking,
+    examining,
+    grading,
+    records,
+    releasing,
+    reviewing,
+    studying,
+    teaching,
+)
 from grader.settings import Course
 
 PANELS: dict[str, Iterable[Callable[..., None]]] = {
@@ -23,6 +33,7 @@ PANELS: dict[str, Iterable[Callable[..., None]]] = {
         reviewing.review,
         teaching.report,
         teaching.export,
+        examining.exam,
         records.restore,
     ),
     "Write": (authoring.build,),

@@ -28,7 +28,7 @@ c.ExecutePreprocessor.timeout = 120
 c.ExecutePreprocessor.iopub_timeout = 120
 """
 # What may lie in a folder that is not a course folder yet, beside hidden files.
-HARMLESS = {"Thumbs.db", "desktop.ini", "Icon\r", "deadlines.json", "handouts", *STEPS}
+HARMLESS = {"Thumbs.db", "desktop.ini", "Icon\r", "deadlines.json", "handouts", "exams", *STEPS}
 SIGNS_OF_GRADING = ("attempts", ".course/results")
 
 

@@ -1,4 +1,4 @@
-"""How revision has gone. The file is a log with a line for each answer, so damage costs only the lines it hits."""
+"""How revision has gone. The file has a line for each answer, so damage costs only the lines it hits."""
 
 import json
 import re
