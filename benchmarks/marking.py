@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import typer
@@ -54,7 +55,8 @@ def graded_class(scratch: Path, size: int) -> Path:
 
     course(f"release 1 --sections 6-7 --name {NAME}")
     known = CourseFolder(scratch / "grading").assignments(catalogue.assignments(COURSE))
-    week = next(each for each in known if each.name == NAME)
+    by_name = {assignment.name: assignment for assignment in known}
+    week = replace(by_name[NAME], declared=by_name[by_name[NAME].chapter].declared)
     write_class(week, scratch / "class", size, figure_bytes=FIGURE_BYTES, phrases=course_phrases(COURSE))
     course("grade class")
     return scratch / "grading"

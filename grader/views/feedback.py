@@ -44,8 +44,8 @@ def student_page(standing: Standing, scoresheet: Scoresheet | None, rubrics: Rub
                 (item, item.id in chosen) for item in rubric.items if item.id in chosen or item.points > 0
             ]
             answer = replace(answer, rubric=items, adjustment=adjustment(mark))
-        if (own := groups.automatic(standing, name)) and mark.score not in (None, own.score):
-            answer = replace(answer, overridden=own.score, is_group_mark=bool(groups.group_of(mark)))
+        if (overridden := _overridden(standing, name, mark)) is not None:
+            answer = replace(answer, overridden=overridden, is_group_mark=bool(groups.group_of(mark)))
         answers[name] = answer
     parts = standing.result.exercises
     cards = {
@@ -55,6 +55,15 @@ def student_page(standing: Standing, scoresheet: Scoresheet | None, rubrics: Rub
     }
     titles = part_titles(standing.result, scoresheet.autograded)
     return feedback_page(standing.result, cards, answers, standing.name, titles)
+
+
+def _overridden(standing: Standing, part: str, mark: Mark) -> float | None:
+    """The grader's last mark, where a person gave another or kept the one from before a regrade."""
+    if not (own := groups.automatic(standing, part)) or not standing.counted or not standing.counted.scored:
+        return None
+    last = standing.counted.scored.falls.get(part, own.score)
+    is_kept = any((doubt.kind, doubt.part) == ("falls", part) for doubt in standing.settled)
+    return last if is_kept or mark.score not in (None, last) else None
 
 
 def feedback_page(

@@ -74,6 +74,7 @@ def test_a_fall_that_was_turned_down_stays_so_until_a_regrade_gives_another_mark
     regrade({"1": 1})
     assert "Kept 1 mark" in course("changes --keep") and "No mark is waiting" in course("changes --accept")
     assert regrade({"1": 1}) == "" and term.outcomes("week1")["1"] == ("graded", 2)
+    assert "check had given 1 of 2" in term.folder.feedback_path("1", "week1").read_text(encoding="utf-8")
     assert "2/2 → 0/2 (waits" in regrade({"1": 0})
 
 
