@@ -5,16 +5,15 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
-from grader.authoring.consistency import refuse_inconsistent
-from grader.authoring.proofs import refuse_unsound
-from grader.authoring.text import worked_notebook
+from grader.authoring import remembering
+from grader.authoring.handout import engine_files
+from grader.authoring.rehearsal import refuse_raising
 from grader.checks import practice, values
 from grader.checks.compare import difference
-from grader.files import write_whole
+from grader.files import Files, files_under, write_whole
 from grader.notebooks import catalogue
 from grader.notebooks.assignment import Assignment
+from grader.notebooks.snapshot import public_files
 from grader.settings import Course
 
 # Machines round differently, and that alone must not make a suite stale.
@@ -25,6 +24,36 @@ SAVED_BY_JUPYTER = re.compile(rb'"version": ?"\d')
 
 def build(course: Course, chapter: str, write: bool) -> list[Path]:
     """The chapter's generated files that were stale; with `write` they no longer are."""
+    stale = generate(course, chapter, write)
+    if write or not stale:
+        refuse_raising(course, catalogue.assignment(course, chapter))
+    return stale
+
+
+def generate(course: Course, chapter: str, write: bool) -> list[Path]:
+    """A build that does not run the chapter's figures."""
+    if remembering.has_passed(check := f"build {chapter}", _all_files(course)):
+        return []
+    stale = _generate(course, chapter, write)
+    catalogue.assignment.cache_clear()
+    if write or not stale:
+        remembering.remember_pass(check, _all_files(course))
+    return stale
+
+
+def _all_files(course: Course) -> Files:
+    authored = files_under(course.solutions_folder, "solutions") | files_under(course.notebooks, "notebooks")
+    return engine_files() | public_files(course) | authored
+
+
+def _generate(course: Course, chapter: str, write: bool) -> list[Path]:
+    # Slow to import, and a build with nothing to do needs none of them.
+    import nbformat
+
+    from grader.authoring.consistency import refuse_inconsistent
+    from grader.authoring.proofs import refuse_unsound
+    from grader.authoring.text import worked_notebook
+
     declared = catalogue.declared(course, chapter)
     problems = catalogue.declared_problems(course, chapter)
     source = worked_notebook(course.solutions_folder / f"{chapter}.md", declared, problems)

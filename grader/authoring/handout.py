@@ -3,16 +3,18 @@
 import json
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from string import Template
 from typing import Any
 
 from grader.authoring import hosting
+from grader.authoring.selection import selected
 from grader.files import Files, files_under
 from grader.launcher import REQUIREMENTS
 from grader.notebooks.assignment import Assignment
+from grader.notebooks.snapshot import public_files
 from grader.settings import Course
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -30,29 +32,31 @@ TEACHING_DEPENDENCIES = {
 }
 
 
-def student_files(course: Course, assignments: Sequence[Assignment]) -> Files:
-    files = code_and_data(course)
-    for each in assignments:
-        files[f"notebooks/{each.name}.ipynb"] = hosting.notebook_file(course, each)
+def student_files(course: Course, assignments: Sequence[Assignment], own: Files | None = None) -> Files:
+    """`own` is what they get of the course itself, by default `own_files`."""
+    files = _with_the_engine(course, own_files(course, assignments) if own is None else own)
+    for assignment in assignments:
+        notebook = hosting.finding_notebook(course, assignment)
+        files[f"notebooks/{assignment.name}.ipynb"] = hosting.notebook_file(notebook)
     files["README.md"] = _filled("student_readme.md", course, notebook=assignments[0].name)
     return files
 
 
-def self_contained_notebook(course: Course, assignment: Assignment) -> bytes:
-    """For Colab or a hosted Jupyter: the course is packed into its first cell."""
-    return hosting.notebook_file(course, assignment, code_and_data(course))
+def own_files(
+    course: Course, assignments: Sequence[Assignment], handed_out_before: Collection[str] = ()
+) -> Files:
+    """As they were sealed, if they were."""
+    snapshot = assignments[0].sealed and assignments[0].sealed.snapshot
+    return selected(
+        snapshot.files() if snapshot else public_files(course), course.package, assignments, handed_out_before
+    )
 
 
-def code_and_data(course: Course) -> Files:
-    files = {
+def _with_the_engine(course: Course, own: Files) -> Files:
+    files = own | {
         name: content
         for name, content in engine_files().items()
         if name.count("/") == 1 or name.split("/")[1] in STUDENT_PACKAGES
-    }
-    files |= files_under(course.root / course.package, course.package)
-    # The scripts that make the data may give an exercise away.
-    files |= {
-        name: data for name, data in files_under(course.data, "data").items() if not name.endswith(".py")
     }
     files |= loose_files(course)
     settings = _pyproject(course.files)

@@ -18,11 +18,17 @@ def executed(name: str, notebook: Node, import_from: Path, may_be_unwritten: boo
     """A copy with outputs. The kernel starts in an empty folder, and finds the course in `import_from`."""
     copy = nbformat.from_dict(notebook)
     started: list[int] = []
+
+    def refuse_failed_explorer(**_: object) -> None:
+        """An explorer catches its errors, to show them in its read-out."""
+        for state in client.widget_state.values():
+            if state.get("failed") and not may_be_unwritten:
+                raise CellExecutionError("", "an error in its explorer", state["readout"])
+
     with tempfile.TemporaryDirectory() as scratch:
         client = NotebookClient(
             copy,
             timeout=CELL_SECONDS,
-            store_widget_state=False,
             allow_error_names=["NotImplementedError"] if may_be_unwritten else [],
             resources={"metadata": {"path": scratch}},
             extra_arguments=[
@@ -30,9 +36,11 @@ def executed(name: str, notebook: Node, import_from: Path, may_be_unwritten: boo
                 f"--IPKernelApp.exec_lines=__import__('sys').path.insert(0, {str(import_from)!a})",
             ],
             on_cell_execute=lambda cell, cell_index: started.append(cell_index),
+            on_cell_executed=refuse_failed_explorer,
         )
         try:
-            return client.execute()
+            client.execute().metadata.pop("widgets", None)
+            return copy
         except CellExecutionError as error:
             fault = f"raises {error.ename}: {error.evalue}"
         except CellTimeoutError:

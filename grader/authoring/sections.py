@@ -13,7 +13,15 @@ from grader.authoring import issuing, references
 from grader.authoring.points import shared_out
 from grader.notebooks import problem_cells
 from grader.notebooks.assignment import Assignment
-from grader.notebooks.cells import check_cell, check_id, insert_below_setup, left_out_cell, problem_name
+from grader.notebooks.cells import (
+    EARLIER,
+    NOTICE,
+    check_cell,
+    check_id,
+    insert_below_setup,
+    left_out_cell,
+    problem_name,
+)
 from grader.student.work_folder import PASTE_HERE
 
 HEADING = re.compile(r"## +(?:(?P<number>\d+)\. +)?(?P<title>.*)")
@@ -138,10 +146,11 @@ def with_points(assignment: Assignment, each: Mapping[str, float], total: float 
 
 
 def with_notice(assignment: Assignment, notice: str) -> Assignment:
-    """Puts Markdown just above the set-up cell."""
+    """Puts Markdown just above the set-up cell, in place of an earlier notice."""
     source = copy.deepcopy(assignment.source)
+    source.cells = [cell for cell in source.cells if cell.id != NOTICE]
     position = next((index for index, cell in enumerate(source.cells) if cell.id == "setup"), 0)
-    source.cells.insert(position, new_markdown_cell(notice, id="release-notice"))
+    source.cells.insert(position, new_markdown_cell(notice, id=NOTICE))
     return replace(assignment, source=source)
 
 
@@ -180,7 +189,7 @@ def _earlier_cells(chapter: Assignment, kept: list[NotebookNode]) -> list[Notebo
         "costs none: if it is wrong or missing, your answers are marked with a correct one in its place."
     )
     stubs = [
-        new_code_cell(f"{chapter.declared[name].source_parts()[0]}\n{PASTE_HERE}", id=f"earlier-{name}")
+        new_code_cell(f"{chapter.declared[name].source_parts()[0]}\n{PASTE_HERE}", id=EARLIER + name)
         for name in names
     ]
     return [new_markdown_cell(advice, id="release-earlier"), *stubs]

@@ -6,18 +6,20 @@ without a conflict, and a handout takes only the lines of its own parts.
 
 import base64
 import lzma
-from collections.abc import Mapping
+import pkgutil
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from grader.checks import values
 from grader.checks.suite import Suite
 from grader.settings import Course
 
 SUFFIX = ".cases"
-Kind = Literal["exercise", "problem"]
+# The kind of line that a handout has for an exercise which its figures call, but which is not part of it.
+STAND_IN = "stand-in"
 # The packed data, by the part's kind and name.
 Lines = Mapping[tuple[str, str], str]
 
@@ -32,7 +34,11 @@ def chapter_path(course: Course, chapter: str) -> Path:
 
 
 def read_lines(path: Path) -> Lines:
-    rows = map(str.split, path.read_text(encoding="utf-8").splitlines())
+    return parse_lines(path.read_bytes())
+
+
+def parse_lines(content: bytes) -> Lines:
+    rows = map(str.split, content.decode().splitlines())
     return {(row[0], row[1]): row[2] for row in rows if len(row) == 3}
 
 
@@ -49,7 +55,7 @@ def unpack(packed: str) -> Any:
 
 
 @cache
-def stored(course: Course, kind: Kind) -> dict[str, Stored]:
+def stored(course: Course, kind: str) -> dict[str, Stored]:
     """By name, in the order of the course."""
     return {
         name: Stored(path, packed)
@@ -72,3 +78,10 @@ def practice_suite(course: Course, name: str) -> Suite:
         guesses = "".join(f' Did you mean "{guess}"?' for guess in get_close_matches(name, exercises, n=1))
         raise LookupError(f'There is no exercise called "{name}".{guesses}')
     return Suite.from_plain(unpack(exercises[name].packed))
+
+
+def stand_in(course: Course, name: str) -> Callable[..., Any] | None:
+    """The library's equivalent of an exercise, if it has one."""
+    if line := stored(course, STAND_IN).get(name):
+        return pkgutil.resolve_name(path) if (path := unpack(line.packed)) else None
+    return practice_suite(course, name).spec.hook("library")

@@ -1,13 +1,18 @@
 """Handing out an assignment."""
 
-from typing import Annotated
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from grader.cli.common import COURSE_FOLDER, FolderOption, fail, full_course, plain_errors
-from grader.files import write_whole
+from grader.settings import Course
 from grader.wording import points_in_words
+
+if TYPE_CHECKING:
+    from grader.notebooks.assignment import Assignment
+    from grader.records.folder import CourseFolder
 
 
 def sections(
@@ -19,7 +24,7 @@ def sections(
     with plain_errors():
         from grader.authoring.sections import listing
         from grader.notebooks import catalogue
-        from grader.teaching.release import pick
+        from grader.records.folder import pick
 
         chapters = {each.name: each for each in catalogue.assignments(course)}
         names = [pick(list(chapters), chapter)] if chapter else list(chapters)
@@ -40,7 +45,10 @@ def sections(
 
 def release(
     context: typer.Context,
-    chapter: Annotated[str, Argument(help="Such as 1. `all` packs the whole course without solutions.")],
+    chapter: Annotated[
+        str,
+        Argument(help="Such as 1; `all` for the whole course; or a release's name, to give it new terms."),
+    ],
     sections: Annotated[str | None, Option(metavar="1-3,5", help="Only these sections.")] = None,
     name: Annotated[str | None, Option(help="The assignment's name, such as week3.")] = None,
     points: Annotated[
@@ -66,45 +74,47 @@ def release(
     """Make the students' zip of a chapter, or of some of its sections."""
     course = full_course(context)
     with plain_errors():
-        from grader.authoring.handout import self_contained_notebook
-        from grader.notebooks import catalogue, ordinary
-        from grader.records.folder import CourseFolder
-        from grader.teaching.release import (
-            compose,
-            hand_out,
-            set_ordinary_terms,
-            settle_content,
-            write_student_zip,
-        )
+        from grader.authoring.rehearsal import refuse_raising
+        from grader.notebooks import catalogue
+        from grader.records.folder import CourseFolder, pick
+        from grader.teaching import handouts
+        from grader.teaching import release as releasing
 
-        chapters, folder = catalogue.assignments(course), CourseFolder(out)
-        if chapter == "all":
-            if any((sections, name, points, without, due, late_penalty, timezone, gradescope)):
-                fail("`all` takes no options but --out. Release a chapter to set its terms.")
-            with folder.locked("release"):
-                path = write_student_zip(course, folder, course.distribution, chapters)
-            typer.echo(f"For your students: {path}")
-            return
-        if notebooks := [
-            each for each in ordinary.assignments(folder.root) if each.assignment_name == chapter
-        ]:
-            if any((sections, name, points, without, gradescope, replace)):
-                fail(f"{chapter} is nbgrader's to hand out. Only --due, --late-penalty and --timezone apply.")
-            with folder.locked("release"):
-                typer.echo(set_ordinary_terms(folder, notebooks, due, late_penalty, timezone))
-            return
-        assignment = compose(chapters, chapter, sections, name, points or [], without or [], folder)
+        folder, changes_content = CourseFolder(out), any((sections, name, points, without, replace))
         has_new_terms = bool(due or timezone) or late_penalty is not None
+        if chapter == "all":
+            if any((sections, name, points, without, has_new_terms, gradescope)):
+                fail("`all` takes no options but --out and --replace. Release a chapter to set its terms.")
+            return _release_all(course, folder, replace)
         with folder.locked("release"):
-            assignment = settle_content(
-                folder, assignment, chapters, points or [], has_new_terms, bool(sections), replace
-            )
-            assignment, terms = hand_out(folder, assignment, due, late_penalty, timezone)
-            path = write_student_zip(course, folder, assignment.name, [assignment])
-            write_whole(hosted := path.with_suffix(".ipynb"), self_contained_notebook(course, assignment))
+            named = [found for found in folder.assignments([]) if found.assignment_name == chapter]
+            if named and named[0].is_ordinary:
+                if changes_content or gradescope:
+                    fail(f"nbgrader hands {chapter} out. Only --due, --late-penalty and --timezone apply.")
+                return typer.echo(releasing.set_ordinary_terms(folder, named, due, late_penalty, timezone))
+            means_a_release = has_new_terms or chapter not in catalogue.chapter_names(course)
+            if named and named[0].is_cut and means_a_release and not changes_content:
+                assignment, differences = named[0], []
+                if assignment.obstacle:
+                    fail(f"{chapter} cannot be handed out again. {assignment.obstacle}")
+            else:
+                chapters = _built(course, [pick(catalogue.chapter_names(course), chapter)])
+                new = releasing.compose(
+                    chapters, chapter, sections, name, points or [], without or [], folder
+                )
+                releasing.new_terms(folder, new.name, due, late_penalty, timezone)  # before the slow part
+                assignment, differences = releasing.settle_content(
+                    folder, new, chapters, points or [], has_new_terms, bool(sections), replace
+                )
+                if assignment.course:  # else it stays as it was released
+                    refuse_raising(course, assignment)
+            write = partial(handouts.write_handouts, course, folder)
+            assignment, terms = releasing.hand_out(folder, assignment, due, late_penalty, timezone, write)
+        _say_what_differs(differences)
+        path = handouts.zip_path(folder, assignment.name)
         parts = (f"{name} {part.points:g}" for name, part in assignment.parts.items())
         typer.echo(f"{assignment.name}: {terms}\nPoints: {', '.join(parts)}.\nFor your students: {path}")
-        typer.echo(f"For those on Colab or a hosted Jupyter: {hosted}")
+        typer.echo(f"For those on Colab or a hosted Jupyter: {path.with_suffix('.ipynb')}")
         if gradescope:
             from grader.teaching.gradescope import automatic_points, write_autograder
 
@@ -112,3 +122,35 @@ def release(
             write_autograder(course, path, assignment, confined=not unconfined)
             automatic = sum(automatic_points(assignment).values())
             typer.echo(f"For Gradescope only, as it holds the solutions: {path} ({automatic:g} points)")
+
+
+def _release_all(course: Course, folder: "CourseFolder", replace: bool) -> None:
+    from grader.authoring.rehearsal import refuse_raising
+    from grader.authoring.text import public_chapters
+    from grader.teaching.handouts import hand_out_whole_course
+
+    if not (names := public_chapters(course)):
+        fail("The course has no chapter that is not private.")
+    chapters = [chapter for chapter in _built(course, names) if chapter.name in names]
+    for chapter in chapters:
+        refuse_raising(course, chapter)
+    with folder.locked("release"):
+        path, differences = hand_out_whole_course(course, folder, chapters, replace)
+    _say_what_differs(differences)
+    typer.echo(f"For your students: {path}")
+
+
+def _built(course: Course, names: list[str]) -> list["Assignment"]:
+    """All the chapters, once these are up to date."""
+    from grader.authoring.building import generate
+    from grader.notebooks import catalogue
+
+    for path in (path for name in names for path in generate(course, name, write=True)):
+        typer.echo(f"Updated: {path.parent.name}/{path.name}")
+    return catalogue.assignments(course)
+
+
+def _say_what_differs(differences: list[str]) -> None:
+    if differences:
+        typer.echo("\n  ".join(["What differs from the release before:", *differences]))
+        typer.echo("Post the new handout, and run `course grade` to bring the marks up to date.")

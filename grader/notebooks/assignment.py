@@ -73,6 +73,15 @@ class Assignment:
         return origin.get("chapter", origin.get("assignment", self.name))
 
     @property
+    def is_cut(self) -> bool:
+        """Whether `course release` made it from a chapter. Otherwise it is the chapter as it was built."""
+        return "chapter" in self.source.metadata.get("course", {})
+
+    @property
+    def is_exam(self) -> bool:
+        return bool(self.source.metadata.get("course", {}).get("exam"))
+
+    @property
     def assignment_name(self) -> str:
         return split_name(self.name)[0]
 

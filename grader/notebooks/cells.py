@@ -11,6 +11,8 @@ from grader.wording import points_in_words
 if TYPE_CHECKING:
     from grader.exercise import Exercise
 
+# The ids of a release's cell with its terms, of its cell that finds the course, and how a stub's id begins.
+NOTICE, FIND_COURSE, EARLIER = "release-notice", "find-course", "earlier-"
 OPTION = re.compile(r"^- \[([ x])\] ", re.MULTILINE)
 # Code, mathematics, tags and entities are matched whole, so that their letters stay as they are.
 LETTER = re.compile(r"`[^`]*`|\$[^$]*\$|<[^>]*>|&#?\w+;|([A-Za-z0-9✓✗])")

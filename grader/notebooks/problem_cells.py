@@ -11,6 +11,8 @@ from grader.problem.edition import Edition, pack, unpack
 from grader.problem.judging import ID_VARIABLE
 from grader.wording import points_in_words
 
+# The cell that carries what the variants are drawn from.
+DATA = "problem-data"
 PACKED = re.compile(r'edition="([\w+/=]+)"')
 ID_REQUEST = (
     "**Your own data.** The problems of this assignment have different data for each student. Type your "
@@ -60,7 +62,7 @@ def opening_cells(editions: Iterable[Edition]) -> list[Node]:
     """They ask for the id, and carry what the variants are drawn from."""
     packed = pack(each.public() for each in editions)
     source = f'# @title The data of the problems. Run this cell, and leave it as it is.\nRELEASE = "{packed}"'
-    data = for_nbgrader("code", source, "problem-data", locked=True)
+    data = for_nbgrader("code", source, DATA, locked=True)
     data.metadata.update(jupyter=Node(source_hidden=True), cellView="form")  # for JupyterLab and for Colab
     return [
         new_cell("markdown", ID_REQUEST, "problem-id-request"),

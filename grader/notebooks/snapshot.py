@@ -34,14 +34,9 @@ class Snapshot:
 
     @classmethod
     def take(cls, course: Course) -> Self:
-        files = files_under(course.root / course.package, course.package)
         solutions = files_under(course.solutions_folder, course.solutions_package)
-        files |= {name: data for name, data in solutions.items() if not name.endswith(CHAPTER_SUFFIXES)}
-        # The scripts that make the data may give an exercise away.
-        data = files_under(course.data, "data")
-        archive = zipped(
-            files | {name: content for name, content in data.items() if not name.endswith(".py")}
-        )
+        code = {name: content for name, content in solutions.items() if not name.endswith(CHAPTER_SUFFIXES)}
+        archive = zipped(public_files(course) | code)
         return cls(course.package, course.solutions_package, _digest(archive), archive)
 
     def file_in(self, folder: Path) -> Path:
@@ -70,6 +65,16 @@ class Snapshot:
             yield load_course(self.package)
         finally:
             _imports.leave(self)
+
+
+def public_files(course: Course) -> Files:
+    """The course's package and its data, but not the scripts that make them: they may give an answer away."""
+    data = {
+        name: content
+        for name, content in files_under(course.data, "data").items()
+        if not name.endswith(".py")
+    }
+    return files_under(course.root / course.package, course.package) | data
 
 
 class _Imports:

@@ -8,7 +8,7 @@ from types import CodeType
 from typing import Any
 
 from grader.checks.calling import caller
-from grader.checks.practice import chapters, practice_suite
+from grader.checks.practice import STAND_IN, chapters, practice_suite, stand_in, stored
 from grader.checks.verdict import Verdict, judge
 from grader.settings import Course
 from grader.student import runs
@@ -34,11 +34,11 @@ class Yours:
     def __init__(self, course: Course) -> None:
         self._course = course
         self._judged: dict[str, Judged] = {}
-        self._stand_in = cache(lambda name: practice_suite(course, name).spec.hook("library"))
+        self._stand_in = cache(lambda name: stand_in(course, name))
         self._saved = cache(lambda name, own: Guarded(name, own, self._stand_in(name), is_saved=True))
 
     def __getattr__(self, name: str) -> Function:
-        if name not in chapters(self._course):
+        if name not in chapters(self._course) and name not in stored(self._course, STAND_IN):
             raise AttributeError(f"There is no exercise called {name}.")
         run = runs.current() or Run()
         if (found := self._find(name, run)) is None:
@@ -95,6 +95,8 @@ class Yours:
         return run.found[name][1]
 
     def _choose(self, name: str, run: Run) -> Any:
+        if name in stored(self._course, STAND_IN):  # this handout has no cases to judge one's own by
+            return self._stand_in(name)
         judged = self._judge(name)
         status = judged.verdict.status if judged.verdict else "wrong"
         if status in ("too_slow", "no_result"):

@@ -1,27 +1,23 @@
-"""Hands out an assignment: records it in the course folder, and packs the students' zip."""
+"""Hands out an assignment: settles what it holds, and records it in the course folder."""
 
-import copy
 import dataclasses
 import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from zoneinfo import ZoneInfo
 
 from grader.authoring import sections
-from grader.authoring.handout import student_files
-from grader.files import write_zip
 from grader.notebooks.assignment import Assignment
-from grader.records import attempts, deadlines, history
+from grader.notebooks.document import Node
+from grader.records import attempts, cells, deadlines, history
 from grader.records.database import set_setting
 from grader.records.deadlines import Terms
 from grader.records.folder import CourseFolder, pick
-from grader.settings import Course
+from grader.teaching.differences import differences
 from grader.views.publishing import publish
 from grader.wording import number, points_in_words
 
 # It becomes the name of a folder, a notebook and a part of formgrader's addresses.
 NAME = re.compile(r"[^\W_][\w-]{0,79}")
-NOTICE = "release-notice"
 
 
 def compose(
@@ -47,15 +43,23 @@ def compose(
     stated = dict(map(_stated_points, points))
     total = stated.pop("", None)
     without = [part for each in without for part in re.findall(r"[^,\s]+", each)]
-    earlier = _released(folder, chapters, name) if folder else None
+    earlier = released_as(folder, chapters, name) if folder else None
     return sections.with_points(sections.cut(chapter, name, kept, without, earlier), stated, total)
 
 
-def _released(folder: CourseFolder, chapters: Sequence[Assignment], name: str) -> Assignment | None:
-    taken = (
-        each for each in folder.assignments(chapters) if each.assignment_name.casefold() == name.casefold()
-    )
-    return next((each for each in taken if folder.notebook_path("source", each.name).exists()), None)
+def released_as(folder: CourseFolder, chapters: Sequence[Assignment], name: str) -> Assignment | None:
+    """A chapter that only went out with the whole course leaves its name free, until it is graded."""
+    for found in folder.assignments(chapters):
+        if found.assignment_name.casefold() == name.casefold() and (
+            found.is_ordinary or (found.sealed and (found.is_cut or _is_in_the_gradebook(folder, found.name)))
+        ):
+            return found
+    return None
+
+
+def _is_in_the_gradebook(folder: CourseFolder, name: str) -> bool:
+    with folder.reading() as db:
+        return name in cells.source_digests(db)
 
 
 def settle_content(
@@ -66,33 +70,51 @@ def settle_content(
     has_new_terms: bool,
     names_sections: bool,
     replace: bool,
-) -> Assignment:
-    """What to hand out, given what was released under this name: students may already be working on that."""
-    old = _released(folder, chapters, new.name)
+) -> tuple[Assignment, list[str]]:
+    """What to hand out, and how it differs from what students may already have under this name."""
+    old = released_as(folder, chapters, new.name)
     if old is None:
-        return new
-    if old.name == new.name and replace:
-        return new if points else _with_points_of(old, new)
-    if old.name == new.name and old.chapter == new.chapter and _agrees(old, points):
-        has_same_sections = not names_sections or _headings(old) == _headings(new)
-        if (has_new_terms and has_same_sections) or _content(old) == _content(_with_points_of(old, new)):
-            source = copy.deepcopy(old.source)
-            source.cells = [cell for cell in source.cells if cell.id != NOTICE]
-            return dataclasses.replace(old, source=source)
-    raise ValueError(
-        f"{folder.root} already holds {old.assignment_name}, with other cells or points. "
-        "Choose another --name, or pass --replace to grade by the new one."
+        return sealed(new), []
+    found = []
+    if old.name == new.name:
+        is_same_request = (
+            old.chapter == new.chapter and _agrees(old, points) and not (replace or old.obstacle)
+        )
+        if is_same_request and has_new_terms and (not names_sections or _headings(old) == _headings(new)):
+            return old, []
+        new = sealed(new if points and not is_same_request else _with_points_of(old, new))
+        found = differences(old, new)
+        if replace or not found:
+            return new if replace else old, found
+    raise needs_replace(folder, old.assignment_name, found)
+
+
+def needs_replace(folder: CourseFolder, name: str, found: Sequence[str]) -> ValueError:
+    what = "".join(f"\n  {line}" for line in found)
+    return ValueError(
+        f"{folder.root} already holds {name}. {'This would differ:' if found else ''}{what}\n"
+        "Pass --replace to grade by the new one, or release it under another --name."
     )
 
 
+def sealed(assignment: Assignment) -> Assignment:
+    """From now on, its copies keep the seal of this moment."""
+    return dataclasses.replace(assignment, sealed=assignment.seal)
+
+
 def hand_out(
-    folder: CourseFolder, assignment: Assignment, due: str | None, penalty: float | None, timezone: str | None
+    folder: CourseFolder,
+    assignment: Assignment,
+    due: str | None,
+    penalty: float | None,
+    timezone: str | None,
+    for_the_hub: Callable[[Assignment], Node] | None = None,
 ) -> tuple[Assignment, str]:
     """Returns the assignment as students get it, and its terms. What is not given stays as last released."""
-    terms = _new_terms(folder, assignment.name, due, penalty, timezone)
+    terms = new_terms(folder, assignment.name, due, penalty, timezone)
     told = f"{points_in_words(assignment.max_score)}. {_in_words(terms)}".strip()
     assignment = sections.with_notice(assignment, f"**{assignment.name}:** {told}")
-    folder.install(assignment)
+    folder.install(assignment, for_the_hub(assignment) if for_the_hub else None)
     _save_terms(folder, assignment.name, terms)
     return assignment, told
 
@@ -106,14 +128,14 @@ def set_ordinary_terms(
 ) -> str:
     """For an assignment that was written for nbgrader, which also hands it out."""
     name = notebooks[0].assignment_name
-    terms = _new_terms(folder, name, due, penalty, timezone)
+    terms = new_terms(folder, name, due, penalty, timezone)
     for each in notebooks:
         folder.install(each)
     _save_terms(folder, name, terms)
     return f"{name}: {_in_words(terms) or 'It has no due date.'}"
 
 
-def _new_terms(
+def new_terms(
     folder: CourseFolder, name: str, due: str | None, penalty: float | None, timezone: str | None
 ) -> Terms:
     old = Terms()
@@ -145,15 +167,6 @@ def _save_terms(folder: CourseFolder, name: str, terms: Terms) -> None:
         publish(folder)
 
 
-def write_student_zip(
-    course: Course, folder: CourseFolder, name: str, assignments: Sequence[Assignment]
-) -> Path:
-    files = student_files(course, assignments)
-    path = folder.root / "handouts" / f"{name}.zip"
-    write_zip(path, {f"{name}/{inside}": content for inside, content in files.items()})
-    return path
-
-
 def _stated_points(text: str) -> tuple[str, float]:
     if not (stated := re.fullmatch(r"\s*(?:([\w-]+)\s*=)?\s*(\d+(?:[.,]\d\d?)?)\s*", text)):
         raise ValueError(f"Cannot read --points {text!r}. Give a total, as 20, or a part's, as heq=2.5.")
@@ -180,8 +193,3 @@ def _points(assignment: Assignment) -> dict[str, float]:
 
 def _headings(assignment: Assignment) -> list[int | str]:
     return [each.number or each.title for each in sections.sections(assignment.source)]
-
-
-def _content(assignment: Assignment) -> list[tuple[str, float | None]]:
-    cells = [cell for cell in assignment.source.cells if cell.id != NOTICE]
-    return [(cell.source, cell.metadata.get("nbgrader", {}).get("points")) for cell in cells]

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from grader.files import code_digest, write_whole
+from grader.notebooks.cells import FIND_COURSE
 from grader.records import details, rubrics, store
 from grader.records.attempts import SECRET, Attempt
 from grader.records.deadlines import for_gradebook
@@ -100,7 +101,10 @@ def _write_autograded(
         write_whole(path, scoresheet.autograded.encode(errors="replace"))
     elif release.exists() and counted.scored and (scoresheet or not path.exists()):
         if name not in blanks:
-            blanks[name] = json.loads(release.read_bytes())
+            blank = json.loads(release.read_bytes())
+            blanks[name] = blank | {
+                "cells": [cell for cell in blank["cells"] if cell.get("id") != FIND_COURSE]
+            }
         write_whole(
             path, autograded_notebook(blanks[name], scoresheet or Scoresheet(counted.scored.result)).encode()
         )

@@ -22,7 +22,7 @@ def edited(chapter):
 def release(term, chapter=CHAPTER, points=(), due=None, replace=False):
     with term.folder.locked():
         new = compose([chapter], "quiz", None, "week3", points)
-        settled = settle_content(term.folder, new, [chapter], points, bool(due), False, replace)
+        settled, _ = settle_content(term.folder, new, [chapter], points, bool(due), False, replace)
         return hand_out(term.folder, settled, due, 10, None)[0]
 
 
