@@ -30,16 +30,16 @@ def test_a_build_notices_an_edit_and_keeps_a_notebook_that_was_worked_in(tmp_pat
     shutil.copytree(COURSE.solutions_folder, tmp_path / "solutions")
     shutil.copytree(COURSE.practice, tmp_path / "course" / "practice")
     copy = replace(COURSE, root=tmp_path)
-    building.build(copy, chapter, write=True)
+    building.generate(copy, chapter, write=True)
     path = tmp_path / "notebooks" / f"{chapter}.ipynb"
     worked_in = nbformat.read(path, as_version=4)
     worked_in.metadata.language_info.version = "3.11"
     worked_in.cells[0].source = "my notes"
     nbformat.write(worked_in, path)
-    assert building.build(copy, chapter, write=False) == [path]
-    building.build(copy, chapter, write=True)
+    assert building.generate(copy, chapter, write=False) == [path]
+    building.generate(copy, chapter, write=True)
     assert "my notes" in path.with_suffix(".ipynb.saved-1").read_text(encoding="utf-8")
-    assert building.build(copy, chapter, write=False) == []
+    assert building.generate(copy, chapter, write=False) == []
 
 
 def test_a_prediction_needs_one_right_option_and_every_reason():

@@ -15,6 +15,7 @@ from course import COURSE
 from grader.authoring.handout import student_files
 from grader.checks.calling import caller
 from grader.notebooks import catalogue
+from grader.notebooks.snapshot import public_files
 from tests.support.answers import mark
 
 CHAPTERS = catalogue.assignments(COURSE)
@@ -33,7 +34,7 @@ def functions_in(tree):
 def handout():
     """(file, function, the names round it) for each function of the zip, methods and inner ones too."""
     found = []
-    for path, content in student_files(COURSE, CHAPTERS).items():
+    for path, content in student_files(COURSE, CHAPTERS, public_files(COURSE)).items():
         if path.endswith(".ipynb"):
             cells = [cell for cell in json.loads(content)["cells"] if cell["cell_type"] == "code"]
             names, tree = {"np": np}, ast.parse("\n".join("".join(cell["source"]) for cell in cells))

@@ -1,6 +1,8 @@
 """Scoring one notebook."""
 
 import json
+import subprocess
+import sys
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
@@ -29,6 +31,12 @@ def check(
     """Score your own notebook, and say what is wrong with each answer."""
     from grader.cli import terminal
 
+    if handout := _other_weeks_handout(context.obj, notebook):
+        program = (
+            f"import sys; sys.path[0] = {str(handout)!a}; from {context.obj.package}.cli import app; app()"
+        )
+        line = [sys.executable, "-c", program, "check", str(notebook), *(["--json"] if as_json else [])]
+        raise typer.Exit(subprocess.call(line))
     try:
         result = _own_result(context.obj, notebook)
     except (SandboxError, OSError) as error:
@@ -41,6 +49,23 @@ def check(
         raise typer.Exit(1)
 
 
+def _other_weeks_handout(course: Course, notebook: Path) -> Path | None:
+    """A handout holds only its own week's cases, and the work folder keeps a copy of each."""
+    from grader.answers.recognition import Outline, inspect_file
+    from grader.notebooks.assignment import Assignment
+    from grader.notebooks.document import read_notebook
+    from grader.student import work_folder
+
+    blanks = {} if course.has_solutions else work_folder.blanks(course, notebook.parent)
+    if all(path.parent == course.notebooks for path in blanks.values()):
+        return None
+    outlines = [Outline.of(Assignment(name, read_notebook(path), {})) for name, path in blanks.items()]
+    found = inspect_file(notebook, outlines).recognition
+    if found and blanks[found.assignment].parent != course.notebooks:
+        return blanks[found.assignment].parents[1].resolve()
+    return None
+
+
 def _own_result(course: Course, notebook: Path) -> "Result":
     from grader.checks.practice import practice_suite
     from grader.notebooks import catalogue
@@ -49,7 +74,6 @@ def _own_result(course: Course, notebook: Path) -> "Result":
     from grader.scoring.answer_key import AnswerKey
     from grader.scoring.companions import files_near
     from grader.scoring.single import grade_in
-    from grader.student import work_folder
 
     def answer_key(blank: Assignment) -> AnswerKey:
         """Only the chapter that the notebook turns out to be has its declarations imported."""
@@ -61,7 +85,7 @@ def _own_result(course: Course, notebook: Path) -> "Result":
     if course.has_solutions:
         paths = list(course.solutions_folder.glob("[0-9][0-9]_*.ipynb"))
     else:
-        paths = list(work_folder.blanks(course, notebook.parent).values())
+        paths = list(course.notebooks.glob("*.ipynb"))
     assignments = [Assignment(path.stem, read_notebook(path), {}) for path in sorted(paths)]
     with closing(_safest_sandbox(course)) as sandbox:
         (scoresheet,) = grade_in(

@@ -12,7 +12,7 @@ import pytest
 
 from course import COURSE
 from grader.authoring import references
-from grader.authoring.handout import code_and_data, student_files
+from grader.authoring.handout import student_files
 from grader.authoring.sections import cut, sections
 from grader.files import write_zip
 from grader.notebooks import catalogue
@@ -107,7 +107,7 @@ def test_on_colab_the_first_cell_asks_for_the_zip(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "google.colab", colab)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.chdir(tmp_path)
-    exec(cell["source"].replace('"w", "course"', '"w", "not_installed"'), {})
+    exec(cell["source"].replace('"course"', '"not_installed"').replace("grader.sandbox", "no_grader"), {})
     assert sys.path[0] == str(tmp_path / ".handouts" / "w")
 
 
@@ -151,7 +151,7 @@ def test_the_guides_term_hands_out_every_part_once():
 def test_a_handout_installs_a_new_dependency_but_not_the_instructors(tmp_path):
     (tmp_path / "pyproject.toml").write_text('[project]\ndependencies = ["sympy>=1", "z3_solver"]')
     other = replace(COURSE, root=tmp_path, distribution="other", instructor_dependencies=("Z3-solver",))
-    needs = code_and_data(other)["requirements.txt"].decode()
+    needs = student_files(other, CHAPTERS[:1], {})["requirements.txt"].decode()
     assert "sympy>=1" in needs and "jupyterlab" in needs and "landlock" in needs
     assert "z3" not in needs and "nbgrader" not in needs
 
