@@ -6,6 +6,7 @@ from course.style import WIDTH
 from grader.explore.controls import ProgressBar, choice, log_slider, slider, toggle
 from grader.explore.explorer import Explorer, Pointer
 from grader.explore.photo_picker import Photo, PhotoPicker
+from grader.explore.readouts import percent, significant
 
 __all__ = [
     "Explorer",
@@ -16,6 +17,8 @@ __all__ = [
     "choice",
     "log_slider",
     "new_figure",
+    "percent",
+    "significant",
     "slider",
     "toggle",
 ]

@@ -93,6 +93,8 @@ def borders(x: np.ndarray, decisions: Any) -> np.ndarray:
 class ErrorAreas:
     """Two densities along marker 1, the borders of a rule, and its two kinds of error shaded."""
 
+    SHOWN = (-4.5, 7.5)
+
     def __init__(self, axes: Axes, x: np.ndarray, top: float) -> None:
         self._x = x
         self._shown = slice(None, None, max(1, len(x) // 600))
@@ -103,7 +105,7 @@ class ErrorAreas:
         self._curves = class_curves(axes, x[:1], np.zeros((1, 2)), TWO_CLASSES)
         (self._borders,) = axes.plot([], [], color="black", linewidth=1.2)
         self._top = top
-        axes.set(xlim=(-4.5, 7.5), ylim=(0, top), xlabel="marker 1", ylabel="density")
+        axes.set(xlim=self.SHOWN, ylim=(0, top), xlabel="marker 1", ylabel="density")
 
     def show(self, densities: np.ndarray, decisions: np.ndarray) -> None:
         x = self._x[self._shown]

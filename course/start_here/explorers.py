@@ -1,7 +1,7 @@
 """The introduction's explorer."""
 
 from course import datasets
-from course.explore import Explorer, new_figure, slider
+from course.explore import Explorer, new_figure, percent, slider
 from course.yours import yours
 
 
@@ -16,9 +16,8 @@ def brightness() -> Explorer:
     def update(amount: int) -> str:
         result = yours.brighten(photo, amount)
         image.set_data(result)
-        return (
-            f"{(result == 255).mean():.0%} of the pixels are white and {(result == 0).mean():.0%} are black."
-        )
+        white, black = (percent((result == level).mean()) for level in (255, 0))
+        return f"{white} of the pixels are white and {black} are black."
 
     controls = {"amount": slider("amount", -200, 200, 60, step=5)}
     return Explorer(

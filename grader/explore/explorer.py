@@ -1,7 +1,7 @@
 """An explorer: a figure built once, its controls, and a function that updates its artists."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -41,7 +41,7 @@ class Explorer:
 
     `on_pointer` and each of `buttons` change state or controls, and one update follows. An explorer with a
     `progress` bar does long work: it waits until a slider is let go, and can be cancelled at each call of
-    the bar.
+    the bar. `view_only` names the controls that do not change that work, and so do not cancel it.
     """
 
     def __init__(
@@ -54,17 +54,18 @@ class Explorer:
         on_pointer: Callable[[Pointer], None] | None = None,
         buttons: Mapping[str, Callable[[], None]] | None = None,
         progress: ProgressBar | None = None,
+        view_only: Collection[str] = (),
     ) -> None:
         self.figure, self.update, self.controls, self.progress = figure, update, dict(controls), progress
         self._painter = Painter(figure)
         self._on_pointer = on_pointer
-        self._held = False
+        self._held, self._readout = False, ""
         width, height = map(int, figure.bbox.size)
         self.picture = Image.new("RGB", (width, height), "white")
         self.screen = Screen(alt=alt, size=[width, height], clickable=bool(on_pointer))
         self.screen.observe(self._pointer_moved, "gestures")
-        for control in self.controls.values():
-            control.observe(lambda _: self.refresh(), "value")
+        for name, control in self.controls.items():
+            control.observe(lambda _, name=name: self.refresh(keep_working=name in view_only), "value")
             if progress and control.has_trait("continuous_update"):
                 control.continuous_update = False
         self.buttons = {label: self._button(label, action) for label, action in (buttons or {}).items()}
@@ -72,11 +73,11 @@ class Explorer:
         if not self._trainer:  # else the bar must be on the page first
             self._redraw_now()
 
-    def refresh(self) -> None:
+    def refresh(self, keep_working: bool = False) -> None:
         if self._held:
             return
         if self._trainer:
-            self._trainer.start()
+            self._trainer.start(keep_working)
         else:
             self._redraw_now()
 
@@ -86,30 +87,29 @@ class Explorer:
 
     def _redraw(self, run: runs.Run) -> None:
         try:
-            outcome = self._attempt()
-            while isinstance(outcome, BaseException) and run.set_suspects_aside(outcome):
-                outcome = self._attempt()
+            error = run.recover(self._attempt(), self._attempt)
         except (KeyboardInterrupt, Cancelled):
             if not (self._trainer and self._trainer.is_superseded()):
                 self.screen.say(STOPPED, stale=True)
             raise
         remark = "\n".join(run.remarks())
-        if isinstance(outcome, BaseException):
-            self.screen.say(_explain(outcome), remark, stale=True, failed=True)
+        if error:
+            self.screen.say(_explain(error), remark, stale=True, failed=True)
             return
         with self.screen.hold_sync():
             # JPEG takes a tenth of the time of PNG.
             self.screen.picture = b64encode(as_jpeg(self.picture)).decode()
-            self.screen.say(f"{outcome}\n{run.line()}".strip(), remark)
+            self.screen.say(f"{self._readout}\n{run.line()}".strip(), remark)
 
-    def _attempt(self) -> str | BaseException:
+    def _attempt(self) -> BaseException | None:
         try:
             with deadline(None if self.progress else SECONDS_PER_MOVE):
-                readout = self.update(**{name: control.value for name, control in self.controls.items()})
+                values = {name: control.value for name, control in self.controls.items()}
+                self._readout = self.update(**values)
             self.picture = self._painter.paint()
         except (Exception, TooSlow) as error:
             return error
-        return readout
+        return None
 
     def point(self, axes: Axes, x: float, y: float, first: bool = True) -> None:
         """Act as a click or a drag at these data coordinates does."""
@@ -164,7 +164,7 @@ class Explorer:
             self._held = was_held
 
     def _ipython_display_(self) -> None:
-        training = [self.progress, self._trainer.button] if self._trainer else []
+        training = [self.progress, *self._trainer.buttons] if self._trainer else []
         show_live(self.screen, [*self.controls.values(), *self.buttons.values(), *training])
         try:
             if self._trainer and not self.screen.picture:

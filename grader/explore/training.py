@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from typing import ClassVar
+from typing import Any, ClassVar
 from weakref import WeakSet
 
 import ipywidgets as widgets
@@ -13,8 +13,6 @@ from grader.explore.controls import ProgressBar
 from grader.explore.screen import Screen
 from grader.student import runs
 from grader.student.session import kernel_shell
-
-STOP, AGAIN = "Stop", "Run again"
 
 
 class Cancelled(BaseException):
@@ -26,32 +24,50 @@ class Trainer:
 
     def __init__(self, bar: ProgressBar, redraw: Callable[[runs.Run], None], screen: Screen) -> None:
         self._bar, self._redraw, self._screen = bar, redraw, screen
-        # The one thread whose result is still wanted.
-        self._wanted: threading.Thread | None = None
-        self.button = widgets.Button(description=AGAIN, layout={"width": "100px"})
-        self.button.on_click(lambda _: self.stop() if self._wanted else self.start())
+        # The one thread whose result is still wanted, unless it has been stopped.
+        self._latest: threading.Thread | None = None
+        self._is_working = self._is_stopped = self._has_new_view = False
+        self._state = threading.RLock()
+        # Two buttons, or the second click of a double one would undo the first.
+        self._stop = widgets.Button(description="Stop", disabled=True, layout={"width": "100px"})
+        self._again = widgets.Button(description="Run again", layout={"width": "100px"})
+        self._stop.on_click(lambda _: self.stop())
+        self._again.on_click(lambda _: self.start())
+        self.buttons = [self._stop, self._again]
+        if not self._all:
+            kernel_shell().events.register("post_run_cell", _stop_with_cell)
         self._all.add(self)
 
-    def start(self) -> None:
-        # Between messages ipykernel ignores Jupyter's stop button, by putting this handler back.
-        kernel_shell().kernel.saved_sigint_handler = _stop_all
-        self._wanted = thread = threading.Thread(target=self._work, kwargs={"can_pause": True}, daemon=True)
+    def start(self, keep_working: bool = False) -> None:
+        """With `keep_working`, work that is under way goes on, and is drawn again when it is done."""
+        with self._state:
+            if keep_working and self._is_working and not self._is_stopped:
+                self._has_new_view = True
+                return
+            # Between messages ipykernel ignores Jupyter's stop button, by putting this handler back.
+            kernel_shell().kernel.saved_sigint_handler = _stop_all
+            self._begin(thread := threading.Thread(target=self._work, args=[True], daemon=True))
         thread.start()
 
     def run_here(self) -> None:
         """The first run is part of its cell, so that the saved picture shows its result."""
-        self._wanted = threading.current_thread()
-        self.button.disabled = True  # the kernel is busy, and would hear the click afterwards
-        try:
-            self._work(can_pause=False)
-        finally:
-            self.button.disabled = False
+        self._begin(threading.current_thread())
+        self._stop.disabled = True  # the kernel is busy, and would hear the click afterwards
+        self._work(can_pause=False)
 
     def stop(self) -> None:
-        self._wanted = None
+        self._is_stopped = True
 
     def is_superseded(self) -> bool:
-        return self._wanted not in (threading.current_thread(), None)
+        return self._latest is not threading.current_thread()
+
+    def _begin(self, thread: threading.Thread) -> None:
+        self._latest, self._is_stopped, self._has_new_view = thread, False, False
+        self._set_working(True)
+
+    def _set_working(self, is_working: bool) -> None:
+        self._is_working = self._again.disabled = is_working
+        self._stop.disabled = not is_working
 
     def _work(self, can_pause: bool) -> None:
         def step() -> None:
@@ -59,7 +75,7 @@ class Trainer:
                 silence.close()
                 runs.give_way()
                 silence.enter_context(quiet())
-            if self._wanted is not threading.current_thread():
+            if self._is_stopped or self.is_superseded():
                 raise Cancelled
             self._bar.on_step = step
 
@@ -68,16 +84,31 @@ class Trainer:
             try:
                 if self.is_superseded():
                     return
-                self._bar.on_step = step
-                self.button.description, self._bar.value = STOP, 0
+                self._bar.on_step, self._bar.value = step, 0
                 self._screen.say("Working. The faded picture belongs to earlier settings.", stale=True)
                 self._redraw(run)
+                while self._needs_drawing_again():
+                    self._redraw(run)
                 self._bar.value = 1
             finally:
-                if not self.is_superseded():
-                    self._wanted, self.button.description = None, AGAIN
+                with self._state:
+                    if not self.is_superseded():
+                        self._set_working(False)
+
+    def _needs_drawing_again(self) -> bool:
+        with self._state:
+            if self.is_superseded():
+                return False
+            self._is_working, self._has_new_view = self._has_new_view, False
+            return self._is_working
 
 
 def _stop_all(*_: object) -> None:
     for trainer in Trainer._all:
         trainer.stop()
+
+
+def _stop_with_cell(result: Any) -> None:
+    """While a cell runs, Jupyter's stop button reaches only that."""
+    if result and isinstance(result.error_in_exec, KeyboardInterrupt):
+        _stop_all()

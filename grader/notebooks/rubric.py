@@ -53,7 +53,15 @@ def with_checklist(source: str) -> str:
     answer, items = split_rubric(source)
     if not items:
         return answer
-    lines = [f"- [ ] {item.text} *({points_in_words(item.points)})*" for item in items]
+    # Markdown's own boxes, "- [ ]", are drawn disabled.
+    box = '<label><input type="checkbox"> {} *({})*</label>\n'
+    lines = [box.format(item.text, points_in_words(item.points)) for item in items]
     return "\n".join(
-        [answer, "", "**Mark your own answer.** Count the points of each thing that it says:", "", *lines]
+        [
+            answer,
+            "",
+            "**Mark your own answer.** Tick each thing that it says, and add up the points:",
+            "",
+            *lines,
+        ]
     )

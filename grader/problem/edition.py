@@ -6,6 +6,7 @@ import pkgutil
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -107,8 +108,11 @@ def practice_paths(course: Course) -> dict[str, Path]:
 
 def practice_edition(course: Course, name: str) -> Edition:
     """The one that `course build` stored."""
-    if name not in (problems := practice.stored(course, "problem")):
-        raise LookupError(f'There is no problem called "{name}". There are: {", ".join(problems)}.')
+    problems = practice.stored(course, "problem")
+    if not isinstance(name, str) or name not in problems:
+        guesses = get_close_matches(name, problems, n=1) if isinstance(name, str) else []
+        advice = f'Did you mean "{guesses[0]}"?' if guesses else f"Name one in quotes: {', '.join(problems)}."
+        raise LookupError(f'There is no problem called "{name}". {advice}')
     return unpack(problems[name].packed)[name]
 
 

@@ -1,6 +1,7 @@
 """Watches the notebook's cells, so that a wrong answer cannot stop the course's own."""
 
 import ast
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from IPython.display import clear_output, display
 from grader.checks.calling import MAX_TEXT
 from grader.checks.syntax import names_in
 from grader.settings import Course
-from grader.student import handed_out, runs
+from grader.student import handed_out, runs, skipped
 from grader.student.runs import Note, Run
 from grader.student.session import student_namespace
 from grader.student.yours import Yours
@@ -43,6 +44,8 @@ class CellWatcher:
             self._shell.set_parent(self._shell.get_parent())
             stack.callback(sys.stdout.flush)
             source = cell.raw_cell.strip()
+            if not self._open:
+                skipped.note_running(skipped.Place(getattr(cell, "cell_id", None) or "", source))
             if handed_out.is_example(self._course, source):
                 stack.enter_context(self._holding_errors_back())
             elif source not in handed_out.code(self._course):
@@ -60,28 +63,33 @@ class CellWatcher:
                     print(STOPPED)
                 elif error:
                     self._shell.showtraceback((type(error), error, error.__traceback__))
+            for name in _undefined(result and result.error_in_exec):
+                if verb := re.search(rf"\b(check|hint|solution|draw)\( *{name}\b", cell.raw_cell):
+                    run.set_aside[name] = f'Put the name in quotes: `{verb[1]}("{name}")`.'
+                else:
+                    run.lacking += skipped.lacking([name])
             _report(run)
 
-    def _recover(self, source: str, run: Run, error: Any) -> BaseException | None:
+    def _recover(self, source: str, run: Run, error: BaseException | None) -> BaseException | None:
         """Try again with stand-ins. Returns the error if the student's functions do not account for it."""
         read, written = _variables(source)
         inherited = runs.likeliest([note for name in sorted(read) for note in self._origins.get(name, [])])
-        while isinstance(error, Exception):
-            plt.close("all")
-            if any(note.fault for note in inherited) and not any(note.fault for note in run.suspects()):
-                break  # this cell's own functions are right
-            if not run.set_suspects_aside(error):
-                break
-            clear_output(wait=True)
-            error = _execute(source)
+        # Where only an earlier cell's function fails its check, this cell's own are left alone.
+        is_inherited = any(note.fault for note in inherited) and not any(
+            note.fault for note in run.suspects()
+        )
+        if isinstance(error, Exception) and not _undefined(error) and not is_inherited:
+            try:
+                error = run.recover(error, lambda: _execute_again(source))
+            except KeyboardInterrupt as stop:
+                error = stop
         self._origins |= dict.fromkeys(written, list(dict.fromkeys([*inherited, *run.suspects()])))
-        if not isinstance(error, Exception) or not inherited:
+        if isinstance(error, Exception):
+            plt.close("all")
+        if not isinstance(error, Exception) or not inherited or _undefined(error):
             return error
-        advice = "Mend it, then run this section's cells again from the top."
         run.notes = {}
-        run.set_aside = {
-            note.name: f"{runs.undrawable(note.name, note.fault, error)} {advice}" for note in inherited
-        }
+        run.set_aside = {note.name: _rests_on(note, error) for note in inherited}
         return None
 
     @contextmanager
@@ -97,7 +105,23 @@ class CellWatcher:
             shell.custom_exceptions, shell.CustomTB = usual
 
 
-def _execute(source: str) -> BaseException | None:
+def _undefined(error: BaseException | None) -> list[str]:
+    return [error.name] if isinstance(error, NameError) and error.name else []
+
+
+def _rests_on(note: Note, error: BaseException) -> str:
+    """Earlier cells are not run again, so which of their results is unfit cannot be known."""
+    start = f"This cell cannot be shown. It uses an earlier result of your `{note.name}`, which"
+    again = "run this section's cells again from the top"
+    if note.fault:
+        return f"{start} fails its check. {note.fault} Mend it, then {again}."
+    said = f"{type(error).__name__}: {str(error)[:200]}"
+    return f"{start} passes its check, so {again}. Python says {said}"
+
+
+def _execute_again(source: str) -> Exception | None:
+    plt.close("all")
+    clear_output(wait=True)
     tree, namespace = ast.parse(source), student_namespace()
     last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
     try:
@@ -106,7 +130,7 @@ def _execute(source: str) -> BaseException | None:
             value = eval(compile(ast.Expression(last.value), "<example>", "eval"), namespace)
             if value is not None:
                 display(value)
-    except (Exception, KeyboardInterrupt) as error:
+    except Exception as error:
         return error
     return None
 

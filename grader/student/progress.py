@@ -1,60 +1,98 @@
 """What a student has solved. The file is a log, one line an event, so damage costs only the lines it hits."""
 
+import re
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from grader.checks.practice import chapters
-from grader.problem.edition import practice_paths
+from grader.answers.question_line import asked_names
+from grader.answers.reading import load_notebook
 from grader.settings import Course
 from grader.student.work_folder import exercises_by_notebook
 
 FILE_NAME = ".course-progress"
-SIGNS = {"solved": "✓", "attempted": "✗", "untouched": "○"}
+# "answered" is for what no check can judge: a written answer, or a problem that counts for points.
+SIGNS = {"solved": "✓", "answered": "✎", "attempted": "✗", "untouched": "○"}
+DRAW = re.compile(r'\bdraw\("(\w+)"')
+EXERCISES, PROBLEMS, QUESTIONS = "exercises", "problems", "written questions"
+
+# By kind of part, each part's state by its name.
+States = dict[str, dict[str, str]]
 
 
-def read(course: Course, folder: Path) -> dict[str, str]:
-    states = dict.fromkeys(chapters(course), "untouched")
+def read(folder: Path) -> dict[str, str]:
+    states: dict[str, str] = defaultdict(lambda: "untouched")
     with suppress(OSError):
         for line in (folder / FILE_NAME).read_text(encoding="utf-8-sig", errors="replace").splitlines():
             name, _, state = line.strip().partition(" ")
-            if name in states and state in SIGNS:
+            if state in SIGNS:
                 states[name] = state
     return states
 
 
-def record(course: Course, folder: Path, name: str, state: str) -> None:
-    if read(course, folder)[name] != state:
+def record(folder: Path, name: str, state: str) -> None:
+    if read(folder)[name] != state:
         # A read-only folder must not break a check. The leading newline closes a torn line.
         with suppress(OSError), (folder / FILE_NAME).open("a", encoding="utf-8") as log:
             log.write(f"\n{name} {state}")
 
 
 def summary(course: Course, folder: Path) -> str:
-    """The progress view, as Markdown."""
-    states = read(course, folder)
-    notebooks: dict[str, str] = {}
-    problems: dict[str, list[str]] = {}
-    for path, held in (exercises_by_notebook(folder) or exercises_by_notebook(course.notebooks)).items():
-        problems[path.stem] = [f"`{name}`" for name in held if name in practice_paths(course)]
-        notebooks |= {name: path.stem for name in held if name in states and name not in notebooks}
-    lines = []
-    for notebook in dict.fromkeys(notebooks.values()):
-        names = [name for name in notebooks if notebooks[name] == notebook]
-        solved = sum(states[name] == "solved" for name in names)
-        lines += [f"**{notebook}**: {solved} of {len(names)} solved", ""]
+    """The progress view, as Markdown. A part that several notebooks hold is listed under the first."""
+    logged, lines = read(folder), []
+    notebooks: dict[str, States] = {}
+    listed: set[str] = set()
+    for path, checked in (exercises_by_notebook(folder) or exercises_by_notebook(course.notebooks)).items():
+        states = _states(path, checked, logged, listed)
+        listed.update(*states.values())
+        if any(states.values()):
+            notebooks[path.stem] = states
+            lines += _lines(path.stem, states)
+    return "\n".join([*lines, _next_step(notebooks)])
+
+
+def _states(path: Path, checked: tuple[str, ...], logged: dict[str, str], listed: set[str]) -> States:
+    from grader.answers.written import has_text  # slow to import
+
+    cells = load_notebook(path).cells
+    drawn = {name for cell in cells if cell.kind == "code" for name in DRAW.findall(cell.source)}
+    asked = [name for cell in cells if cell.kind == "markdown" for name in asked_names(cell.source)]
+    written = {cell.id for cell in cells if has_text(cell)}
+    states = {
+        EXERCISES: {name: logged[name] for name in checked if name not in drawn},
+        PROBLEMS: {name: logged[name] for name in checked if name in drawn},
+        QUESTIONS: {name: "answered" if name in written else "untouched" for name in asked},
+    }
+    return {kind: {name: own[name] for name in own if name not in listed} for kind, own in states.items()}
+
+
+def _lines(notebook: str, states: States) -> list[str]:
+    lines = [f"**{notebook}**", ""]
+    for kind, own in states.items():
+        if not own:
+            continue
+        word = "answered" if kind == QUESTIONS or "answered" in own.values() else "solved"
+        lines.append(
+            f"- {kind}: {sum(state in ('solved', word) for state in own.values())} of {len(own)} {word}"
+        )
         for state, sign in SIGNS.items():
-            if listed := [f"`{name}`" for name in names if states[name] == state]:
-                lines.append(f"- {sign} {state}: {', '.join(listed)}")
-        if problems[notebook]:
-            lines.append(f"- problems, which are not counted here: {', '.join(problems[notebook])}")
-        lines.append("")
-    return "\n".join([*lines, _next_step(states, notebooks, any(problems.values()))])
+            if names := [f"`{name}`" for name in own if own[name] == state]:
+                lines.append(f"    - {sign} {state}: {', '.join(names)}")
+    return [*lines, ""]
 
 
-def _next_step(states: dict[str, str], notebooks: dict[str, str], has_problems: bool) -> str:
-    for state, verb in (("attempted", "finish"), ("untouched", "start")):
-        if name := next((name for name in notebooks if states[name] == state), None):
-            return f'**Next:** {verb} `{name}` in {notebooks[name]}. If you are stuck, try `hint("{name}")`.'
-    # In a released assignment the problems carry points, so nobody may be told to stop before them.
-    rest = "Answer the problems, compare" if has_problems else "Compare"
-    return f"**Every exercise is solved.** {rest} your written answers with the text, and you are done."
+def _next_step(notebooks: dict[str, States]) -> str:
+    """Each notebook is finished before the next is begun, but for an exercise that was left half done."""
+    parts = [
+        (notebook, kind, name, state)
+        for notebook, states in notebooks.items()
+        for kind, own in states.items()
+        for name, state in own.items()
+    ]
+    for wanted, verb in (("attempted", "finish"), ("untouched", "start")):
+        for notebook, kind, name, state in parts:
+            if state == wanted and kind == QUESTIONS:
+                return f"**Next:** answer `{name}` in {notebook}. A written answer shows here once you save."
+            if state == wanted:
+                return f'**Next:** {verb} `{name}` in {notebook}. If you are stuck, try `hint("{name}")`.'
+    return "**You have done every part.** What is marked ✎ has an answer that no check has judged."

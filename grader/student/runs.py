@@ -8,8 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from grader.checks.calling import ClippedText
+from grader.student import skipped
 
 Function = Callable[..., Any]
+# Does a run's work once more, and returns its error.
+Attempt = Callable[[], BaseException | None]
 
 
 class Note(NamedTuple):
@@ -35,16 +38,34 @@ class Run:
     found: dict[str, tuple[Any, Function]] = field(default_factory=dict)
     spent: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     set_aside: dict[str, str] = field(default_factory=dict)
+    # What it needed and the kernel lacks, though the saved notebook defines it further up.
+    lacking: list[str] = field(default_factory=list)
 
     def suspects(self) -> list[Note]:
         return likeliest([note for note in self.notes if note.is_own and note.name not in self.set_aside])
 
-    def set_suspects_aside(self, error: BaseException) -> bool:
-        """After a failure. Returns whether a second attempt would differ."""
-        if suspects := self.suspects():
-            self.set_aside |= {note.name: undrawable(note.name, note.fault, error) for note in suspects}
-            self.notes, self.found = {}, {}
-        return bool(suspects)
+    def recover(self, error: BaseException | None, attempt: Attempt) -> BaseException | None:
+        """After an error, tries again with stand-ins, and returns the error that remains.
+
+        A function stays set aside, and is blamed, only if the attempt fails with it and succeeds without.
+        """
+        earlier, blamed = dict(self.set_aside), dict[str, str]()
+
+        def without(functions: dict[str, str]) -> BaseException | None:
+            self.set_aside, self.notes, self.found = earlier | functions, {}, {}
+            return attempt()
+
+        while error and (suspects := self.suspects()):
+            blamed |= {note.name: undrawable(note.name, note.fault, error) for note in suspects}
+            error = without(blamed)
+        if error:
+            # The error is nobody's, unless it is that one of them has no stand-in.
+            self.set_aside = earlier | {name: why for name, why in blamed.items() if why == str(error)}
+            return error
+        for name in list(blamed):
+            if fewer := {other: why for other, why in blamed.items() if other != name}:
+                blamed = blamed if (error := without(fewer)) else fewer
+        return without(blamed) if error else None
 
     def line(self) -> str:
         phrases = dict.fromkeys(note.whose for note in self.notes)
@@ -52,6 +73,8 @@ class Run:
 
     def remarks(self) -> list[str]:
         said = [*self.set_aside.values(), *(note.remark for note in self.notes)]
+        if self.lacking:
+            said.append(skipped.advice(self.lacking))
         return list(dict.fromkeys(filter(None, said)))
 
 

@@ -1,4 +1,4 @@
-"""Finds the student's functions in their saved notebooks, so that a later week can use them."""
+"""Finds the student's functions in their other notebooks, so that a later week can use them."""
 
 import inspect
 from collections.abc import Callable
@@ -23,6 +23,8 @@ def solved_in_saved_notebook(course: Course, name: str) -> Callable[..., Any] | 
     if (defined is not None and not _is_left_for_pasting(defined)) or session.nbgrader_step():
         return None
     paths = [path for path, names in exercises_by_notebook(session.FOLDER).items() if name in names]
+    # What is on the screen may be newer than this notebook's own file, and is the student's to run.
+    paths = [path for path in paths if path != session.notebook_path()]
     return next(filter(None, (_solved(course, name, path, version(path)) for path in paths)), None)
 
 

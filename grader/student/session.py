@@ -6,12 +6,32 @@ import sys
 from pathlib import Path
 from typing import Any
 
-# Taken when the set-up cell runs, so that a later %cd does not lose the student's other files.
-FOLDER = Path.cwd()
+VS_CODE_FILE = "__vsc_ipynb_file__"
 
 
 def student_namespace() -> dict[str, Any]:
     return vars(sys.modules["__main__"])
+
+
+def _notebooks_folder() -> Path:
+    """VS Code may start the kernel elsewhere, such as in the workspace's top folder."""
+    path = Path(student_namespace().get(VS_CODE_FILE, ""))
+    return path.parent if path.is_file() else Path.cwd()
+
+
+# Taken when the set-up cell runs, so that a later %cd does not lose the student's other files.
+FOLDER = _notebooks_folder()
+
+
+def is_vs_code() -> bool:
+    return VS_CODE_FILE in student_namespace()
+
+
+def notebook_path() -> Path | None:
+    """Jupyter's server and VS Code each say which file a kernel belongs to. Colab does not."""
+    name = student_namespace().get(VS_CODE_FILE) or os.environ.get("JPY_SESSION_NAME", "")
+    path = FOLDER / Path(name).name
+    return path if path.is_file() else None
 
 
 def is_defined_in_notebook(value: Any) -> bool:

@@ -1,7 +1,7 @@
 """What a student types in a notebook: check, hint, solution, progress and draw."""
 
+import re
 from collections import Counter
-from collections.abc import Callable
 from difflib import get_close_matches
 from typing import Any
 
@@ -12,12 +12,14 @@ from grader.checks.diagnosing import diagnose
 from grader.checks.practice import chapters, practice_suite
 from grader.checks.verdict import Slip
 from grader.settings import Course
-from grader.student import handed_out, session
+from grader.student import handed_out, session, skipped
 from grader.student import progress as progress_log
-from grader.student.problems import Problems
+from grader.student.problems import NOT_RUN, Problems, say
 from grader.student.session import nbgrader_step, student_namespace
 
-Named = str | Callable[..., Any]
+# A name in quotes, or the function or answer that has it.
+Named = Any
+UNDEFINED = re.compile(r"^name '(\w+)' is not defined")
 
 
 class Verbs:
@@ -31,8 +33,8 @@ class Verbs:
 
     def check(self, exercise: Named) -> None:
         """Try your function on the practice cases, and say what is wrong with it."""
-        name = _name(exercise)
-        if name in self._problems:
+        name = self._name(exercise)
+        if name in self._problems.names:
             self._problems.check(name)
         elif name in chapters(self._course):
             self._check_exercise(name)
@@ -41,8 +43,8 @@ class Verbs:
 
     def hint(self, exercise: Named) -> None:
         """Show one more hint each time, and the change that the latest check found, if it found one."""
-        name = _name(exercise)
-        if name in self._problems:
+        name = self._name(exercise)
+        if name in self._problems.names:
             hints = self._problems.hints(name)
         elif name in chapters(self._course):
             hints = practice_suite(self._course, name).spec.hints
@@ -61,10 +63,10 @@ class Verbs:
 
     def solution(self, exercise: Named) -> None:
         """Show the reference solution of an exercise, or the model answer of a written question."""
-        name = _name(exercise)
+        name = self._name(exercise)
         if not self._course.has_solutions:
             display(Markdown("This copy of the course comes without solutions. Try `hint` instead."))
-        elif name in self._problems:
+        elif name in self._problems.names:
             self._problems.solution(name)
         elif name in chapters(self._course) or name in handed_out.questions(self._course):
             from grader.notebooks import catalogue  # slow to import
@@ -79,6 +81,10 @@ class Verbs:
 
     def _check_exercise(self, name: str) -> None:
         verdict = diagnose(self._course, name, student_namespace())
+        said = verdict.outcome.detail if verdict.outcome else ""
+        if lacking := skipped.lacking([name, *UNDEFINED.findall(said)]):
+            say(name, "not_started", NOT_RUN, skipped.advice(lacking))
+            return
         self._slips[name] = tuple(slip for slip in verdict.slips if slip.mended)
         text = card_text(verdict)
         display({"text/html": card_html(verdict, in_notebook=True), "text/plain": text}, raw=True)
@@ -86,7 +92,7 @@ class Verbs:
             raise AssertionError(text)
         if not nbgrader_step() and verdict.status != "not_started":
             state = "solved" if verdict.status == "solved" else "attempted"
-            progress_log.record(self._course, session.FOLDER, name, state)
+            progress_log.record(session.FOLDER, name, state)
 
     def _not_an_exercise(self, name: str) -> str:
         """What it is instead, or what may have been meant."""
@@ -97,10 +103,20 @@ class Verbs:
             if self._course.has_solutions:
                 text += f' When you have answered, compare with `solution("{name}")`.'
             return text
-        guesses = get_close_matches(name.lower(), [*chapters(self._course), *questions], n=1)
-        advice = f"Did you mean `{guesses[0]}`?" if guesses else "`progress()` lists the exercises."
-        return f"There is no exercise or question called `{name}`. {advice}"
+        guesses = get_close_matches(name.lower(), [*self._checkable, *questions], n=1)
+        advice = f"Did you mean `{guesses[0]}`?" if guesses else "`progress()` lists them all."
+        if not name:
+            return f'Give a name in quotes, such as `"{self._checkable[0]}"`. {advice}'
+        return f"There is no exercise, problem or question called `{name}`. {advice}"
 
+    @property
+    def _checkable(self) -> list[str]:
+        return [*chapters(self._course), *self._problems.names]
 
-def _name(exercise: Named) -> str:
-    return str(getattr(exercise, "__name__", exercise)).strip()
+    def _name(self, exercise: Named) -> str:
+        """Empty for a value that belongs to no exercise or problem."""
+        if isinstance(exercise, str):
+            return exercise.strip()
+        namespace = student_namespace()
+        holders = [name for name in self._checkable if name in namespace and namespace[name] is exercise]
+        return holders[0] if holders else getattr(exercise, "__name__", "")

@@ -11,7 +11,7 @@ from grader.checks.calling import caller
 from grader.checks.practice import STAND_IN, chapters, practice_suite, stand_in, stored
 from grader.checks.verdict import Verdict, judge
 from grader.settings import Course
-from grader.student import runs
+from grader.student import runs, skipped
 from grader.student.guarded import Guarded, Unusable
 from grader.student.runs import Function, Note, Run
 from grader.student.saved import solved_in_saved_notebook
@@ -42,9 +42,8 @@ class Yours:
             raise AttributeError(f"There is no exercise called {name}.")
         run = runs.current() or Run()
         if (found := self._find(name, run)) is None:
-            raise Unusable(
-                run.set_aside.get(name, f"This needs your {name}. Write it and run its cell first.")
-            )
+            advice = "" if name in run.lacking else " Write it and run its cell first."
+            raise Unusable(run.set_aside.get(name, f"This needs your {name}.{advice}"))
         if not isinstance(found, Guarded):
             run.notes[Note(name, found, f"a library stand-in for `{name}`")] = None
         return found
@@ -105,8 +104,10 @@ class Yours:
             return self._stand_in(name)
         if status != "not_started":
             return judged.guarded
-        saved = solved_in_saved_notebook(self._course, name)
-        return self._saved(name, saved) if saved else self._stand_in(name)
+        if saved := solved_in_saved_notebook(self._course, name):
+            return self._saved(name, saved)
+        run.lacking += skipped.lacking([name])
+        return self._stand_in(name)
 
     def _judge(self, name: str) -> Judged:
         namespace, judged = student_namespace(), self._judged.get(name)

@@ -69,7 +69,7 @@ def test_a_later_week_uses_checks_and_lists_an_earlier_one(course, tmp_path):
     run([sys.executable, "-c", RUN_ALL, "probe.ipynb"], work)
     assert re.search(r"your saved `?heq", shown(work / "probe.ipynb"))
     assert str(work / ".handouts" / "week10") in shown(work / "probe.ipynb")
-    assert re.findall(r"\*\*(\w+)\*\*: 0 of (\d+)", summary(COURSE, work)) == [("week9", "2")]
+    assert re.findall(r"\*\*(\w+)\*\*\s+- exercises: 0 of (\d+)", summary(COURSE, work)) == [("week9", "2")]
 
 
 def test_an_earlier_answer_is_pasted_into_the_week_that_builds_on_it(tmp_path):
@@ -82,7 +82,10 @@ def test_an_earlier_answer_is_pasted_into_the_week_that_builds_on_it(tmp_path):
     start(second, tmp_path / "work")
     cells = nbformat.read(tmp_path / "work" / "w10.ipynb", as_version=4).cells
     assert [cell.source for cell in cells if cell.id == "earlier-forward"] == [mine]
-    assert re.findall(r"\*\*(\w+)\*\*: 0 of", summary(COURSE, tmp_path / "work")) == ["w9", "w10"]
+    assert re.findall(r"\*\*(\w+)\*\*\s+- exercises: 0 of", summary(COURSE, tmp_path / "work")) == [
+        "w9",
+        "w10",
+    ]
 
 
 def test_a_changed_handout_replaces_only_a_notebook_that_was_never_touched(tmp_path):

@@ -20,7 +20,7 @@ def test_every_question_has_a_rubric_that_students_do_not_get():
 
 def test_solution_shows_a_checklist():
     shown = catalogue.worked_answer(COURSE, "no_activation")
-    assert "- [ ] Only straight boundaries. *(0.5 points)*" in shown
+    assert '<input type="checkbox"> Only straight boundaries. *(0.5 points)*' in shown
 
 
 @pytest.mark.parametrize("points", [0, 0.07, 1, 1.9, 10])

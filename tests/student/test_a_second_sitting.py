@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from course import COURSE
-from grader.notebooks import catalogue
+from grader.student import progress
 from tests.support.lab import Notebook, chromium, jupyterlab
 
 pytestmark = pytest.mark.slow
@@ -74,52 +74,106 @@ def test_write_an_answer_save_shut_down_and_reopen(lab):
         notebook.restart_kernel()
 
 
-def test_resume_at_a_late_section_and_interrupt_a_training(lab):
+def add_cell_above(notebook, name, source):
+    notebook.cell(name)
+    notebook.command("notebook:insert-cell-above")
+    retype = f"source => {notebook.PANEL}.content.activeCell.model.sharedModel.setSource(source)"
+    notebook.page.evaluate(retype, source)
+
+
+def test_reopen_with_added_cells_and_follow_the_advice(lab):
     page, address, folder = lab
-    chapter = catalogue.assignment(COURSE, "02_learning_systems")
-    notebook = Notebook(page, address(f"{chapter.name}.ipynb"))
+    shutil.copy(COURSE.notebooks / "00_start_here.ipynb", folder / "mine.ipynb")
+    notebook = Notebook(page, address("mine.ipynb"))
     notebook.run_cell("setup")
-    for name in ("sigmoid", "forward"):
-        notebook.run_cell(name, chapter.exercises[name].source())
+    add_cell_above(notebook, "brighten", "LIMITS = []\nfor end in (0, 255):\n    LIMITS.append(end)")
+    add_cell_above(notebook, "brighten-check", "open('ran.txt', 'a').write('x')")
+    add_cell_above(notebook, "progress()", "LIMITS = [5, 6]")
+    answer = (
+        "def brighten(image, amount):\n    return (image.astype(int) + amount).clip(*LIMITS).astype('uint8')"
+    )
+    notebook.run_cell("LIMITS = []")
+    notebook.run_cell("brighten", answer)
+    expect(notebook.run_cell("brighten-check")).to_contain_text("brighten: solved")
     save_and_shut_down(notebook)
 
-    notebook = Notebook(page, address(f"{chapter.name}.ipynb"))
-    expect(notebook.run_cell("setup").get_by_role("link")).to_have_text("9. Neural networks")
-    cell = notebook.run_cell("explorers.network(")
-    status, button = cell.get_by_role("status"), cell.locator(".explorer button")
-    expect(status).to_contain_text("your forward")
-    assert notebook.execute("print('hard_svm' in globals(), sigmoid(0))") == "False 0.5\n"
+    notebook = Notebook(page, address("mine.ipynb"))
+    notebook.run_cell("setup")
+    expect(notebook.run_cell("brighten-check")).to_contain_text("The kernel does not have brighten")
+    notebook.run_cell("brighten")
+    card = notebook.run_cell("brighten-check")
+    expect(card).to_contain_text("The kernel does not have LIMITS")
+    expect(card).to_contain_text("Run → Run All Above Selected Cell")
+    assert not (folder / "ran.txt").exists()
+    assert progress.read(folder)["brighten"] == "solved"
 
-    # From here on a training with an odd seed never ends, on any machine.
-    notebook.execute("_explorer = _; _train = train")
-    notebook.execute(
-        "import time\n"
-        "_cell = next(c for c in _explorer.update.__closure__ if c.cell_contents is _train)\n"
-        "def _endless(layers, *rest):\n"
-        "    while _explorer.controls['seed'].value % 2: time.sleep(0.01); _explorer.progress(0.5)\n"
-        "    yield from _train(layers, *rest)\n"
-        "_cell.cell_contents = _endless"
-    )
-    seed = cell.locator(".noUi-handle").nth(2)
-    seed.press("ArrowRight")
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.get_by_role("menuitem", name="Run All Above Selected Cell").click()
+    notebook.settle()
+    expect(notebook.run_cell("brighten-check")).to_contain_text("brighten: solved")
+    assert (folder / "ran.txt").read_text() == "x"
+
+    box = notebook.run_cell("progress()", 'solution("undo_brighten")').get_by_role("checkbox").first
+    box.check()
+    expect(box).to_be_checked()
+    save_and_shut_down(notebook)
+
+
+def test_a_training_is_moved_stopped_and_interrupted(lab):
+    page, address, _ = lab
+    notebook = Notebook(page, address("02_learning_systems.ipynb"))
+    notebook.run_cell("setup")
+    # With 120 epochs the training ends only on request, on any machine.
+    source = """
+import time
+started, may_end = [], []
+def curves(size, neurons, epochs, progress):
+    started.append(epochs)
+    while epochs == 120 and not may_end:
+        time.sleep(0.01)
+        progress(0.5)
+    falling = np.linspace(0.4, 0.1, epochs)
+    return dict.fromkeys(["training", "validation", "test", "test accuracy"], falling), None
+def early_stopping(errors, patience):
+    return patience
+explorers.stopping(curves)"""
+    cell = notebook.run_cell("explorers.stopping(", source)
+    status, picture = cell.get_by_role("status"), cell.locator(".explorer img")
+    stop, again = (cell.get_by_role("button", name=name) for name in ("Stop", "Run again"))
+    epochs, patience = cell.locator(".noUi-handle").all()
+    interrupt = page.locator("[data-command='notebook:interrupt-kernel']:visible")
+
+    epochs.press("ArrowRight")
     expect(status).to_contain_text("Working")
     assert notebook.execute("print('a cell runs meanwhile')") == "a cell runs meanwhile\n"
-    for stop in (page.locator("[data-command='notebook:interrupt-kernel']:visible"), button):
-        expect(button).to_have_text("Stop")
-        stop.click()
-        expect(status).to_contain_text("Stopped. The faded picture belongs to earlier settings.")
-        expect(cell.locator(".explorer img")).to_have_css("opacity", "0.25")
-        cell.get_by_role("button", name="Run again").click()
-    expect(status).to_contain_text("Working")
-    seed.press("ArrowRight")
-    expect(status).to_contain_text("network has 7 parameters")
-    expect(cell.locator(".explorer img")).to_have_css("opacity", "1")
+    epochs.press("ArrowLeft")  # back to what it remembers
+    notebook.settle()
+    page.wait_for_timeout(500)
+    expect(status).to_contain_text("Epoch 10 is kept")
+    expect(picture).to_have_css("opacity", "1")
 
-    cell = notebook.start_cell("readers = {")
-    expect(cell).to_contain_text("Caught up")
-    page.locator("[data-command='notebook:interrupt-kernel']:visible").click()
-    expect(cell).to_contain_text("Stopped. Run the cell again")
-    assert notebook.problems() == []
+    def interrupt_a_cell():
+        busy = notebook.start_cell("progress()", "print('busy', flush=True); time.sleep(600)")
+        expect(busy.locator(".jp-OutputArea")).to_contain_text("busy")
+        interrupt.click()
+        notebook.cell("explorers.stopping(")
+
+    epochs.press("ArrowRight")
+    for way in (stop.dblclick, interrupt.click, interrupt_a_cell):
+        expect(status).to_contain_text("Working")
+        way()
+        notebook.settle()
+        expect(status).to_contain_text("Stopped. The faded picture belongs to earlier settings.")
+        expect(picture).to_have_css("opacity", "0.25")
+        again.click()
+
+    expect(status).to_contain_text("Working")
+    patience.press("ArrowRight")
+    page.wait_for_timeout(500)
+    notebook.execute("may_end.append(True)")
+    expect(status).to_contain_text("Epoch 11 is kept")
+    assert notebook.execute("print(started)") == f"{[100, *[120] * 5]}\n"
+    save_and_shut_down(notebook)
 
 
 def test_quick_clicks_all_count_and_an_upload_keeps_the_settings(lab):

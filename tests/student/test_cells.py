@@ -1,11 +1,13 @@
 """What a real kernel makes of a notebook's cells: wrong answers in the examples, and coming back."""
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
 from course import COURSE
 from grader.notebooks import catalogue
+from grader.student import progress
 
 CHAPTER = catalogue.assignment(COURSE, "01_image_processing")
 
@@ -20,12 +22,13 @@ def example(words):
     )
 
 
-def shown(folder, *sources):
+def shown(folder, *sources, first=None):
     """Each cell's output as text, after the set-up cell's."""
     notebook = handed_out()
     notebook.cells = [cell for cell in notebook.cells if cell.id == "setup"] + list(
         map(new_code_cell, sources)
     )
+    notebook.cells[:0] = [new_code_cell(first)] if first else []
     NotebookClient(
         notebook, timeout=300, allow_errors=True, resources={"metadata": {"path": folder}}
     ).execute()
@@ -55,5 +58,46 @@ def test_the_courses_cells_outlive_a_wrong_answer_and_the_students_own_show_thei
     assert "Figure 10.5" in restored and "Your `wiener_filter` gives no result that can be shown" in restored
     assert "stand-in for `wiener_filter`" in restored and "your `wiener" not in restored
     assert restored.count("here\n") == 1
-    assert dependent.startswith("Your `dft_matrix` gives no result")
+    assert "an earlier result of your `dft_matrix`, which fails its check" in dependent
     assert own.startswith("AttributeError")
+
+
+@pytest.mark.parametrize("host", ["JupyterLab", "VS Code"])
+def test_a_reopened_notebook_runs_nothing_by_itself_and_says_what_to_run(tmp_path, monkeypatch, host):
+    (folder := tmp_path / "work").mkdir()
+    saved, cells = handed_out(), {}
+    uses_a_helper = "def histogram(image):\n    return counts(image)"
+    for cell in saved.cells:
+        cell.source = uses_a_helper if cell.id == "histogram" else cell.source
+        cell.source = CHAPTER.exercises["heq"].source() if cell.id == "heq" else cell.source
+        cells[cell.id] = cell.source
+    helper = "open('touched', 'w')\ndef counts(image): return np.bincount(image.ravel(), minlength=256)"
+    saved.cells.insert(5, new_code_cell(helper))
+    saved.cells.append(new_code_cell("only_below = 1"))
+    saved.cells.insert(6, new_code_cell("only_below"))
+    nbformat.write(saved, path := folder / "mine.ipynb")
+    progress.record(folder, "histogram", "solved")
+    monkeypatch.setenv("JPY_SESSION_NAME", str(path) if host == "JupyterLab" else "")
+    *_, figure, variable, unrun, _, helperless, problem, unwritten, below, unquoted, _ = shown(
+        folder if host == "JupyterLab" else tmp_path,
+        "show_me = yours.heq(np.zeros((2, 2), np.uint8))",
+        example("from_library ="),
+        cells["heq-check"],
+        uses_a_helper,
+        cells["histogram-check"],
+        cells["number_plate-check"],
+        cells["dft_matrix-check"],
+        "only_below",
+        "check(number_plate)",
+        "def brighten(image, amount): return image\ncheck('brighten')",
+        first=f"__vsc_ipynb_file__ = {str(path)!r}" if host == "VS Code" else None,
+    )
+    command = "Run All Above Selected Cell" if host == "JupyterLab" else "Execute Above Cells"
+    lacking = {"heq": figure + unrun, "dusk": variable, "counts": helperless, "number_plate": problem}
+    for name, said in lacking.items():
+        assert f"does not have `{name}`" in said and command in said
+    assert "stand-in for `heq`" in figure and unrun.startswith("heq: not checked")
+    assert "not started" in unwritten and command not in unwritten + below
+    assert 'check("number_plate")' in unquoted
+    assert progress.read(folder) == {"histogram": "solved", "brighten": "attempted"}
+    assert not list(tmp_path.rglob("touched"))

@@ -9,6 +9,7 @@ from course.cli import app
 from course.start_here import stand_ins
 from course.yours import yours
 from grader.notebooks import catalogue
+from grader.problem.edition import practice_edition
 from grader.student import progress, session
 from tests.support.notebooks import empty_notebook
 
@@ -22,6 +23,7 @@ def run(monkeypatch):
     with empty_notebook() as run:
         run.shown = []
         monkeypatch.setattr("grader.student.verbs.display", lambda output, **_: run.shown.append(output))
+        monkeypatch.setattr("grader.student.problems.display", lambda output, **_: run.shown.append(output))
         run.cell("import numpy as np")
         yield run
 
@@ -36,12 +38,17 @@ def test_an_exercise_goes_from_untouched_through_attempted_to_solved(run):
         run.cell(source)
         notebook.check("brighten")
         assert words in run.shown[-1]["text/plain"]
-        assert progress.read(COURSE, session.FOLDER)["brighten"] == state
+        assert progress.read(session.FOLDER)["brighten"] == state
 
 
 @pytest.mark.parametrize("verb", [notebook.check, notebook.hint, notebook.solution])
 def test_a_misspelt_name_gets_a_suggestion(run, verb):
-    for name, words in [("brihgten", "mean `brighten`"), ("undo_brigten", "`undo_brighten`"), (3, "lists")]:
+    for name, words in [
+        ("brihgten", "mean `brighten`"),
+        ("undo_brigten", "`undo_brighten`"),
+        ("number_plat", "`number_plate`"),
+        (3, "in quotes"),
+    ]:
         verb(name)
         assert words in run.shown[-1].data
 
@@ -68,22 +75,47 @@ def test_solution_shows_references_and_model_answers(run):
 def test_damage_to_the_progress_file_costs_only_the_damaged_lines(tmp_path):
     log = tmp_path / progress.FILE_NAME
     log.write_bytes(b"\x00\xff\xfe{junk\nbrighten solved\r\nno_such solved\nbrighten att")
-    assert progress.read(COURSE, tmp_path)["brighten"] == "solved"
-    progress.record(COURSE, tmp_path, "brighten", "attempted")
+    assert progress.read(tmp_path)["brighten"] == "solved"
+    progress.record(tmp_path, "brighten", "attempted")
     printed = CliRunner().invoke(app, ["progress", str(tmp_path)]).output
     assert "attempted: brighten" in printed
     assert "Next: finish brighten" in printed
 
 
-def test_progress_calls_nobody_done_without_naming_the_problems(tmp_path):
-    progress.record(COURSE, tmp_path, "brighten", "solved")
-    for checked in (["brighten"], ["brighten", "run_your_clinic"]):
-        cells = [nbformat.v4.new_code_cell(f'check("{name}")') for name in checked]
-        nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / f"week{len(checked)}.ipynb")
-        text = progress.summary(COURSE, tmp_path)
-        assert "1 of 1 solved" in text
-        assert ("`run_your_clinic`" in text) == ("Answer the problems" in text) == (len(checked) == 2)
-        (tmp_path / f"week{len(checked)}.ipynb").unlink()
+def test_progress_counts_problems_and_written_answers_too(tmp_path):
+    cells = [
+        nbformat.v4.new_code_cell('check("brighten")'),
+        nbformat.v4.new_code_cell('data = draw("of_another_week", 1)\ncheck("of_another_week")'),
+        nbformat.v4.new_markdown_cell("**Question** (`why`, 1 point). Why?"),
+        answer := nbformat.v4.new_markdown_cell("YOUR ANSWER HERE", id="why"),
+    ]
+
+    def summary():
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "week1.ipynb")
+        return progress.summary(COURSE, tmp_path)
+
+    progress.record(tmp_path, "brighten", "solved")
+    assert "exercises: 1 of 1 solved" in summary() and "start `of_another_week`" in summary()
+    progress.record(tmp_path, "of_another_week", "solved")
+    assert "problems: 1 of 1 solved" in summary() and "answer `why`" in summary()
+    answer.source = "Because."
+    assert "written questions: 1 of 1 answered" in summary() and "done every part" in summary()
+
+
+def test_a_problems_card_names_its_variant_and_a_solved_problem_stays_solved(run):
+    edition = practice_edition(COURSE, "widest_street")
+    run.names["widest_street"] = edition.hook("problem").solve(edition.variant(2)).answer
+    for variant, heading, state in [
+        (1, "not right yet", "attempted"),
+        (2, "solved", "solved"),
+        (3, "not right yet", "solved"),
+    ]:
+        notebook.draw("widest_street", variant)
+        notebook.check(run.widest_street)  # without quotes
+        assert run.shown[-1]["text/plain"].startswith(f"widest_street: {heading}, for variant {variant}.")
+        assert progress.read(session.FOLDER)["widest_street"] == state
+    with pytest.raises(LookupError, match='Did you mean "widest_street"'):
+        notebook.draw("widest_stret")
 
 
 def test_start_never_copies_over_work(tmp_path):

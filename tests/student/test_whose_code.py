@@ -106,3 +106,17 @@ def test_an_explorer_draws_a_wrong_result_or_says_why_it_cannot(notebook):
         assert (explorer.screen.picture != by_the_stand_in) == is_drawn == (not explorer.screen.remark)
         assert ("your brighten" in explorer.screen.readout) == is_drawn
         assert not explorer.screen.failed
+
+
+@pytest.mark.parametrize("unfit", [{"a"}, {"b"}, {"a", "c"}, {"a", "b", "c"}, {"the data"}])
+def test_only_the_functions_that_a_figure_fails_with_are_blamed(unfit):
+    def attempt():
+        used = [name for name in "abc" if name not in run.set_aside]
+        run.notes |= {runs.Note(name, print, name, is_own=True, fault="Wrong."): None for name in used}
+        return ValueError() if unfit & {*used, "the data"} else None
+
+    run = runs.Run()
+    remaining = run.recover(attempt(), attempt)
+    assert set(run.set_aside) == unfit - {"the data"}
+    assert bool(remaining) == ("the data" in unfit)
+    assert remaining or {note.name for note in run.notes} == set("abc") - unfit

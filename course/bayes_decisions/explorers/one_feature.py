@@ -6,7 +6,7 @@ import numpy as np
 
 from course.bayes_decisions import drawing
 from course.bayes_decisions.drawing import ErrorAreas
-from course.explore import Explorer, log_slider, new_figure, slider
+from course.explore import Explorer, log_slider, new_figure, percent, significant, slider
 from course.style import GREY, PURPLE
 from course.yours import yours
 
@@ -40,9 +40,9 @@ def threshold() -> Explorer:
         point.set_data([alarms], [found])
         alarmed, missed = (1 - prior) * alarms, prior * (1 - found)
         return (
-            f"Threshold θ = {theta:.3g}; {_where(x, ill)}.\n"
-            f"Sensitivity {found:.1%}, false-alarm rate {alarms:.1%}. "
-            f"Mean loss {alarmed + miss * missed:.2f}, error {alarmed + missed:.1%}."
+            f"Threshold θ = {significant(theta)}; {_where(x, ill)}.\n"
+            f"Sensitivity {percent(found, 1)}, false-alarm rate {percent(alarms, 1)}. "
+            f"Mean loss {alarmed + miss * missed:.2f}, error {percent(alarmed + missed, 1)}."
         )
 
     controls = {
@@ -73,10 +73,10 @@ def minimax(x: np.ndarray, densities: np.ndarray, rule_for: Callable[[float], np
         errors = mass[decisions == 1, 0].sum(), mass[decisions == 0, 1].sum()
         line.set_data([0, assumed, 1], np.interp([0, assumed, 1], [0, 1], errors))
         return (
-            f"Wrong on {errors[0]:.1%} of the healthy and {errors[1]:.1%} of the ill; "
+            f"Wrong on {percent(errors[0], 1)} of the healthy and {percent(errors[1], 1)} of the ill; "
             f"{_where(x, decisions)}.\n"
-            f"If the assumed prior is true, the error is {np.interp(assumed, [0, 1], errors):.1%}. "
-            f"Whatever the true prior, it is at most {max(errors):.1%}."
+            f"If the assumed prior is true, the error is {percent(np.interp(assumed, [0, 1], errors), 1)}. "
+            f"Whatever the true prior, it is at most {percent(max(errors), 1)}."
         )
 
     alt = "A narrow and a wide density with a rule's errors, and its error as a line over the true prior."
@@ -110,7 +110,8 @@ def prevalence() -> Explorer:
         groups[0].set_data(*dots[tumours:].T)
         groups[1].set_data(*dots[:tumours].T)
         return (
-            f"LR = {ratio:.3g} takes the probability of a tumour from {prior:.2%} to {chance:.2%}.\n"
+            f"LR = {significant(ratio)} takes the probability of a tumour "
+            f"from {percent(prior, 2)} to {percent(chance, 2)}.\n"
             f"Among {CROWD:,} people, memory loss strikes {CROWD * prior * sensitivity:,.0f} with a tumour "
             f"and {CROWD * (1 - prior) * (1 - specificity):,.0f} without."
         )
@@ -125,7 +126,11 @@ def prevalence() -> Explorer:
 
 
 def _where(x: np.ndarray, decisions: np.ndarray) -> str:
-    places = [f"{place:.2f}" for place in drawing.borders(x, decisions)]
+    low, high = ErrorAreas.SHOWN
+    places = [
+        f"{place:.2f}{'' if low <= place <= high else ' (beyond the plot)'}"
+        for place in drawing.borders(x, decisions)
+    ]
     if not places:
         return f"everyone is called {drawing.TWO_CLASSES[int(decisions[0])]}"
     return f"border{'s' * (len(places) > 1)} at {' and '.join(places[:3])}"

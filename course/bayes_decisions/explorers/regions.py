@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from course.bayes_decisions import clinic, drawing
 from course.bayes_decisions.drawing import COLOURS, Plane, Regions
-from course.explore import Explorer, choice, log_slider, new_figure, slider
+from course.explore import Explorer, choice, log_slider, new_figure, percent, slider
 from course.style import room_for
 from course.yours import yours
 
@@ -48,8 +48,9 @@ def reject_option(loss_matrix: Callable[[float, float], np.ndarray]) -> Explorer
         show_shares(100 * shares)
         missed = mass[decisions == 0, 1:].sum() / mass[:, 1:].sum()
         return (
-            f"Mean loss {(loss[decisions] * mass).sum():.3f}, with {shares[3]:.1%} of all patients referred "
-            f"and {missed:.1%} of the ill sent home."
+            f"Mean loss {(loss[decisions] * mass).sum():.3f}, "
+            f"with {percent(shares[3], 1)} of all patients referred "
+            f"and {percent(missed, 1)} of the ill sent home."
         )
 
     controls = {
@@ -89,7 +90,7 @@ def missed_cancer(
         show_counts([alarms.sum(), missed.sum()])
         return (
             f"{missed.sum()} of {truth.sum()} cancers are missed, and {alarms.sum()} of {(truth == 0).sum()} "
-            f"benign lumps raise an alarm. Accuracy {(decisions == truth).mean():.0%}."
+            f"benign lumps raise an alarm. Accuracy {percent((decisions == truth).mean())}."
         )
 
     alt = "Benign and malignant lumps by radius and texture with the Bayes border, and counts of both errors."

@@ -6,7 +6,17 @@ from functools import lru_cache
 import numpy as np
 
 from course import datasets
-from course.explore import Explorer, Photo, PhotoPicker, ProgressBar, choice, log_slider, new_figure, slider
+from course.explore import (
+    Explorer,
+    Photo,
+    PhotoPicker,
+    ProgressBar,
+    choice,
+    log_slider,
+    new_figure,
+    significant,
+    slider,
+)
 from course.image_processing import figures, shake
 from course.image_processing.explorers.panels import Panel, as_floats
 from course.yours import yours
@@ -81,7 +91,7 @@ def deconvolution(with_border: Callable[[np.ndarray], np.ndarray]) -> Explorer:
         shaken.show(y if source == SIMULATE else x)
         restored.show(estimate)
         draw_streak(assumed, angle, taper)
-        setting = f"{method}, {symbol} = {constant:.2g}, assuming {assumed} px at {angle}°."
+        setting = f"{method}, {symbol} = {significant(constant, 2)}, assuming {assumed} px at {angle}°."
         if source == ALREADY_SHAKEN:
             return f"{setting} No noise is added, and there is no PSNR: judge by eye."
         return f"{setting} PSNR: shaken {shake.psnr(y, x):.1f} dB, restored {shake.psnr(estimate, x):.1f} dB."

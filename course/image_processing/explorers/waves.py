@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.patches import Circle
 
 from course import datasets
-from course.explore import Explorer, Photo, Pointer, choice, new_figure, slider, toggle
+from course.explore import Explorer, Photo, Pointer, choice, new_figure, percent, significant, slider, toggle
 from course.image_processing import figures
 from course.image_processing.explorers.panels import Panel, as_floats, picker
 from course.style import SKY
@@ -85,8 +85,9 @@ def grating() -> Explorer:
             return "No cycles: a flat picture, and one dot at the centre."
         dots_are = "two dots" if u % 1 == v % 1 == 0 else "two smeared dots"
         return (
-            f"{u:.3g} cycles down and {v:.3g} across: stripes {GRATING / np.hypot(u, v):.1f} pixels apart, "
-            f"and {dots_are} at ±({u:.3g}, {v:.3g})."
+            f"{significant(u)} cycles down and {significant(v)} across: "
+            f"stripes {GRATING / np.hypot(u, v):.1f} pixels apart, "
+            f"and {dots_are} at ±({significant(u)}, {significant(v)})."
         )
 
     def on_pointer(pointer: Pointer) -> None:
@@ -128,8 +129,8 @@ def photo_spectrum(keep_frequencies: Callable[[np.ndarray, float, bool], np.ndar
         after.show(kept if is_low else kept + 0.5)
         right.set_title("From inside the ring" if is_low else "From outside it (grey is 0)")
         inside = np.mean(np.hypot(np.fft.fftfreq(len(x))[:, None], np.fft.fftfreq(x.shape[1])) <= radius)
-        variance = f", with {kept.var() / x.var():.1%} of the picture's variance" if np.ptp(x) else ""
-        return f"Kept: {inside if is_low else 1 - inside:.1%} of the frequencies{variance}."
+        variance = f", with {percent(kept.var() / x.var(), 1)} of the picture's variance" if np.ptp(x) else ""
+        return f"Kept: {percent(inside if is_low else 1 - inside, 1)} of the frequencies{variance}."
 
     def on_pointer(pointer: Pointer) -> None:
         if pointer.axes is middle:

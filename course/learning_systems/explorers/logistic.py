@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from course import datasets
-from course.explore import Explorer, log_slider, new_figure, slider
+from course.explore import Explorer, log_slider, new_figure, percent, slider
 from course.learning_systems import plots
 from course.learning_systems.samples import labelled, standardised
 from course.style import BLUE, GREY, RED
@@ -81,7 +81,10 @@ def sparsity(fits: Mapping[float, tuple[np.ndarray, float]], names: Sequence[str
             stem.set_data(np.outer(ten, [0, 1, np.nan]).ravel(), np.repeat(range(10), 3))
         largest = f"\nThe largest weight is on the {names[np.abs(w).argmax()]}." if w.any() else ""
         used = np.count_nonzero(w)
-        return f"{used} of the 30 features are in use, and {right:.1%} of the test set is right.{largest}"
+        return (
+            f"{used} of the 30 features are in use, "
+            f"and {percent(right, 1)} of the test set is right.{largest}"
+        )
 
     controls = {"penalty": log_slider("penalty λ", min(fits), max(fits), min(fits))}
     return Explorer(figure, update, controls, "A bar for the weight of each of thirty features of a tumour.")

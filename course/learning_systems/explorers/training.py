@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from course import datasets
-from course.explore import Explorer, ProgressBar, choice, new_figure, slider
+from course.explore import Explorer, ProgressBar, choice, new_figure, percent, slider
 from course.learning_systems import plots
 from course.learning_systems.samples import Layers, labelled, random_layers, standardised, targets
 from course.style import BLUE, GREEN, GREY, RED, room_for
@@ -91,8 +91,8 @@ def stopping(learning_curves: Callable[..., Any]) -> Explorer:
         stop_line.set_data([stop, stop], [0, top])
         test, right = curves["test"], curves["test accuracy"]
         return (
-            f"Epoch {kept} is kept, with test error {test[kept]:.3f} ({right[kept]:.0%} right). "
-            f"The last epoch has {test[-1]:.3f} ({right[-1]:.0%} right).{advice}"
+            f"Epoch {kept} is kept, with test error {test[kept]:.3f} ({percent(right[kept])} right). "
+            f"The last epoch has {test[-1]:.3f} ({percent(right[-1])} right).{advice}"
         )
 
     controls = {
@@ -102,4 +102,4 @@ def stopping(learning_curves: Callable[..., Any]) -> Explorer:
         "patience": slider("patience", 1, 40, 10),
     }
     alt = "Training, validation and test error of the character network by epoch, with the kept epoch marked."
-    return Explorer(figure, update, controls, alt, progress=progress)
+    return Explorer(figure, update, controls, alt, progress=progress, view_only=["patience"])
