@@ -8,6 +8,7 @@ from pathlib import Path
 from grader.answers.question_line import asked_names
 from grader.answers.reading import load_notebook
 from grader.settings import Course
+from grader.student import revision_log
 from grader.student.work_folder import exercises_by_notebook
 
 FILE_NAME = ".course-progress"
@@ -48,7 +49,7 @@ def summary(course: Course, folder: Path) -> str:
         if any(states.values()):
             notebooks[path.stem] = states
             lines += _lines(path.stem, states)
-    return "\n".join([*lines, _next_step(notebooks)])
+    return "\n".join([*lines, *revision_log.summary(course, folder), _next_step(notebooks)])
 
 
 def _states(path: Path, checked: tuple[str, ...], logged: dict[str, str], listed: set[str]) -> States:
@@ -82,7 +83,9 @@ def _lines(notebook: str, states: States) -> list[str]:
 
 
 def _next_step(notebooks: dict[str, States]) -> str:
-    """Each notebook is finished before the next is begun, but for an exercise that was left half done."""
+    """What was left half done comes before what has not been begun."""
+    if not notebooks:
+        return "There is no notebook with exercises in this folder."
     parts = [
         (notebook, kind, name, state)
         for notebook, states in notebooks.items()

@@ -140,7 +140,7 @@ explorers.stopping(curves)"""
     cell = notebook.run_cell("explorers.stopping(", source)
     status, picture = cell.get_by_role("status"), cell.locator(".explorer img")
     stop, again = (cell.get_by_role("button", name=name) for name in ("Stop", "Run again"))
-    epochs, patience = cell.locator(".noUi-handle").all()
+    epochs, patience = (cell.locator(".noUi-handle").nth(index) for index in (0, 1))
     interrupt = page.locator("[data-command='notebook:interrupt-kernel']:visible")
 
     epochs.press("ArrowRight")

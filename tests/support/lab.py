@@ -109,7 +109,9 @@ class Notebook:
         """Wait until the kernel has dealt with all that the page sent or was holding back."""
         for _ in range(2):
             self.execute("")
-        expect(self.page.locator(".explorer button:text-is('Stop'):enabled")).to_have_count(0, timeout=300_000)
+        expect(self.page.locator(".explorer button:text-is('Stop'):enabled")).to_have_count(
+            0, timeout=300_000
+        )
         self.page.wait_for_timeout(50)
 
     def execute(self, code):
