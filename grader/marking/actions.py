@@ -8,7 +8,7 @@ from grader.marking.desk import Clash, Tab
 from grader.marking.entry import Entry, checked_text, in_range, parse_points, version
 from grader.marking.handler import Handler
 from grader.marking.questions import Question
-from grader.records import decisions, gradebook, groups, history, markers, regrades, rubrics
+from grader.records import decisions, gradebook, groups, history, markers, regrades, rubrics, source_tests
 from grader.records.attempts import Key
 from grader.records.database import Database
 from grader.records.unmarked import awaits
@@ -215,6 +215,16 @@ class Action(Handler):
         regrades.turn_down(db, self.room.folder, falls, self.marker.name)
         self._remember(db, undo.Settling([[*fall.key, fall.doubt] for fall in falls]))
         return f"Kept {counted(len(falls), 'mark')}."
+
+    def do_decide(self, db: Database, sent: Sent) -> str:
+        self._instructor_only()
+        test = source_tests.named(db, sent["notebook"], sent["test"])
+        if (decision := sent["decision"]) not in source_tests.OUTCOMES:
+            raise ValueError("There is no such decision.")
+        source_tests.decide(db, test, decision, self.marker.name)
+        gradebook.refresh(db, self.room.assignment)
+        self._remember(db, undo.Deciding(test.notebook, test.name, test.decision))
+        return f"The test {source_tests.OUTCOMES[decision]}."
 
     def do_invite(self, db: Database, sent: Sent) -> str:
         self._instructor_only()

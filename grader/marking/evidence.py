@@ -11,7 +11,7 @@ from grader.answers.reading import Unreadable
 from grader.marking.comparison import Side, side_by_side
 from grader.marking.entry import version
 from grader.marking.pages import Page
-from grader.records import regrades
+from grader.records import regrades, source_tests
 from grader.records.attempts import Attempt, Key
 from grader.records.database import Database
 from grader.records.standing import Flag, Standing
@@ -30,6 +30,7 @@ class Doubts(Page):
         return page | {
             "entries": [(each, doubt, list(self._rows(each, doubt))) for each, doubt in page["entries"]],
             "falls": [(self.room.standings[fall.key], fall) for fall in falls],
+            "source_tests": source_tests.of_assignment(db, self.room.assignment),
             "seen_falls": version(falls),
             "settled": [(each, doubt) for each in found for doubt in each.settled],
             "ungraded": [each for each in found if each.result.status in ("unreadable", "error")],

@@ -8,7 +8,7 @@ from typing import Any
 from grader.marking.addresses import link
 from grader.marking.classroom import Classroom, alias, mark_of
 from grader.marking.entry import Entry
-from grader.records import decisions, gradebook, groups, history, regrades, rescaling, rubrics
+from grader.records import decisions, gradebook, groups, history, regrades, rescaling, rubrics, source_tests
 from grader.records.attempts import Key
 from grader.records.database import Database
 from grader.records.marks import Mark
@@ -211,6 +211,20 @@ class Accepting(Action):
 
     def take_back(self, db: Database, room: Classroom, who: str) -> None:
         regrades.hold_again(db, room.folder, [regrades.Fall(**fall) for fall in self.falls], who)
+
+
+@dataclass(frozen=True)
+class Deciding(Action):
+    notebook: str
+    test: str
+    before: source_tests.Decision
+
+    def in_words(self) -> str:
+        return f"your decision on {self.test}"
+
+    def take_back(self, db: Database, room: Classroom, who: str) -> None:
+        source_tests.decide(db, source_tests.named(db, self.notebook, self.test), self.before, who)
+        gradebook.refresh(db, room.assignment)
 
 
 def remember(db: Database, marker: str, action: Action) -> None:

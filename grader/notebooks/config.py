@@ -98,7 +98,7 @@ class CourseConfig:
         from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 
         settings = Config()
-        for folder in [*jupyter_config_path()[::-1], self.folder]:
+        for folder in [*jupyter_config_path()[::-1], str(self.folder)]:
             for suffix, loader in ((".py", PyFileConfigLoader), (".json", JSONFileConfigLoader)):
                 if (path := Path(folder, CONFIG_NAME).with_suffix(suffix)).exists():
                     try:

@@ -16,7 +16,8 @@ from grader.scoring.results import ExerciseResult
 # "count": a failure costs its points, as in nbgrader. "award": every answer gets them. "ask": not decided.
 Decision = Literal["count", "award", "ask"]
 UNDECIDED, AWARDED = "undecided", "awarded"
-WAITS = "The instructor's own solution fails this test in the grader too, so its mark awaits their decision."
+WAITS = "The instructor's own solution fails this test in the grader too, so the grader gives no mark for it."
+OUTCOMES = {"count": "counts as it is", "award": "gives every answer its points", "ask": "awaits a decision"}
 GIVEN = "The test was at fault, so every answer gets its points."
 
 
@@ -28,6 +29,15 @@ class FailedTest:
     error: str
     decision: Decision
 
+    @property
+    def outcome(self) -> str:
+        """Completes "The test …"."""
+        return OUTCOMES[self.decision]
+
+
+def of_assignment(db: Database, assignment: str | None) -> list[FailedTest]:
+    return [test for test in read(db) if assignment in (None, Key(test.notebook, "").assignment)]
+
 
 def read(db: Database, notebook: str | None = None) -> list[FailedTest]:
     rows = db.execute(
@@ -36,6 +46,12 @@ def read(db: Database, notebook: str | None = None) -> list[FailedTest]:
         [notebook],
     )
     return [FailedTest(*row) for row in rows]
+
+
+def named(db: Database, notebook: str, name: str) -> FailedTest:
+    if test := next((test for test in read(db, notebook) if test.name == name), None):
+        return test
+    raise ValueError(f"The source no longer fails {name}.")
 
 
 def is_checked(db: Database, notebook: str, basis: str) -> bool:

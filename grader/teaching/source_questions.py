@@ -6,16 +6,11 @@ from collections.abc import Sequence
 from grader.notebooks.naming import CONFIG_NAME, split_name
 from grader.records import history, source_tests
 from grader.records.folder import CourseFolder, pick
-from grader.records.source_tests import Decision, FailedTest
+from grader.records.source_tests import OUTCOMES, Decision, FailedTest
 from grader.views.publishing import publish
 from grader.wording import counted
 
 MAX_ERROR_CHARACTERS = 200
-OUTCOMES = {
-    "count": "counts as it is",
-    "award": "gives every answer its points",
-    "ask": "awaits your decision",
-}
 
 
 def open_question(folder: CourseFolder, out: str) -> list[str]:
@@ -44,7 +39,11 @@ def decide(
     """Without names, it is for the tests that are undecided, or with "ask" for those that are decided."""
     with folder.locked("decide"):
         with folder.transaction() as db:
-            tests = _of_assignment(source_tests.read(db), assignment)
+            if not (tests := source_tests.read(db)):
+                raise ValueError("Your solutions pass all their tests, so there is nothing to decide.")
+            if assignment:
+                assignments = sorted({split_name(test.notebook)[0] for test in tests})
+                tests = source_tests.of_assignment(db, pick(assignments, assignment))
             if names:
                 tests = [_named(tests, name) for name in names]
             else:
@@ -54,15 +53,6 @@ def decide(
         publish(folder)
     done = [f"{test.notebook}, {test.name}: it {OUTCOMES[decision]}." for test in tests]
     return done or ["Nothing changed. To change an earlier decision, name its test."]
-
-
-def _of_assignment(tests: list[FailedTest], wanted: str | None) -> list[FailedTest]:
-    if not tests:
-        raise ValueError("Your solutions pass all their tests, so there is nothing to decide.")
-    if wanted is None:
-        return tests
-    assignment = pick(sorted({split_name(test.notebook)[0] for test in tests}), wanted)
-    return [test for test in tests if split_name(test.notebook)[0] == assignment]
 
 
 def _named(tests: list[FailedTest], name: str) -> FailedTest:

@@ -13,6 +13,7 @@ from nbformat import v4, writes
 
 from grader.notebooks import ordinary
 from grader.notebooks.config import STEPS, CourseConfig, _ask_nbgrader
+from tests.support.marking import Client, review
 
 RIGHT, WRONG = "def double(x):\n    return 2 * x", "def double(x):\n    return x"
 BLANK = "# YOUR CODE HERE\nraise NotImplementedError()"
@@ -219,7 +220,7 @@ def test_a_test_that_the_source_fails_is_one_question_for_the_class(course):
     assert scores() == {"ann": None, "bob": None, "cai": 0, "dee": 10}
     assert scores("sound") == {"ann": 10, "bob": 0, "cai": 0, "dee": 10}
     assert {entry["status"] for entry in results().values()} == {"graded"}
-    assert "awaits their decision" in feedback("ann")
+    assert "gives no mark for it" in feedback("ann")
 
     course("decide award --out .")
     assert scores() == {"ann": 10, "bob": 10, "cai": 0, "dee": 10}
@@ -236,6 +237,22 @@ def test_a_test_that_the_source_fails_is_one_question_for_the_class(course):
     put("source/ps1/p.ipynb", notebook(tests={"t": "assert double(3) >= 6", "sound": TEST}))
     assert "own solution" not in course("grade --out . --jobs 1")
     assert scores() == {"ann": 10, "bob": 0, "cai": 0, "dee": 10, "eve": 0}
+
+
+def test_the_marking_page_asks_once_about_a_test_that_the_source_fails(course):
+    write_course(answers={"ann": RIGHT, "bob": WRONG}, tests={"t": "assert double(3) == 9"})
+    course("grade submitted --out . --jobs 1")
+    with review(".") as server:
+        client = Client(server.links[0])
+        page = client.page("doubts")
+        assert page.h1.text == "1 doubt to settle"
+        (form,) = page.select("[data-do=decide]")
+        fields = {field["name"]: field["value"] for field in form.select("input")}
+        client.ask("do/decide", fields | {"decision": "award"})
+        assert client.page("doubts").h1.text == "No doubts are open"
+        assert stored_scores("gradebook.db") == [10, 10]
+        client.undo()
+        assert client.page("doubts").h1.text == "1 doubt to settle"
 
 
 def test_a_failed_test_without_points_has_no_tick_and_a_made_up_id_is_no_heading(course):
