@@ -1,30 +1,47 @@
-"""A student's own functions from a saved notebook, for use in this process."""
+"""A student's answer from a saved notebook, for a later week to build on."""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from grader.answers.planning import Planner
 from grader.answers.reading import load_notebook
-from grader.answers.running import Interpreter
 from grader.answers.work import Work
-from grader.checks.deadline import deadline
+from grader.checks.calling import SECONDS_PER_CALL, caller, quiet
+from grader.checks.deadline import TooSlow, deadline
+from grader.checks.suite import Suite
+from grader.checks.verdict import judge
 from grader.notebooks.cells import check_id
 
-SECONDS_TO_LOAD = 5.0
+
+class SavedAnswer(NamedTuple):
+    # Empty where nothing was written.
+    source: str
+    # None unless it passes the practice cases.
+    function: Any = None
 
 
-def own_definitions(saved: Path, blank: Path, package: str) -> dict[str, Any]:
-    """The written answers' functions by name. Only the definitions that they name are run."""
-    handed_out = load_notebook(blank)
-    ids = [cell.id for cell in handed_out.cells]
-    exercises = [name for name in ids if check_id(name) in ids]
-    work = Work(load_notebook(saved), exercises, handed_out, package)
-    planner = Planner(work)
-    functions = {}
-    for name in (name for name, answer in work.answers.items() if answer.is_written):
-        interpreter = Interpreter({}, package, exercises)
-        with deadline(SECONDS_TO_LOAD):
-            interpreter.run(planner.shortcut(name).steps, any_order=True)
-        if callable(interpreter.namespace.get(name)):
-            functions[name] = interpreter.namespace[name]
-    return functions
+def saved_answer(saved: Path, blank: Path | None, practice: Suite) -> SavedAnswer:
+    """As in grading, it is the one at its check, unless only the one at the end of the notebook is right."""
+    name, notebook = practice.spec.name, load_notebook(saved)
+    ids = {cell.id for cell in notebook.cells}
+    exercises = {name, *(part for part in ids if check_id(part) in ids)}
+    work = Work(notebook, exercises, load_notebook(blank) if blank else None)
+    if not work.is_written(name):
+        return SavedAnswer("")
+    for at_end in (False, True):
+        namespace = _defined(work, name, at_end)
+        if judge(practice, caller(practice.spec, namespace)).status == "solved":
+            return SavedAnswer(work.answer_source(name, at_end), namespace[name])
+        if work.answer_needs(name, at_end=True) == work.answer_needs(name):
+            break
+    return SavedAnswer(work.answer_source(name))
+
+
+def _defined(work: Work, name: str, at_end: bool) -> dict[str, Any]:
+    """A namespace with the answer and what it names. No other code of the notebook runs."""
+    namespace: dict[str, Any] = {"__name__": "__main__"}
+    with suppress(TooSlow), quiet(), deadline(SECONDS_PER_CALL):
+        for located in work.answer_needs(name, at_end):
+            with suppress(Exception, SystemExit):
+                exec(located.statement.source, namespace)
+    return namespace

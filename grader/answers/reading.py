@@ -17,7 +17,8 @@ MAX_SOURCE_CHARACTERS = 2_000_000
 MAX_PICTURE_CHARACTERS = 20 * MEGABYTE
 BASE64 = f"{string.ascii_letters}{string.digits}+/=".encode()
 # The megabytes that a self-contained notebook carries in its first cell are no part of the student's work.
-PACKED_COURSE = re.compile(r'(_find_course\("[\w-]+", "\w+", ")[A-Za-z0-9+/=]+')
+FINDS_THE_COURSE = "def _find_course("
+PACKED_COURSE = re.compile(r"[A-Za-z0-9+/=]{200,}")
 PICTURE_SIGNATURES = {
     "image/png": "iVBORw0KGg",
     "image/jpeg": "/9j/",
@@ -47,6 +48,13 @@ class Cell:
     outputs: list[Any] = field(default_factory=list)
     # By the tag with which nbgrader passes over a cell.
     is_skipped: bool = False
+    # Whether nbgrader's metadata makes it a cell for the student to fill in.
+    is_answer: bool = False
+
+    @property
+    def saved_error(self) -> str:
+        """The type of the exception that ended it in the student's own kernel."""
+        return next(filter(None, (_field(output, "ename", str) for output in self.outputs)), "")
 
     @cached_property
     def figures(self) -> tuple[str, ...]:
@@ -76,6 +84,8 @@ class Notebook:
     # What the metadata says it is, and the chapter that it was cut from.
     assignment: str = ""
     chapter: str = ""
+    # The major and minor version of the Python that last ran it, if it says.
+    python: tuple[int, ...] = ()
 
 
 def read_bytes(path: Path) -> bytes:
@@ -119,7 +129,9 @@ def from_json(stored: Any) -> Notebook:
     if sum(cell.source.count("\n") for cell in read) > MAX_LINES:
         raise Unreadable(f"has more than {MAX_LINES:,} lines.")
     course = _field(_field(stored, "metadata", dict), "course", dict)
-    return Notebook(read, _text(course.get("assignment")), _text(course.get("chapter")))
+    language = _field(_field(stored, "metadata", dict), "language_info", dict)
+    python = tuple(map(int, re.findall(r"[0-9]{1,3}", _text(language.get("version")))[:2]))
+    return Notebook(read, _text(course.get("assignment")), _text(course.get("chapter")), python)
 
 
 def _why_not_json(content: bytes, error: Exception) -> str:
@@ -148,9 +160,11 @@ def _cell(cell: dict[str, Any]) -> Cell:
         if (picture := _picture(bundle, kind))
     }
     source = _text(cell.get("source", cell.get("input"))).replace("\r\n", "\n").replace("\r", "\n")
-    source = PACKED_COURSE.sub(r"\1", source)
+    if FINDS_THE_COURSE in source:
+        source = PACKED_COURSE.sub("", source)
     outputs, is_skipped = _field(cell, "outputs", list), SKIP_TAG in _field(metadata, "tags", list)
-    return Cell(_text(cell.get("cell_type")), source, name, attachments, outputs, is_skipped)
+    is_answer = _field(metadata, "nbgrader", dict).get("solution") is True
+    return Cell(_text(cell.get("cell_type")), source, name, attachments, outputs, is_skipped, is_answer)
 
 
 def picture_type(encoded: str) -> str | None:

@@ -85,7 +85,7 @@ def inspect_file(path: Path, outlines: Sequence[Outline]) -> Inspected:
 
 def recognise(notebook: Notebook, file_stem: str, outlines: Sequence[Outline]) -> Recognition:
     work = Work(notebook, {name for outline in outlines for name in outline.exercises})
-    named = {cell.id for cell in notebook.cells} | {name for name in work.answers if work.definitions(name)}
+    named = {cell.id for cell in notebook.cells} | set(filter(work.has_function, work.exercises))
     parts = named & {name for outline in outlines for name in outline.parts}
     prose = _prose(notebook.cells) & {text for outline in outlines for text in outline.prose}
     cells = _checksums(notebook.cells)
@@ -99,7 +99,7 @@ def recognise(notebook: Notebook, file_stem: str, outlines: Sequence[Outline]) -
         answered = len(cells - best.blank_cells)
     else:
         written = best.questions & {cell.id for cell in notebook.cells if has_text(cell)}
-        answered = len(written) + sum(work.answers[name].is_written for name in best.exercises)
+        answered = len(written) + sum(map(work.is_written, best.exercises))
     twins = [each.name for each in outlines if each.blank_cells and likeness[each] >= NEARLY * likeness[best]]
     text = hashlib.sha256("\0".join(cell.source for cell in notebook.cells).encode()).hexdigest()
     return Recognition(best.name, answered, text, doubt, twins)

@@ -1,4 +1,4 @@
-"""A cell's top-level statements, each with the global names that it reads and binds."""
+"""Reads a cell's top-level statements, and the global names that each one reads and binds. Nothing is run."""
 
 import ast
 import re
@@ -10,19 +10,22 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from grader.answers.magics import without_magics
 from grader.checks.syntax import first_line_number
 
-# Stands for the names of a star import.
+# Stands for the names that a star import or a magic such as %run binds.
 ANY_NAME = "*"
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
 BLOCK_START = re.compile(r"^(?=(?!(?:else|elif|except|finally)\b)[A-Za-z_@])", re.MULTILINE)
 DEFINED_NAME = re.compile(r"^(?:def|class)\s+(\w+)|\A(\w+)\s*=", re.MULTILINE)
 THROUGH_YOURS = re.compile(r"\byours\.(\w+)")
 IMPORT = re.compile(r"(?:from ([\w.]+) )?import ([\w., ]+)")
+RUNS_ITS_CODE = ("%%time", "%%capture", "%%prun")
 MAX_BLOCKS_JOINED = 20
+MAX_CHARACTERS_WITH_MAGICS = 100_000
 
-Kind = Literal["def", "stub", "broken", "import", "assignment", "other"]
+# "stub" is a function with no body yet, and "broken" is text that does not parse.
+Kind = Literal["def", "class", "stub", "broken", "import", "assignment", "other"]
 Names = frozenset[str]
 
 
@@ -34,18 +37,10 @@ class Statement:
     # Read when it runs, and read or set when the functions that it defines are called.
     uses: Names = frozenset()
     uses_when_called: Names = frozenset()
-    # An expression that ends its cell, so that its value becomes `_`.
-    is_result: bool = False
-
-    @property
-    def is_definition(self) -> bool:
-        """Of a function, or of what may have been meant for one."""
-        return self.kind in ("def", "stub", "broken")
-
-    @property
-    def is_data(self) -> bool:
-        """Whether it is more than a definition or an import."""
-        return self.kind in ("assignment", "other")
+    # The objects whose items or attributes it sets, or whose methods it calls for their effect.
+    changes: Names = frozenset()
+    # As IPython numbers them: from 1, at the cell's first line that is not blank.
+    lines: range = range(1, 2)
 
     @property
     def names(self) -> Names:
@@ -61,36 +56,66 @@ class Statement:
             yield from (f"{parent}.{name}".lstrip(".") for name in re.findall(r"[\w.]+", names))
 
 
+def trimmed(cell: str) -> str:
+    return LEADING_BLANK_LINES.sub("", cell)
+
+
 @lru_cache(maxsize=4096)
 def statements(cell: str) -> tuple[Statement, ...]:
-    """What does not parse becomes a broken statement, and leaves the rest of the cell usable."""
+    """What does not parse becomes a broken statement, and leaves the rest of the cell readable."""
+    cell = trimmed(cell)
     with warnings.catch_warnings(action="ignore"):
         found = _parsed(cell)
         if found is None:
-            found = _parsed(without_magics(cell))
+            found = _parsed(_as_python(cell))
         return tuple(_salvaged(textwrap.dedent(cell)) if found is None else found)
+
+
+@lru_cache(maxsize=4096)
+def without_layout(cell: str) -> str:
+    """The same for two cells that differ only in comments and formatting."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.dump(ast.parse(cell))
+    except UNPARSABLE:
+        return cell.strip()
+
+
+def _as_python(cell: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager  # slow to import, and seldom needed
+
+    try:
+        return cell if len(cell) > MAX_CHARACTERS_WITH_MAGICS else TransformerManager().transform_cell(cell)
+    except (SyntaxError, RuntimeError, ValueError, IndexError):
+        return cell
 
 
 def _parsed(source: str) -> list[Statement] | None:
     lines = source.split("\n")
     try:
-        body = ast.parse(source).body
-        found = [_statement(part, text) for node in body for part, text in _parts(node, lines)]
+        return [
+            replace(statement, lines=range(first_line_number(node), (node.end_lineno or 0) + 1))
+            for node in ast.parse(source).body
+            for statement in _parts(node, lines)
+        ]
     except UNPARSABLE:
         return None
-    if body and isinstance(body[-1], ast.Expr) and not source.rstrip().endswith(";"):
-        found[-1] = replace(found[-1], is_result=True)
-    return found
 
 
-def _parts(node: ast.stmt, lines: list[str]) -> Iterator[tuple[ast.stmt, str]]:
-    """Each name of an import goes alone, so that a missing library takes no other with it."""
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        for alias in list(node.names):
-            node.names = [alias]
-            yield node, ast.unparse(node)
-    else:
-        yield node, _text(node, lines)
+def _parts(node: ast.stmt, lines: list[str]) -> Iterator[Statement]:
+    """Each name of an import goes alone, and the code under a cell magic is read too."""
+    match node:
+        case ast.Import() | ast.ImportFrom():
+            for alias in list(node.names):
+                node.names = [alias]
+                name = alias.asname or alias.name.partition(".")[0]
+                yield Statement(ast.unparse(node), "import", frozenset([name]))
+        case ast.Expr(ast.Call(ast.Attribute(attr="run_cell_magic"), [name, line, ast.Constant(str(body))])):
+            magic = f"%%{ast.literal_eval(name)} {ast.literal_eval(line)}".strip()
+            yield Statement(magic, "other", frozenset([ANY_NAME]))
+            yield from statements(body) if magic.startswith(RUNS_ITS_CODE) else ()
+        case _:
+            yield _statement(node, _text(node, lines))
 
 
 def _text(node: ast.stmt, lines: list[str]) -> str:
@@ -105,12 +130,9 @@ def _salvaged(cell: str) -> Iterator[Statement]:
     while start < len(blocks):
         # An unindented line may go on with a string, a bracket or a decorator.
         for end in range(start + 1, min(start + MAX_BLOCKS_JOINED, len(blocks)) + 1):
-            source = "".join(blocks[start:end])
-            found = _parsed(source)
-            if found is None and end == start + 1:
-                found = _parsed(without_magics(source))
-            if found is not None:
-                yield from found
+            if (found := _parsed("".join(blocks[start:end]))) is not None:
+                # A kernel runs none of the cell, so these count as lying below the broken part.
+                yield from (replace(statement, lines=range(2, 3)) for statement in found)
                 start = end
                 break
         else:
@@ -120,22 +142,48 @@ def _salvaged(cell: str) -> Iterator[Statement]:
 
 
 def _statement(node: ast.stmt, source: str) -> Statement:
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        (alias,) = node.names
-        return Statement(source, "import", frozenset([alias.asname or alias.name.partition(".")[0]]))
     table = symtable.symtable(source.replace("await ", ""), "<cell>", "exec")
-    binds = frozenset(
-        each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()
-    )
-    uses = {each.get_name() for each in table.get_symbols() if each.is_referenced()}
-    later = frozenset([*_inner_globals(table), *THROUGH_YOURS.findall(source)])
+    symbols = table.get_symbols()
+    binds = {symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()}
+    uses = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}
+    later = {*_inner_globals(table), *THROUGH_YOURS.findall(source)}
+    if uses_text := bool({"get_ipython", "exec", "eval"} & (uses | later)):
+        later |= _names_in_strings(node)
     if isinstance(node, ast.FunctionDef):
         kind: Kind = "stub" if _is_stub(node) else "def"
-        return Statement(source, kind, frozenset([node.name]), frozenset(uses), later)
-    is_assignment = isinstance(node, ast.Assign | ast.ClassDef | ast.AsyncFunctionDef) or (
-        isinstance(node, ast.AnnAssign) and node.value
-    )
-    return Statement(source, "assignment" if is_assignment else "other", binds, later | uses, later)
+        return Statement(source, kind, frozenset([node.name]), frozenset(uses), frozenset(later))
+    if isinstance(node, ast.For):
+        uses -= _names(node.target) - _names(node.iter)
+    if uses_text:
+        binds.add(ANY_NAME)
+    is_assignment = isinstance(node, ast.Assign | ast.AnnAssign) and node.value
+    kind = "class" if isinstance(node, ast.ClassDef) else "assignment" if is_assignment else "other"
+    changes = frozenset(() if kind == "class" else _changed(node))
+    return Statement(source, kind, frozenset(binds), frozenset(later | uses), frozenset(later), changes)
+
+
+def _names(node: ast.AST) -> set[str]:
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
+def _names_in_strings(node: ast.AST) -> set[str]:
+    """A magic's code is a string, and so is that of `exec`."""
+    constants = (part.value for part in ast.walk(node) if isinstance(part, ast.Constant))
+    return {word for text in constants if isinstance(text, str) for word in re.findall(r"[^\W\d]\w*", text)}
+
+
+def _changed(node: ast.AST) -> Iterator[str]:
+    for part in ast.walk(node):
+        match part:
+            case (
+                ast.Subscript(holder, ctx=ast.Store())
+                | ast.Attribute(holder, ctx=ast.Store())
+                | ast.Expr(ast.Call(ast.Attribute(holder)))
+            ):
+                while isinstance(holder, ast.Subscript | ast.Attribute):
+                    holder = holder.value
+                if isinstance(holder, ast.Name):
+                    yield holder.id
 
 
 def _inner_globals(table: symtable.SymbolTable) -> Iterator[str]:

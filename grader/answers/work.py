@@ -1,150 +1,229 @@
-"""Finds each exercise's answer in a notebook, wherever the student put it."""
+"""A student's notebook as statements: who wrote each, what it needs, and which one answers an exercise.
 
+Marks come from running the cells. This reading says which cells to run, and what to show as the answer.
+"""
+
+import builtins
 import hashlib
 import re
-from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Literal
 
-from grader.answers.reading import Cell, Notebook
-from grader.answers.statements import Statement, statements
+from grader.answers.reading import FINDS_THE_COURSE, Cell, Notebook
+from grader.answers.statements import ANY_NAME, Statement, statements, without_layout
 from grader.notebooks.cells import check_id
 
 LOOKS_LIKE_CODE = re.compile(r"\A(?:\s*#.*\n)*\s*(?:def |class |import |from \S+ import |@|\w+ = )")
 FENCE = re.compile(r"\A\s*```\w*\n|\n```\s*\Z")
-NAMES_A_FUNCTION = re.compile(r"\w+ *= *(?:lambda\b|[^\W\d]\w*\s*(?:#|$))")
-CHECK_CALL = re.compile(r"""^check\(["']?(\w+)["']?\)""", re.MULTILINE)
-# In the cell that a handout puts before the set-up.
-FINDS_THE_COURSE = "def _find_course("
+CHECK_CALL = re.compile(r"""^check\(\s*["']?(\w+)["']?\s*\)""", re.MULTILINE)
+HIDDEN_TESTS = "### BEGIN HIDDEN TESTS"
 MAX_TEXT_READ_AS_CODE = 20_000
+DEFINITIONS = ("def", "class", "stub")
 
+# "course": its cell is as it was handed out. "text": it is in a text cell, where a kernel would not run it.
 Origin = Literal["student", "course", "text"]
 
 
 @dataclass(frozen=True, eq=False)
-class Placed:
+class Located:
     """A statement at its place in the notebook."""
 
     position: int
     cell: int
     statement: Statement
-    # "course": the student did not write it. "text": it counts only where no code provides its names.
     origin: Origin
 
 
-@dataclass(frozen=True)
-class Answer:
-    # The definition that counts; a stub, or None, where nothing was written.
-    definition: Placed | None
-    # Definitions that differ from it, the latest first.
-    rivals: list[Placed] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+class HandedOut:
+    """The cells that students were given, to tell them from the students' own."""
 
-    @property
-    def is_written(self) -> bool:
-        return self.definition is not None and self.definition.statement.kind != "stub"
+    def __init__(self, blank: Notebook | None) -> None:
+        cells = blank.cells if blank else []
+        code = [cell for cell in cells if cell.kind == "code"]
+        self.setup = next((cell.source for cell in code if cell.id == "setup"), "")
+        self._texts = {cell.source.strip() for cell in cells}
+        self._code = {without_layout(cell.source) for cell in code}
+        stubs = [part for cell in code if cell.is_answer for part in statements(cell.source)]
+        asked = Counter(name for stub in stubs for name in stub.binds)
+        # Where two questions ask for one name, the answer to one is none to the other.
+        self.stubs = {
+            without_layout(stub.source)
+            for stub in stubs
+            if stub.kind in DEFINITIONS and all(asked[name] == 1 for name in stub.binds)
+        }
+        self.stub_names = set(asked)
+        self.imports = {
+            module for cell in code for part in statements(cell.source) for module in part.imports
+        }
+
+    def holds(self, cell: Cell, source: str) -> bool:
+        if source.strip() in self._texts or is_named_after_source(cell) or FINDS_THE_COURSE in source:
+            return True
+        return cell.kind == "code" and bool(self._code) and without_layout(source) in self._code
 
 
 class Work:
-    """A notebook's statements, and which of them answers each exercise."""
-
-    def __init__(
-        self, notebook: Notebook, exercises: Collection[str], blank: Notebook | None = None, package: str = ""
-    ) -> None:
-        """The set-up cell of `blank`, as handed out, comes first whatever became of the student's."""
-        handed_out = [cell for cell in blank.cells if cell.id not in exercises] if blank else []
-        setup = next((cell.source for cell in handed_out if cell.id == "setup"), "")
-        course_sources = {cell.source.strip() for cell in handed_out}
-        setup_sources = {each.source for each in statements(setup)}
-        course_imports = (f"from {package} ", f"from {package}.")
-        self.cells = [Cell("code", setup), *notebook.cells]
-        self.statements: list[Placed] = []
-        self.binders: dict[str, list[Placed]] = defaultdict(list)
-        self._places: dict[str, list[int]] = defaultdict(list)
+    def __init__(self, notebook: Notebook, exercises: Collection[str], blank: Notebook | None = None) -> None:
+        """The set-up cell of `blank` is cell 0, whatever became of the student's. The others count from 1."""
+        self.exercises, self.handed_out = exercises, _handed_out(blank)
+        self.cells = [Cell("code", self.handed_out.setup), *notebook.cells]
+        # Each cell's code, which a text cell has only if it reads as code.
+        self.code = [self._code(cell) for cell in self.cells]
+        self.statements: list[Located] = []
+        self._copies: dict[str, list[int]] = defaultdict(list)
         self._checks: dict[str, list[int]] = defaultdict(list)
-        for index, cell in enumerate(self.cells):
-            self._places[cell.id].append(index)
-            if cell.kind == "code":
-                for name in CHECK_CALL.findall(cell.source):
-                    self._checks[name].append(index)
+        for index, (cell, code) in enumerate(zip(self.cells, self.code, strict=True)):
+            self._copies[cell.id].append(index)
+            for name in CHECK_CALL.findall(code):
+                self._checks[name].append(index)
             is_text = cell.kind != "code" and cell.id not in exercises
-            is_unchanged = cell.source.strip() in course_sources or is_named_after_source(cell)
-            is_unchanged = is_unchanged or FINDS_THE_COURSE in cell.source
-            for statement in _statements(cell, is_text):
-                source = statement.source
-                is_setup = source in setup_sources or (
-                    source.startswith(course_imports) and "*" not in source
-                )
-                origin: Origin = "text" if is_text else "course" if is_unchanged or is_setup else "student"
-                self.statements.append(Placed(len(self.statements), index, statement, origin))
-                for name in statement.binds:
-                    self.binders[name].append(self.statements[-1])
-        self.answers = {name: self._answer(name) for name in exercises}
+            is_given = code and self.handed_out.holds(cell, code if cell.kind == "code" else cell.source)
+            origin: Origin = "course" if is_given else "text" if is_text else "student"
+            for statement in () if is_given and is_text else statements(code):
+                self.statements.append(Located(len(self.statements), index, statement, origin))
+        self.replaced_stubs = self._replaced_stubs()
+        self._binders = self._binders_by_name()
 
-    def checked_at(self, name: str, cell: int) -> int:
-        """The cell in which Run All checks an answer that is in `cell`; that cell itself if none does."""
-        checks = [index for index in self._checks[name] if index >= cell]
-        official = (index for index in checks if self.cells[index].id == check_id(name))
-        return next(official, checks[0] if checks else cell)
+    def checked_before(self, name: str) -> int:
+        """The first cell that has not run when *Run All* checks this exercise or problem."""
+        if checks := self._copies[check_id(name)] or self._checks[name]:
+            return checks[-1] + (not CHECK_CALL.match(self.code[checks[-1]].lstrip()))
+        return self._copies[name][-1] + 1 if self._copies[name] else len(self.cells)
 
     def check_cells(self, name: str) -> list[Cell]:
         return [self.cells[index] for index in self._checks[name]]
 
-    def definitions(self, name: str) -> list[Placed]:
-        return [placed for placed in self.binders[name] if placed.statement.is_definition]
+    def copies(self, cell_id: str) -> list[int]:
+        return self._copies[cell_id]
 
-    def _answer(self, name: str) -> Answer:
-        by_kind: dict[str, list[Placed]] = defaultdict(list)
-        for placed in self.binders[name]:
-            by_kind["text" if placed.origin == "text" else placed.statement.kind].append(placed)
-        homes = self._places[name]
-        defined = by_kind["def"]
-        # Such as `heq = my_heq`, a lambda or an import.
-        bound = sorted(
-            by_kind["assignment"] + by_kind["import"] + by_kind["other"], key=lambda each: each.position
-        )
-        at_home = [placed for placed in defined if placed.cell in homes] or [
-            placed for placed in bound if placed.cell in homes
+    def binders(self, name: str) -> list[Located]:
+        return [located for located in self._binders[name] if name in located.statement.binds]
+
+    def answer(self, name: str, at_end: bool = False) -> Located | None:
+        """What last gives the name a value above its check, or else below it."""
+        binders, check = self.binders(name), self._judged_before(name, at_end)
+        binders = [located for located in binders if located.statement.kind != "stub"] or binders
+        return max(binders, key=lambda located: (located.cell < check, located.position), default=None)
+
+    def is_written(self, name: str) -> bool:
+        answer = self.answer(name)
+        return answer is not None and answer.origin != "course" and answer.statement.kind != "stub"
+
+    def has_function(self, name: str) -> bool:
+        return any(located.statement.kind in ("def", "stub", "broken") for located in self.binders(name))
+
+    @cached_property
+    def answer_cells(self) -> set[int]:
+        return {answer.cell for answer in map(self.answer, self.exercises) if answer}
+
+    def answer_needs(self, name: str, at_end: bool = False) -> list[Located]:
+        """The statements that make the answer, from the top down."""
+        if (answer := self.answer(name, at_end)) is None:
+            return []
+        stars = [located for located in self.binders(ANY_NAME) if located.statement.kind == "import"]
+        return stars + self.needed([name], max(self._judged_before(name, at_end), answer.cell + 1))
+
+    def answer_source(self, name: str, at_end: bool = False) -> str:
+        """The answer's cell, under what it uses from the student's other cells."""
+        if (answer := self.answer(name, at_end)) is None:
+            return ""
+        helpers = [
+            located.statement.source
+            for located in self.answer_needs(name, at_end)
+            if located.origin != "course" and located.cell not in self.answer_cells | {answer.cell}
         ]
-        in_text = [placed for placed in by_kind["text"] if placed.statement.kind == "def"]
-        if at_home:
-            end = self.checked_at(name, at_home[-1].cell)
-            at_home += [placed for placed in defined if at_home[-1].cell < placed.cell <= end]
-        candidates = at_home or defined or by_kind["broken"] or in_text or bound or by_kind["stub"]
-        if not candidates:
-            return Answer(None, notes=[f"The notebook has no function {name}."])
-        chosen = candidates[-1]
-        renamed = [
-            placed for placed in by_kind["assignment"] if NAMES_A_FUNCTION.match(placed.statement.source)
+        return "\n\n".join([*helpers, self.code[answer.cell]])
+
+    def needed(self, names: Iterable[str], before: int) -> list[Located]:
+        """The statements that give these names their values above the cell `before`, with all they need."""
+        position = bisect_left(self.statements, before, key=lambda located: located.cell)
+        return self._follow([(name, position) for name in names])
+
+    def needed_by(self, readers: Iterable[Located]) -> list[Located]:
+        wanted = [
+            (name, reader.position)
+            for reader in readers
+            for name in reader.statement.uses | reader.statement.uses_when_called
         ]
-        later = [placed for placed in renamed if placed.cell > self.checked_at(name, chosen.cell)]
-        versions = {placed.statement.source: placed for placed in [*(defined or in_text), *later]}
-        versions.pop(chosen.statement.source, None)
-        return Answer(chosen, list(versions.values())[::-1], self._notes(name, chosen, bool(versions)))
+        return self._follow(wanted)
 
-    def _notes(self, name: str, chosen: Placed, has_rivals: bool) -> list[str]:
-        homes, notes = self._places[name], []
-        if len(homes) > 1 and chosen.cell in homes:
-            which = "last copy" if chosen.cell == homes[-1] else "last copy with an answer"
-            notes.append(f"The cell for {name} was duplicated; the {which} was used.")
-        elif has_rivals:
-            notes.append(f"{name} is defined more than once; the one in cell {chosen.cell} was used.")
-        elif homes and chosen.cell not in homes and chosen.statement.kind != "stub":
-            notes.append(f"The answer to {name} was found outside its cell, in cell {chosen.cell}.")
-        if self.cells[chosen.cell].kind != "code":
-            notes.append(f"The answer to {name} was in a text cell, and was run as code.")
-        return notes
+    def _judged_before(self, name: str, at_end: bool) -> int:
+        return len(self.cells) if at_end else self.checked_before(name)
+
+    def _follow(self, wanted: list[tuple[str, int]]) -> list[Located]:
+        """`wanted` holds names, each with the position at which it is read."""
+        seen: set[tuple[str, int]] = set()
+        followed: set[tuple[str, Located]] = set()
+        while wanted:
+            if (need := wanted.pop()) in seen:
+                continue
+            seen.add(need)
+            name, position = need
+            for binder in self._givers(name, position):
+                wanted += [(used, position) for used in binder.statement.uses_when_called]
+                if (name, binder) in followed:
+                    break
+                followed.add((name, binder))
+                wanted += [(used, binder.position) for used in binder.statement.uses]
+        return sorted({binder for _, binder in followed}, key=lambda located: located.position)
+
+    def _givers(self, name: str, position: int) -> Iterator[Located]:
+        """The statements that give `name` its value at `position`, the latest first."""
+        binders = self._binders[name]
+        count = bisect_left(binders, position, key=lambda located: located.position)
+        if binders and not count and not hasattr(builtins, name):
+            yield binders[0]  # a helper that stands too far down
+        for located in map(binders.__getitem__, reversed(range(count))):
+            yield located
+            # An import goes on, since `import scipy.signal` adds to an earlier `import scipy`.
+            if name in located.statement.binds and located.statement.kind in (*DEFINITIONS, "assignment"):
+                return
+
+    def _binders_by_name(self) -> dict[str, list[Located]]:
+        """With those that change it. A text cell counts only for a name that no code binds."""
+        parts = [located.statement for located in self.statements]
+        modules = {name for statement in parts if statement.kind == "import" for name in statement.binds}
+        in_code: dict[str, list[Located]] = defaultdict(list)
+        in_text: dict[str, list[Located]] = defaultdict(list)
+        for located in self.statements:
+            # The course's `_` is a name to throw away, and the student's is the last cell's value.
+            idle = {"_"} if located.origin == "course" else set()
+            if located not in self.replaced_stubs:
+                for name in (located.statement.binds | (located.statement.changes - modules)) - idle:
+                    (in_text if located.origin == "text" else in_code)[name].append(located)
+        return in_text | in_code
+
+    def _replaced_stubs(self) -> set[Located]:
+        """Untouched stubs whose answer the student wrote elsewhere. Running them would undo it."""
+        asked = [
+            located for located in self.statements if located.statement.binds & self.handed_out.stub_names
+        ]
+        stubs = {
+            located for located in asked if without_layout(located.statement.source) in self.handed_out.stubs
+        }
+        own = [located.statement for located in asked if located.origin != "course" and located not in stubs]
+        written = {name for statement in own for name in statement.binds - statement.uses}
+        return {stub for stub in stubs if stub.statement.binds <= written}
+
+    def _code(self, cell: Cell) -> str:
+        if cell.kind == "code":
+            # The worked notebook's checks call the hidden cases, which the grader does itself.
+            is_check = cell.id.endswith(check_id("")) and CHECK_CALL.match(cell.source)
+            return cell.source.partition(HIDDEN_TESTS)[0] if is_check else cell.source
+        source = FENCE.sub("", cell.source[:MAX_TEXT_READ_AS_CODE])
+        if cell.id in self.exercises:
+            return source
+        found = statements(source) if LOOKS_LIKE_CODE.match(source) else ()
+        return source if found and all(statement.kind != "broken" for statement in found) else ""
 
 
-def _statements(cell: Cell, is_text: bool) -> tuple[Statement, ...]:
-    if cell.kind == "code":
-        return statements(cell.source)
-    source = FENCE.sub("", cell.source[:MAX_TEXT_READ_AS_CODE])
-    if not is_text:
-        return statements(source)
-    found = statements(source) if LOOKS_LIKE_CODE.match(source) else ()
-    return () if any(statement.kind == "broken" for statement in found) else found
+@lru_cache(maxsize=16)
+def _handed_out(blank: Notebook | None) -> HandedOut:
+    return HandedOut(blank)
 
 
 def is_named_after_source(cell: Cell) -> bool:

@@ -23,6 +23,8 @@ SECONDS_PER_CALL = 5.0
 MAX_TEXT = 2000
 
 Call = Callable[[Arguments], Outcome]
+# Is given the exception itself, of which an outcome keeps only the name and the text.
+ErrorHook = Callable[[BaseException], None]
 
 
 class ClippedText(io.TextIOBase):
@@ -41,6 +43,7 @@ def caller(
     namespace: dict[str, Any],
     seconds: float | None = SECONDS_PER_CALL,
     computing: float | None = None,
+    on_error: ErrorHook | None = None,
 ) -> Call:
     """The callable that a check takes, for the function that `namespace` has under the exercise's name."""
     stand_in = spec.hooks.get("library")
@@ -58,7 +61,7 @@ def caller(
                 deadline(seconds, computing),
                 watching(rules, namespace, sys._getframe()) as forbidden,
             ):
-                outcome = attempt(spec, function, arguments, namespace)
+                outcome = attempt(spec, function, arguments, namespace, on_error)
         except TooSlow:
             outcome = Outcome(failure="timeout")
         if forbidden:
@@ -69,7 +72,11 @@ def caller(
 
 
 def attempt(
-    spec: Spec, function: Callable[..., Any], arguments: Arguments, namespace: dict[str, Any]
+    spec: Spec,
+    function: Callable[..., Any],
+    arguments: Arguments,
+    namespace: dict[str, Any],
+    on_error: ErrorHook | None = None,
 ) -> Outcome:
     """One call on a copy of the arguments, with no guard round it. `namespace` is the function's."""
     harness, given = spec.hook("harness"), tuple(map(_copied, arguments))
@@ -83,6 +90,8 @@ def attempt(
         raise
     except BaseException as error:
         outcome = describe_failure(error, namespace)
+        if on_error:
+            on_error(error)
     changeable = [spec.parameters.index(name) for name in spec.may_change]
     changed = tuple(
         index

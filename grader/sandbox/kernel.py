@@ -1,64 +1,223 @@
-"""A worker as a notebook's kernel: whole cells in, their outputs out."""
+"""The grader's side of one worker: it runs cells and calls functions there, and checks every reply."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-from grader.checks.suite import Outcome
-from grader.sandbox.processes import Sandbox, Stopped, Worker
+from grader.checks import values
+from grader.checks.calling import MAX_TEXT
+from grader.checks.suite import Outcome, Spec
+from grader.sandbox import messages
+from grader.sandbox.obstacles import Obstacle
+from grader.sandbox.processes import TIMEOUT, Sandbox, Stopped, TooMuchScratch, Worker
+from grader.settings import Limits
+
+Json = dict[str, Any]
+# Calls a reference solution by name, with its arguments and options.
+AskReference = Callable[[str, Any, Any], Outcome]
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a notebook's kernel starts with."""
+
+    # By their path from the notebook's folder.
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    environment: Mapping[str, str] = field(default_factory=dict)
+    # The limit for a whole cell. Without one, each statement has as long as a call.
+    cell_seconds: float | None = None
+    # An ordinary nbgrader notebook knows nothing of the course, and imports from its own folder first.
+    is_ordinary: bool = False
+    students_python: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Cases:
+    """The arguments of several calls, encoded once for the whole class."""
+
+    count: int
+    message: bytes
+
+    @classmethod
+    def of(cls, arguments: Sequence[tuple[Any, ...]]) -> Self:
+        return cls(len(arguments), messages.encode(list(arguments)))
+
+
+class Hindered(NamedTuple):
+    """A top-level statement that met an obstacle."""
+
+    line: int
+    obstacle: Obstacle
+    has_failed: bool
 
 
 @dataclass(frozen=True)
 class CellRun:
-    # As a notebook stores them, clipped. An error has "frames", each (cell, line), in place of a traceback.
-    # Cells are numbered from 0 as this worker ran them.
-    outputs: list[dict[str, Any]] = field(default_factory=list)
-    # Why the worker is gone, if it is. The next cell then starts in an empty one.
+    # As a notebook stores them, clipped. An error has "frames", each (cell number, line), for a traceback.
+    outputs: list[Json] = field(default_factory=list)
+    hindered: tuple[Hindered, ...] = ()
+    # The line at which an error or a stop ended the cell, or 0.
+    ended_at: int = 0
+    has_skipped_a_command: bool = False
+    # Why the worker is gone, if it is.
     stopped: Outcome | None = None
 
 
+@dataclass
+class Calls:
+    outcomes: list[Outcome] = field(default_factory=list)
+    # The first that a call met.
+    obstacle: Obstacle | None = None
+    # The references that were called in place of the student's functions.
+    asked: set[str] = field(default_factory=set)
+
+
 class Kernel:
-    def __init__(
-        self, sandbox: Sandbox, files: Mapping[str, bytes], environment: Mapping[str, str] | None = None
-    ) -> None:
-        self._sandbox, self._files, self._environment = sandbox, files, dict(environment or {})
-        self._worker: Worker | None = None
-        usual = sandbox.setup.limits
+    """Once a request has stopped its worker, it takes no more."""
+
+    def __init__(self, sandbox: Sandbox, surroundings: Surroundings) -> None:
+        setup, files = sandbox.setup, surroundings.files
         # An assignment's data, with its folders, is not something that the student wrote.
         self._limits = replace(
-            usual,
-            scratch_bytes=usual.scratch_bytes + sum(map(len, files.values())),
-            scratch_files=usual.scratch_files + 2 * len(files),
+            setup.limits,
+            scratch_bytes=setup.limits.scratch_bytes + sum(map(len, files.values())),
+            scratch_files=setup.limits.scratch_files + 2 * len(files),
         )
+        self._cell_seconds = surroundings.cell_seconds
+        self._worker = Worker(sandbox, files, self._limits)
+        self.is_alive = True
+        package = "" if surroundings.is_ordinary else setup.package
+        environment = dict(surroundings.environment)
+        self._worker.send(("begin", package, environment, setup.confined, surroundings.students_python))
 
-    def __enter__(self) -> Self:
-        return self
+    def close(self) -> None:
+        self.is_alive = False
+        self._worker.stop()
 
-    def __exit__(self, *error: object) -> None:
-        if self._worker:
-            self._worker.stop()
-            self._worker = None
-
-    def run_cell(self, source: str, seconds: float) -> CellRun:
-        limits = self._limits
+    def run_cell(
+        self,
+        source: str,
+        number: int = 0,
+        stop_at: int | None = None,
+        saved_error: str = "",
+        draws: bool = False,
+    ) -> CellRun:
+        """It ends before the statement at the line `stop_at`. `saved_error` is a type that is no obstacle."""
+        worker, line = self._worker, 1
         try:
-            if self._worker is None:
-                self._sandbox.preload(["grader.sandbox.shell"])
-                self._worker = Worker(self._sandbox, self._files, limits)
-                self._worker.send(("environment", self._environment))
-            self._worker.allow(
-                replace(limits, call_seconds=seconds, exercise_seconds=seconds + limits.exercise_seconds)
-            )
-            self._worker.send(("cell", source))
-            match self._worker.receive():
-                case ("outputs", list(outputs)) if all(map(_is_output, outputs)):
-                    for output in outputs:
-                        self._worker.check_disk(output.get("evalue", ""))
-                    return CellRun(outputs)
-            raise self._worker.garbled()
+            worker.allow(self._limits_of_a_cell())
+            worker.send(("cell", source, number, stop_at, saved_error, draws))
+            while True:
+                match worker.receive():
+                    case ("statement", int(line)):
+                        if self._cell_seconds is None:
+                            worker.begin_step()
+                    case ("ran", (list(outputs), list(hindered), int(ended_at), bool(skipped))) if all(
+                        map(_is_output, outputs)
+                    ):
+                        for output in outputs:
+                            worker.check_disk(output.get("evalue", ""))
+                        return CellRun(outputs, tuple(map(self._hindered, hindered)), ended_at, skipped)
+                    case _:
+                        raise worker.garbled()
         except Stopped as stopped:
-            self._worker = None
-            return CellRun(stopped=stopped.outcome)
+            self.close()
+            obstacle = Obstacle.SCRATCH if isinstance(stopped, TooMuchScratch) else Obstacle.STOPPED
+            return CellRun([], (Hindered(line, obstacle, True),), max(line, 1), stopped=stopped.outcome)
+
+    def call(
+        self, spec: Spec, cases: Cases, replaced: Sequence[str] = (), ask: AskReference | None = None
+    ) -> Calls:
+        """The student's functions named in `replaced` give way to the references."""
+        calls = Calls()
+        try:
+            self._request(("calls", vars(spec), replaced), cases.message)
+            while len(calls.outcomes) < cases.count:
+                self._worker.begin_step()
+                outcome, obstacle = self._outcome(self._reply("outcome", replaced, ask, calls.asked))
+                calls.outcomes.append(outcome)
+                calls.obstacle = calls.obstacle or obstacle
+        except Stopped as stopped:
+            self.close()
+            calls.outcomes += [stopped.outcome] * (cases.count - len(calls.outcomes))
+            if isinstance(stopped, TooMuchScratch):
+                calls.obstacle = Obstacle.SCRATCH
+        return calls
+
+    def value(self, name: str) -> Outcome:
+        """A variable, as a plain value."""
+        try:
+            self._request(("value", name))
+            return self._outcome(self._reply("outcome", (), None, set()))[0]
+        except Stopped as stopped:
+            self.close()
+            return stopped.outcome
+
+    def search(
+        self, practice_suite: bytes, replaced: Sequence[str], ask: AskReference, solved: list[str]
+    ) -> Any:
+        """What the search for a slip found, unchecked; None if it was stopped."""
+        asked: set[str] = set()
+        try:
+            self._request(("search", replaced, solved), practice_suite)
+            found = self._reply("found", replaced, ask, asked)
+        except Stopped:
+            self.close()
+            return None
+        if asked:
+            self.close()  # a trial that was cut short may have left a reference's reply unread
+        return found
+
+    def _limits_of_a_cell(self) -> Limits:
+        limits, seconds = self._limits, self._cell_seconds
+        if seconds is None:
+            return replace(limits, exercise_seconds=limits.submission_seconds)
+        # The first import of a library starts the shorter clock again.
+        return replace(limits, call_seconds=seconds, exercise_seconds=seconds + limits.exercise_seconds)
+
+    def _request(self, request: tuple[Any, ...], more: bytes = b"") -> None:
+        self._worker.allow(self._limits)
+        self._worker.send(request, more)
+
+    def _reply(self, kind: str, replaced: Sequence[str], ask: AskReference | None, asked: set[str]) -> Any:
+        """The worker's next reply that is not a request for a reference."""
+        worker = self._worker
+        while True:
+            match worker.receive():
+                case ("reference", str(name), tuple(arguments), dict(options)) if ask and name in replaced:
+                    asked.add(name)
+                    outcome = ask(name, arguments, options)
+                    if outcome.failure in ("timeout", "died"):
+                        raise Stopped(TIMEOUT)
+                    # Not the line or the wording of an error, which would quote the reference.
+                    worker.send(vars(Outcome(outcome.value, outcome.failure, outcome.cause)))
+                case (str(found), content) if found == kind:
+                    return content
+                case _:
+                    raise worker.garbled()
+
+    def _hindered(self, fields: Any) -> Hindered:
+        match fields:
+            case (int(line), str(obstacle), bool(has_failed)) if obstacle in list(Obstacle):
+                return Hindered(line, Obstacle(obstacle), has_failed)
+        raise self._worker.garbled()
+
+    def _outcome(self, reply: Any) -> tuple[Outcome, Obstacle | None]:
+        """The worker's own limits are in the student's hands, so they are applied again."""
+        try:
+            fields, named = reply
+            outcome, obstacle = Outcome.from_plain(fields), None if named is None else Obstacle(named)
+        except (TypeError, ValueError) as error:
+            raise self._worker.garbled() from error
+        if outcome.failure in ("timeout", "died"):
+            raise self._worker.garbled()  # only the grader may say so
+        self._worker.check_disk(outcome.detail)
+        texts: dict[str, Any] = {
+            name: text[:MAX_TEXT].encode(errors="replace").decode()
+            for name in ("cause", "detail", "line", "printed")
+            if (text := getattr(outcome, name))
+        }
+        return replace(outcome, value=values.plain(outcome.value), **texts), obstacle
 
 
 def _is_output(output: Any) -> bool:

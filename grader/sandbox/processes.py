@@ -26,7 +26,7 @@ WATCH_SECONDS = 0.05
 SLOWEST_SECOND = 10
 TIMEOUT = "timeout"
 NO_SPACE = os.strerror(errno.ENOSPC)
-OWN_MODULES = ("grader.sandbox.shell", "grader.checks.diagnosis.search", "asyncio", "nbformat")
+OWN_MODULES = ("grader.checks.diagnosis.search", "asyncio", "nbformat")
 
 
 class Stopped(Exception):
@@ -36,6 +36,10 @@ class Stopped(Exception):
     def outcome(self) -> Outcome:
         (why,) = self.args
         return Outcome(failure="timeout") if why == TIMEOUT else Outcome(failure="died", cause=why)
+
+
+class TooMuchScratch(Stopped):
+    """Past the limit on threads or files, which a student's own computer does not have."""
 
 
 class Sandbox:
@@ -83,7 +87,7 @@ class Worker:
         self._scratch = Path(tempfile.mkdtemp(dir=sandbox.scratch_parent))
         _fill(self._scratch, files or {})
         self._launched = sandbox.launcher.launch(self._scratch)
-        self._breach = ""
+        self._breach: Stopped | None = None
         self._exit_code: int | None = None
         self._is_awaited = False
         self._seconds = self._step_seconds = 0.0
@@ -131,7 +135,7 @@ class Worker:
             raise self.garbled() from error
         except (EOFError, OSError) as error:
             self.stop()
-            raise Stopped(self._breach or _ending(self._exit_code or 0)) from error
+            raise self._breach or Stopped(_ending(self._exit_code or 0)) from error
         finally:
             self._is_awaited = False
 
@@ -173,15 +177,15 @@ class Worker:
         self._seconds += seconds
         self._sandbox.seconds += seconds
 
-    def _past_a_limit(self) -> str:
+    def _past_a_limit(self) -> Stopped | None:
         limits = self._limits
         if self._step_seconds > limits.call_seconds or self._seconds > limits.exercise_seconds:
-            return TIMEOUT
+            return Stopped(TIMEOUT)
         if self._process.memory_info().rss > self._max_memory:
-            return f"it used more than {limits.memory_bytes // MEGABYTE} MB of memory."
+            return Stopped(f"it used more than {limits.memory_bytes // MEGABYTE} MB of memory.")
         if self._process.num_threads() > 1 + limits.threads:
-            return f"it started more than {limits.threads} threads."
-        return "" if _is_within(self._scratch, limits) else "it wrote too much to disk."
+            return TooMuchScratch(f"it started more than {limits.threads} threads.")
+        return None if _is_within(self._scratch, limits) else TooMuchScratch("it wrote too much to disk.")
 
 
 def _among_data_folders(root: Path, data_folders: Mapping[str, str]) -> Path:

@@ -2,6 +2,8 @@
 
 import os
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy.random
@@ -25,3 +27,14 @@ def reset() -> None:
     _seed(_entropy, 1)
     random.seed(0)
     numpy.random.seed(0)  # noqa: NPY002 - the global generator is the one to fix
+
+
+@contextmanager
+def apart() -> Iterator[None]:
+    """The same chance for every student's check, and the cells below it go on with their own."""
+    states = _entropy.getstate(), random.getstate(), numpy.random.get_state()  # noqa: NPY002
+    reset()
+    yield
+    _entropy.setstate(states[0])
+    random.setstate(states[1])
+    numpy.random.set_state(states[2])  # noqa: NPY002

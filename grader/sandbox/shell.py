@@ -1,130 +1,118 @@
-"""IPython inside a worker. It runs magics and whole cells, and keeps their outputs as a notebook has them."""
+"""IPython inside a worker. It runs whole cells, and reports their outputs and what stood in their way."""
 
-import base64
 import builtins
-import importlib
-import io
+import dis
 import os
 import re
 import shutil
 import sys
 import traceback
-import types
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from types import CodeType, ModuleType
+from typing import Any, NoReturn
 
-from IPython.core.displayhook import DisplayHook
-from IPython.core.displaypub import DisplayPublisher
-from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
-from IPython.utils.text import SList
 from traitlets.config import Config
 
-from grader.answers.running import no_keyboard
+from grader.sandbox.obstacles import NotRun, Obstacle, Witness
+from grader.sandbox.outputs import MAX_TEXT, Json, Outputs, Publisher, ResultHook, Stream
 
-MAX_OUTPUTS = 50
-MAX_TEXT = 10_000
-MAX_PICTURE_CHARACTERS = 2_000_000
 MAX_FRAMES = 20
+MAX_OBSTACLES = 100
 IPYTHON_FOLDER = ".ipython"
 INLINE = "module://matplotlib_inline.backend_inline"
 OTHER_PROGRAMS = ("bash", "cmd", "perl", "pypy", "python", "python2", "python3", "ruby", "script", "sh")
 TIMEIT_COUNTS = re.compile(r"(?<!\S)-[nr] *\d+(?!\S)")
 
-Json = dict[str, Any]
 
-
-class Outputs(list[Json]):
-    """Clipped as they arrive. An error, a result and the first text on stderr always get in."""
-
-    def __init__(self) -> None:
-        self._room = {"stdout": MAX_TEXT, "stderr": MAX_TEXT, "image/png": MAX_PICTURE_CHARACTERS}
-
-    def add_text(self, stream: str, text: str) -> None:
-        if text := text[: self._room[stream]]:
-            is_first = self._room[stream] == MAX_TEXT
-            self._room[stream] -= len(text)
-            if self and self[-1].get("name") == stream:
-                self[-1]["text"] += text
-            elif is_first or len(self) < MAX_OUTPUTS:
-                self.append({"output_type": "stream", "name": stream, "text": text})
-
-    def add_bundle(self, kind: str, bundle: Json) -> None:
-        data = {"text/plain": str(bundle.get("text/plain", ""))[:MAX_TEXT]}
-        picture = bundle.get("image/png", "")
-        picture = base64.b64encode(picture).decode() if isinstance(picture, bytes) else picture
-        if 0 < len(picture) <= self._room["image/png"]:
-            self._room["image/png"] -= len(picture)
-            data["image/png"] = picture
-        if kind == "execute_result" or len(self) < MAX_OUTPUTS:
-            self.append({"output_type": kind, "data": data})
-
-
-class Stream(io.TextIOBase):
-    encoding = "utf-8"
-
-    def __init__(self, shell: "Shell", name: str) -> None:
-        self._shell, self._name = shell, name
-
-    def write(self, text: str) -> int:
-        self._shell.outputs.add_text(self._name, text)
-        return len(text)
-
-
-class ResultHook(DisplayHook):
-    def write_output_prompt(self) -> None:
-        pass
-
-    def write_format_data(self, format_dict: Json, md_dict: Any = None) -> None:
-        self.shell.outputs.add_bundle("execute_result", format_dict)  # type: ignore[union-attr]
-
-    def finish_displayhook(self) -> None:
-        self._is_active = False
-
-
-class Publisher(DisplayPublisher):
-    def publish(self, data: Json, *arguments: Any, **options: Any) -> None:  # type: ignore[override]
-        self.shell.outputs.add_bundle("display_data", data)  # type: ignore[attr-defined]
-
-    def clear_output(self, wait: bool = False) -> None:
-        pass
+class CellInProgress:
+    def __init__(self, number: int = 0, stop_at: int | None = None, saved_error: str = "") -> None:
+        self.number, self.stop_at, self.saved_error = number, stop_at, saved_error
+        # The line of the top-level statement that is running, and the error that it has raised.
+        self.line = 1
+        self.error: BaseException | None = None
+        # Each is a line, its obstacle, and whether that made the statement fail.
+        self.obstacles: list[tuple[int, str, bool]] = []
+        self.first_failure: Obstacle | None = None
+        self.has_ended_early = self.has_skipped_a_command = self.is_in_statement = False
 
 
 class Shell(InteractiveShell):
-    outputs = Outputs()
-    # The number of each cell that has run, from 0, by its file name in tracebacks.
-    _cells: dict[str, int]
+    """It departs from a kernel in one thing: a cell goes on after an error that may be the grader's fault."""
 
-    def outputs_of(self, source: str) -> list[Json]:
-        if not self._cells:
-            # Once, since a cell may redirect a stream for the cells after it.
-            sys.stdout, sys.stderr = Stream(self, "stdout"), Stream(self, "stderr")
-            _draw_inline()
-            if os.environ.get("IMPORT_FROM_FOLDER"):
-                _import_from_folder()
-        self.outputs = Outputs()
-        transformed = self.transform_cell(source)
-        self._cells[self.compile.cache(transformed, self.execution_count, source)] = len(self._cells)
-        self.run_cell(source, store_history=True)
-        return list(self.outputs)
+    outputs = Outputs()
+    witness: Witness
+    # Is told the line of each top-level statement as it starts.
+    on_statement: Callable[[int], None]
+    # IPython's own is a folder outside the worker's.
+    db: dict[str, Any] = {}
+    _cell = CellInProgress()
+    # The number of each cell that has run, by its file name in tracebacks.
+    _numbers: dict[str, int] = {}
+
+    def take_over(self, witness: Witness, on_statement: Callable[[int], None]) -> None:
+        """In the worker itself. Streams are set once, since a cell may redirect one for the cells below."""
+        self.witness, self.on_statement = witness, on_statement
+        self.user_ns["_dh"][:] = [Path.cwd()]
+        sys.stdout, sys.stderr = Stream(self, "stdout"), Stream(self, "stderr")
+
+    def report(self, source: str, cell: CellInProgress, draws: bool) -> tuple[Any, ...]:
+        """Runs a cell. Its figures become pictures only with `draws`, since that takes most of their time."""
+        self._cell, self.outputs = cell, Outputs()
+        self.display_formatter.active_types = ["text/plain", "image/png"] if draws else ["text/plain"]
+        result = self.run_cell(source, store_history=True)
+        if result.error_before_exec:
+            self._note_failure(result.error_before_exec, None)
+            cell.has_ended_early = True
+        ended_at = cell.line if cell.has_ended_early else 0
+        return list(self.outputs), cell.obstacles[:MAX_OBSTACLES], ended_at, cell.has_skipped_a_command
+
+    async def run_code(self, code_obj: CodeType, result: Any = None, *, async_: bool = False) -> bool:
+        """IPython calls it for each top-level statement. True ends the cell."""
+        cell = self._cell
+        if cell.is_in_statement:  # a magic runs a cell of its own
+            return await super().run_code(code_obj, result, async_=async_)
+        self._numbers[code_obj.co_filename] = cell.number
+        cell.line = min((line for _, _, line in code_obj.co_lines() if line), default=cell.line)
+        if cell.stop_at is not None and cell.line >= cell.stop_at:
+            return True
+        self.on_statement(cell.line)
+        cell.error, cell.is_in_statement = None, True
+        has_failed = await super().run_code(code_obj, result, async_=async_)
+        cell.is_in_statement = False
+        if cell.error:
+            cell.has_ended_early = not self._note_failure(cell.error, code_obj) and has_failed
+        elif seen := self.witness.seen():
+            cell.obstacles.append((cell.line, seen.value, False))
+        return cell.has_ended_early
+
+    def _note_failure(self, error: BaseException, code: CodeType | None) -> bool:
+        """Whether the student's own kernel may have got past it."""
+        cell, seen = self._cell, self.witness.seen()
+        if type(error).__name__ == cell.saved_error:
+            return False
+        stand_in = Obstacle.STAND_IN if code and "yours" in code.co_names else None
+        if obstacle := self.witness.obstacle(error) or seen or stand_in or cell.first_failure:
+            cell.first_failure = cell.first_failure or obstacle
+            cell.obstacles.append((cell.line, obstacle.value, True))
+            stored = (step.argval for step in dis.get_instructions(code or "") if step.opname == "STORE_NAME")
+            self.witness.unbound |= dict.fromkeys(stored, obstacle)
+        return bool(obstacle)
 
     def showtraceback(self, exc_tuple: Any = None, *arguments: Any, **options: Any) -> None:
         error: Any = (exc_tuple or sys.exc_info())[1]
         places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-        if isinstance(error, SyntaxError):
-            places.append((error.filename or "", error.lineno or 1))
-        frames = [(self._cells[file], line) for file, line in places if file in self._cells]
+        frames = [(self._numbers[file], line or 1) for file, line in places if file in self._numbers]
+        if isinstance(error, SyntaxError) and not frames:
+            frames = [(self._cell.number, error.lineno or 1)]
         if len(frames) > MAX_FRAMES:
             frames[1 : 1 - MAX_FRAMES] = []
         text = error.msg if isinstance(error, SyntaxError) else error
         name, value = type(error).__name__, str(text)[:MAX_TEXT]
+        self._cell.error = error
         self.outputs.append({"output_type": "error", "ename": name, "evalue": value, "frames": frames})
-
-    def _format_exception_for_storage(self, *arguments: Any, **options: Any) -> Json:
-        """IPython would spend longer on a traceback for its history than the whole notebook takes."""
-        return {}
 
     def showsyntaxerror(self, *arguments: Any, **options: Any) -> None:
         self.showtraceback()
@@ -132,19 +120,27 @@ class Shell(InteractiveShell):
     def showindentationerror(self) -> None:
         self.showtraceback()
 
+    def _format_exception_for_storage(self, *arguments: Any, **options: Any) -> Json:
+        """IPython would spend longer on a traceback for its history than the whole notebook takes."""
+        return {}
+
+    def _tee(self, channel: str) -> AbstractContextManager[None]:  # type: ignore[override]
+        """IPython would keep all that is printed, however much it is."""
+        return nullcontext()
+
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
-        if magic_name == "timeit":  # it would repeat for seconds
-            line = f"-n1 -r1 {TIMEIT_COUNTS.sub('', line)}"
-        return super().run_line_magic(magic_name, line, _stack_depth + 1)
+        return super().run_line_magic(magic_name, _run_once(magic_name, line), _stack_depth + 1)
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
-        return None if magic_name in OTHER_PROGRAMS else super().run_cell_magic(magic_name, line, cell)
+        if magic_name in OTHER_PROGRAMS:
+            self.getoutput(cell)
+        return super().run_cell_magic(magic_name, _run_once(magic_name, line), cell)
 
     def system(self, cmd: str) -> None:  # type: ignore[override]
-        """Shell commands are not run."""
+        self._cell.has_skipped_a_command = True
 
-    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> SList:
-        return SList()
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> NoReturn:
+        raise NotRun("shell commands are not run while a notebook is graded")
 
     def enable_gui(self, gui: str | None = None) -> None:
         pass
@@ -156,22 +152,40 @@ class Shell(InteractiveShell):
         raise SystemExit
 
 
-def new_shell(main: types.ModuleType) -> Shell:
-    Shell.clear_instance()
-    before = dict(vars(main))
+def new_shell() -> Shell:
     # A confined worker may not set a file's mode or times, and a copy is as good without them.
     vars(shutil).update(copymode=_if_permitted(shutil.copymode), copystat=_if_permitted(shutil.copystat))
+    os.environ.update(MPLBACKEND=INLINE, USER="student")
     shell = Shell.instance(
-        user_module=main,
+        user_module=ModuleType("__main__"),
         config=Config({"HistoryManager": {"enabled": False}}),
         ipython_dir=IPYTHON_FOLDER,
         displayhook_class=ResultHook,
         display_pub_class=Publisher,
     )
-    shell._cells = {}
-    vars(main).update(before)
-    vars(builtins)["input"] = no_keyboard  # where a test would patch it
+    vars(builtins)["input"] = _no_keyboard  # where a test would patch it
+    shell.events.register("post_execute", _keep_from_redrawing)
+    # What the first cell and the first magic would load, so that the fork server does it for every worker.
+    shell.transform_cell("%time")
+    for magic in ("time", "matplotlib"):
+        shell.find_line_magic(magic)
     return shell
+
+
+def _keep_from_redrawing() -> None:
+    """After each cell, pyplot would render every changed figure for a window that is not there."""
+    if helpers := sys.modules.get("matplotlib._pylab_helpers"):
+        for manager in helpers.Gcf.get_all_fig_managers():
+            manager.canvas.figure.stale = False
+
+
+def _run_once(magic_name: str, line: str) -> str:
+    """%timeit would repeat its code for seconds."""
+    return f"-n1 -r1 {TIMEIT_COUNTS.sub('', line)}" if magic_name == "timeit" else line
+
+
+def _no_keyboard(prompt: str = "") -> str:
+    raise EOFError("nobody is there to type while an answer is graded")
 
 
 def _if_permitted(function: Callable[..., None]) -> Callable[..., None]:
@@ -180,28 +194,3 @@ def _if_permitted(function: Callable[..., None]) -> Callable[..., None]:
             function(*arguments, **options)
 
     return attempt
-
-
-def _import_from_folder() -> None:
-    """As in a kernel, the current folder comes after Python's own library and before all else."""
-    own = [each for each in sys.path if each.startswith(sys.base_prefix) and "-packages" not in each]
-    sys.path[:] = dict.fromkeys([*own, "", *sys.path])
-    if Path("grader.py").exists() or Path("grader").exists():
-        for name in [name for name in sys.modules if name.partition(".")[0] == "grader"]:
-            del sys.modules[name]
-
-
-def _warm_up() -> None:
-    """What every new shell would import and compile, so that the fork server does it once."""
-    for name in ("application", "completer", "completerlib", "logger", "magics", "oinspect"):
-        importlib.import_module(f"IPython.core.{name}")
-    TransformerManager().transform_cell("1")
-
-
-def _draw_inline() -> None:
-    os.environ["MPLBACKEND"] = INLINE
-    if matplotlib := sys.modules.get("matplotlib"):
-        matplotlib.rcParams["backend"] = INLINE
-
-
-_warm_up()

@@ -3,34 +3,25 @@
 import builtins
 import os
 import sys
-import types
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import IO, Any
 
 import numpy as np
 
-from grader.answers.running import Interpreter, Step
 from grader.checks import values
 from grader.checks.calling import caller, replacing
 from grader.checks.suite import Outcome, Spec, Suite
 from grader.sandbox import seeding
 from grader.sandbox.messages import IMPORTING, receive, send
+from grader.sandbox.obstacles import Obstacle, Witness
+from grader.sandbox.shell import CellInProgress, new_shell
+from grader.sandbox.verbs import IdleVerbs
 
-# No answer needs these, and the real shell is slow to start.
-IDLE_MAGICS = (
-    "autoreload",
-    "aimport",
-    "conda",
-    "config",
-    "load_ext",
-    "matplotlib",
-    "pip",
-    "reload_ext",
-    "reset",
-)
+# Made on import, so that the fork server does it once for all its workers.
+SHELL = new_shell()
 
 
 class ImportReporter:
@@ -46,96 +37,74 @@ class ImportReporter:
             send(self._replies, (IMPORTING, name))
 
 
-class ShellOnDemand:
-    """What `get_ipython()` gives."""
-
-    def __init__(self, main: types.ModuleType) -> None:
-        self._main = main
-
-    @cached_property
-    def real(self) -> Any:
-        from grader.sandbox.shell import new_shell
-
-        return new_shell(self._main)
-
-    def system(self, command: str) -> None:
-        """Shell commands are not run."""
-
-    def run_line_magic(self, name: str, line: str) -> Any:
-        # One level up is the frame whose variables the line may name.
-        return None if name in IDLE_MAGICS else self.real.run_line_magic(name, line, _stack_depth=2)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.real, name)
-
-
 class Server:
     """Each public method is a request."""
 
     def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         self._requests, self._replies = requests, replies
-        self._folder = str(Path.cwd())
-        # Last on the path, so that a numpy.py beside the notebook hides nothing.
-        sys.path.append(self._folder)
-        self._new_main()
+        self._folder, self._namespace = str(Path.cwd()), SHELL.user_ns
 
-    def environment(self, variables: dict[str, str]) -> None:
-        os.environ.update(variables)
+    def begin(
+        self, package: str, environment: dict[str, str], is_confined: bool, students_python: tuple[int, ...]
+    ) -> None:
+        """`package` is the course's, and is empty for an ordinary nbgrader notebook."""
+        os.environ.update(environment)
+        if package:
+            sys.modules[f"{package}.notebook"] = IdleVerbs(package, self._namespace)
+            # Last on the path, so that a numpy.py beside the notebook hides nothing.
+            sys.path.append(self._folder)
+        else:
+            _import_from_folder()
+        SHELL.take_over(Witness(is_confined, students_python), self._on_statement)
+        seeding.reset()
 
-    def cell(self, source: str) -> None:
-        send(self._replies, ("outputs", self._shell.real.outputs_of(source)))
-
-    def begin(self, package: str, exercises: Sequence[str], course_names: Sequence[str]) -> None:
-        """With an empty namespace."""
-        os.chdir(self._folder)
-        namespace, shell = self._new_main(), self._shell
-        self._interpreter = Interpreter(namespace, package, exercises, course_names, lambda: shell)
-
-    def steps(self, steps: list[tuple[Any, ...]], any_order: bool) -> None:
-        def starting(index: int) -> None:
-            sys.path_importer_cache.pop(self._folder, None)  # the last step may have written a module
-            send(self._replies, ("step", index))
-
-        failures = self._interpreter.run([Step(*step) for step in steps], starting, any_order)
-        send(self._replies, ("ran", [(index, vars(failure)) for index, failure in failures.items()]))
+    def cell(self, source: str, number: int, stop_at: int | None, saved_error: str, draws: bool) -> None:
+        report = SHELL.report(source, CellInProgress(number, stop_at, saved_error), draws)
+        send(self._replies, ("ran", report))
 
     def calls(self, fields: dict[str, Any], replaced: Sequence[str]) -> None:
         """The cases' arguments follow as a message of their own."""
-        spec, namespace, cases = Spec(**fields), self._interpreter.namespace, receive(self._requests)
-        undefined = None if callable(namespace.get(spec.name)) else self._interpreter.unbound.get(spec.name)
-        call = caller(spec, namespace, seconds=None)
-        seeding.reset()
-        with _libraries_restored(namespace), replacing(namespace, self._references(replaced)):
+        cases, errors = receive(self._requests), list[BaseException]()
+        call = caller(Spec(**fields), self._namespace, seconds=None, on_error=errors.append)
+        with self._checking(replaced):
             for arguments in cases:
                 try:
-                    outcome = undefined or call(arguments)
+                    outcome = call(arguments)
                 except KeyboardInterrupt:
                     outcome = Outcome(failure="error", cause="KeyboardInterrupt")
-                send(self._replies, ("outcome", vars(outcome)))
+                seen = SHELL.witness.seen()
+                obstacle: Obstacle | None = (errors and SHELL.witness.obstacle(errors.pop())) or seen
+                send(self._replies, ("outcome", (vars(outcome), obstacle and obstacle.value)))
 
     def search(self, replaced: Sequence[str], solved: Sequence[str]) -> None:
         """The practice suite follows as a message of its own."""
-        suite, namespace = Suite.from_plain(receive(self._requests)), self._interpreter.namespace
+        suite = Suite.from_plain(receive(self._requests))
         # Slow, and reported to the grader, which listens only once it has sent the suite.
         from grader.checks.diagnosis.search import search
 
-        seeding.reset()
-        with _libraries_restored(namespace), replacing(namespace, self._references(replaced)):
-            send(self._replies, ("found", search(suite, namespace, solved)))
+        with self._checking(replaced):
+            send(self._replies, ("found", search(suite, self._namespace, solved)))
 
     def value(self, name: str) -> None:
-        if name in (namespace := self._interpreter.namespace):
-            outcome = Outcome(values.plain(namespace[name]))
-        else:
-            undefined = Outcome(failure="unwritten", cause=name, detail="undefined")
-            outcome = self._interpreter.unbound.get(name, undefined)
-        send(self._replies, ("outcome", vars(outcome)))
+        outcome = Outcome(failure="unwritten", cause=name, detail="undefined")
+        if name in self._namespace:
+            outcome = Outcome(values.plain(self._namespace[name]))
+        send(self._replies, ("outcome", (vars(outcome), None)))
 
-    def _new_main(self) -> dict[str, Any]:
-        main = sys.modules["__main__"] = types.ModuleType("__main__")
-        self._shell = ShellOnDemand(main)
-        seeding.reset()
-        return vars(main)
+    def _on_statement(self, line: int) -> None:
+        sys.path_importer_cache.pop(self._folder, None)  # the last statement may have written a module
+        send(self._replies, ("statement", line))
+
+    @contextmanager
+    def _checking(self, replaced: Sequence[str]) -> Iterator[None]:
+        namespace = self._namespace
+        with (
+            seeding.apart(),
+            _libraries_restored(namespace),
+            replacing(namespace, self._references(replaced)),
+        ):
+            yield
+        SHELL.witness.seen()
 
     def _references(self, names: Sequence[str]) -> dict[str, Callable[..., Any]]:
         def reference(name: str) -> Callable[..., Any]:
@@ -169,7 +138,7 @@ def silence() -> None:
 @contextmanager
 def _libraries_restored(namespace: dict[str, Any]) -> Iterator[None]:
     """One answer's `np.abs = ...` is not the next one's fault."""
-    modules = [vars(each) for each in namespace.values() if isinstance(each, types.ModuleType)]
+    modules = [vars(value) for value in namespace.values() if isinstance(value, ModuleType)]
     saved = [(names, names.copy()) for names in modules]
     yield
     for names, before in saved:
@@ -186,9 +155,17 @@ def _unpacked(outcome: Outcome) -> Any:
     return np.float64(outcome.value) if type(outcome.value) is float else outcome.value
 
 
+def _import_from_folder() -> None:
+    """As in a kernel, the current folder comes after Python's own library and before all else."""
+    own = [entry for entry in sys.path if entry.startswith(sys.base_prefix) and "-packages" not in entry]
+    sys.path[:] = dict.fromkeys([*own, "", *sys.path])
+    if Path("grader.py").exists() or Path("grader").exists():
+        for name in [name for name in sys.modules if name.partition(".")[0] == "grader"]:
+            del sys.modules[name]
+
+
 if __name__ == "__main__":
     # Where there is no fork. The grader's messages come and go on what were stdin and stdout.
     streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    this_module = sys.modules["__main__"]  # kept alive: the answer's module takes its name
     silence()
     serve(*streams)

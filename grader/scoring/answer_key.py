@@ -16,7 +16,7 @@ from grader.notebooks.problem_cells import packed_editions
 from grader.notebooks.snapshot import Snapshot
 from grader.problem import edition
 from grader.sandbox import messages
-from grader.sandbox.runner import Cases
+from grader.sandbox.kernel import Cases
 from grader.sandbox.settings import Setup
 from grader.scoring.plain.key import PlainKey
 

@@ -1,69 +1,61 @@
-"""Finds a notebook's answers to the problems, and the variant that each was worked on, and marks them.
-
-Most answers are typed values, which are read without running anything.
-"""
+"""Finds a notebook's answers to the problems, and the variant that each was worked on, and marks them."""
 
 import ast
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from grader.answers.work import Placed, Work
+from grader.answers.work import Work
 from grader.checks import values
 from grader.checks.card import notice_html
 from grader.checks.suite import Outcome
 from grader.problem.edition import Edition, normalised_id, unpack
 from grader.problem.form import Reading, read_answer
 from grader.problem.judging import ID_VARIABLE, RECEIPT, judged
+from grader.scoring.answer_key import AnswerKey
+from grader.scoring.execution import Execution, OutOfTime
 from grader.scoring.results import ExerciseResult, Scoresheet
 
 MAX_TYPED = 5000
 ONLY_THE_INSTRUCTOR = "Only your instructor can mark this. The check in the notebook tests its form."
-# The value of a variable once the student's cells have run.
-Evaluate = Callable[[str], Outcome]
 
 
-def add_problems(
+def add_problem(
     scoresheet: Scoresheet,
-    problems: Mapping[str, tuple[float, str]],
-    work: Work,
-    evaluate: Evaluate,
+    name: str,
+    key: AnswerKey,
+    execution: Execution,
     students: Sequence[str],
     with_cards: bool,
 ) -> None:
-    for name, (points, packed) in problems.items():
-        if not packed:
-            scoresheet.result.exercises[name] = ExerciseResult(None, points, ONLY_THE_INSTRUCTOR, "not_run")
-            continue
-        _add_problem(scoresheet, unpack(packed)[name], points, work, evaluate, students)
-        if with_cards:
-            part = scoresheet.result.exercises[name]
-            heading = {"solved": "solved", "not_started": "not started"}.get(part.status, "not right")
-            scoresheet.cards[name] = notice_html(name, part.status, heading, part.message)
+    points, packed = key.problems[name]
+    if not packed:
+        scoresheet.result.exercises[name] = ExerciseResult(None, points, ONLY_THE_INSTRUCTOR, "not_run")
+        return
+    _mark(scoresheet, unpack(packed)[name], points, execution, students)
+    if with_cards:
+        part = scoresheet.result.exercises[name]
+        heading = {"solved": "solved", "not_started": "not started"}.get(part.status, "not right")
+        scoresheet.cards[name] = notice_html(name, part.status, heading, part.message)
 
 
-def _add_problem(
-    scoresheet: Scoresheet,
-    edition: Edition,
-    points: float,
-    work: Work,
-    evaluate: Evaluate,
-    students: Sequence[str],
+def _mark(
+    scoresheet: Scoresheet, edition: Edition, points: float, execution: Execution, students: Sequence[str]
 ) -> None:
-    name = edition.name
-    placed = _answer_statement(edition, work)
-    code = placed.statement.source[:MAX_TYPED] if placed else ""
-    typed = None if _is_changed_elsewhere(name, work) else _literal(code or "_ = None")
-    given = typed or evaluate(name)
-    reading = read_answer(name, given.value, edition.fields)
+    name, work = edition.name, execution.work
+    variant_id = _variant_id(edition, execution)
+    given, reading, is_below_check = _given(edition, execution)
+    answer = work.binders(name)[-1] if is_below_check and work.binders(name) else work.answer(name)
+    code = answer.statement.source[:MAX_TYPED] if answer else ""
+    if is_below_check:
+        scoresheet.result.notes.append(f"The answer to {name} stands below its check, and was read there.")
     saved_id, saved = _receipt(edition, work)
-    variant_id = _variant_id(edition, work, evaluate)
     if variant_id is None:
         variant_id = saved_id or ""
-    has_run = typed is not None or (not given.failure and reading.is_started)
+    has_run = not answer or (not given.failure and (reading.is_started or _literal(code) is not None))
     if not has_run and saved:
         # Such as one that a stand-in computed. The values are the answer, wherever they are written.
         reading = saved
+        scoresheet.result.notes.append(f"The answer to {name} was taken from its saved check.")
     share, message = judged(edition, variant_id, reading)
     status = "solved" if share == 1 else "wrong" if reading.is_started else "not_started"
     result = scoresheet.result.exercises[name] = ExerciseResult(
@@ -72,64 +64,64 @@ def _add_problem(
     # "variant" is the id that the data were drawn for.
     scoresheet.answers[name] = {"text": code} | ({"variant": variant_id} if reading.is_started else {})
 
-    def doubt(note: str, **evidence: str) -> None:
+    def doubt(kind: str, note: str, **evidence: str) -> None:
         result.score = result.score or None
-        scoresheet.doubt(note, name, {"The answer": code, **evidence})
+        scoresheet.doubt(note, name, {"The answer": code, **evidence}, kind)
 
     if share == 1:
         return
     others = {normalised_id(each) for each in [*students, saved_id] if each is not None} - {variant_id}
     if not has_run and not saved:
         cause = f"{given.cause} {given.detail}".strip() or "it is not filled in once the cells have run"
-        doubt(f"The answer to {name} could not be worked out here.", Cause=cause)
+        doubt("obstacle", f"The answer to {name} could not be worked out here.", Cause=cause)
     elif reading.faults:
-        doubt(f"The answer to {name} has the wrong form. {reading.complaint}")
+        doubt("form", f"The answer to {name} has the wrong form. {reading.complaint}")
     elif saved and saved is not reading and judged(edition, variant_id, saved).share > share:
-        doubt(f"The saved check of {name} shows other values, which would score more.")
+        doubt("saved check", f"The saved check of {name} shows other values, which would score more.")
     elif reading.is_started:
         for other in sorted(others):
             if judged(edition, other, reading).share == 1:
                 ids = f"the id `{other}`, but the notebook now draws for `{variant_id}`"
-                doubt(f"The answer to {name} is right for {ids}.")
+                doubt("other id", f"The answer to {name} is right for {ids}.")
                 break
 
 
-def _answer_statement(edition: Edition, work: Work) -> Placed | None:
-    """The last one before the check, unless that is blank and a later one is not."""
-
-    def is_blank(placed: Placed) -> bool:
-        typed = _literal(placed.statement.source)
-        return typed is not None and not read_answer(edition.name, typed.value, edition.fields).is_started
-
-    binders = work.binders[edition.name]
-    filled = [placed for placed in binders if not is_blank(placed)] or binders
-    if not filled:
-        return None
-    end = work.checked_at(edition.name, filled[0].cell)
-    return [placed for placed in filled if placed.cell <= end][-1]
-
-
-def _is_changed_elsewhere(name: str, work: Work) -> bool:
-    changes = re.compile(rf"\b{name}\s*(?:\[[^=\n]*=|\.update\()")
-    return any(
-        changes.search(placed.statement.source) for placed in work.statements if name in placed.statement.uses
-    )
+def _given(edition: Edition, execution: Execution) -> tuple[Outcome, Reading, bool]:
+    """What the name holds at its check, and whether an answer was found only at the end of the run."""
+    name, work = edition.name, execution.work
+    check = work.checked_before(name)
+    given = _value(execution, name, check)
+    reading = read_answer(name, given.value, edition.fields)
+    if not reading.is_started and any(
+        located.cell >= check for located in work.needed([name], len(work.cells))
+    ):
+        later = _value(execution, name, len(work.cells))
+        if (later_reading := read_answer(name, later.value, edition.fields)).is_started:
+            return later, later_reading, True
+    return given, reading, False
 
 
-def _variant_id(edition: Edition, work: Work, evaluate: Evaluate) -> str | None:
+def _value(execution: Execution, name: str, before: int) -> Outcome:
+    """From the run that has met no hidden test, since the student is told of the value."""
+    try:
+        return execution.shown.kernel_after(execution.steps_above(before)).value(name)
+    except OutOfTime:
+        return Outcome(failure="timeout", cause="The notebook's time ran out.")
+
+
+def _variant_id(edition: Edition, execution: Execution) -> str | None:
     """What the last `draw` of this release was given. None where that cannot be told."""
-    wanted, position = ast.Name(ID_VARIABLE), len(work.statements)
-    for placed in work.binders[edition.holder]:
-        match _assigned(placed.statement.source):
+    work = execution.work
+    wanted: ast.expr = ast.Name(ID_VARIABLE)
+    cell = work.checked_before(edition.name)
+    for located in work.binders(edition.holder):
+        match _assigned(located.statement.source):
             case ast.Call(ast.Name("draw"), [ast.Constant(edition.name), argument, _]):
-                wanted, position = argument, placed.position  # type: ignore[assignment]
+                wanted, cell = argument, located.cell + 1
     if isinstance(wanted, ast.Constant):
         return normalised_id(wanted.value)
-    if not isinstance(wanted, ast.Name) or not (binders := work.binders[wanted.id]):
-        return None
-    placed = ([each for each in binders if each.position < position] or binders)[-1]
-    found = _literal(placed.statement.source) or evaluate(wanted.id)
-    return None if found.failure else normalised_id(found.value)
+    found = _value(execution, wanted.id, cell) if isinstance(wanted, ast.Name) else None
+    return None if not found or found.failure else normalised_id(found.value)
 
 
 def _receipt(edition: Edition, work: Work) -> tuple[str | None, Reading | None]:

@@ -13,16 +13,18 @@ from grader.wording import listed
 def add_questions(
     scoresheet: Scoresheet, notebook: Notebook, work: Work, files: Mapping[str, bytes], key: AnswerKey
 ) -> None:
-    holding_code = {
-        work.cells[answer.definition.cell] for answer in work.answers.values() if answer.definition
-    }
+    holding_code = {work.cells[cell] for cell in work.answer_cells}
     answers = written_answers(notebook, key.handed_out, key.questions, holding_code, files)
     for name, answer in answers.items():
         scoresheet.add_written(name, answer, key.questions[name])
         if answer.doubt:
-            scoresheet.doubt(answer.doubt, name, {"Found elsewhere": answer.text[:MAX_CODE_SHOWN]})
+            scoresheet.doubt(
+                answer.doubt, name, {"Found elsewhere": answer.text[:MAX_CODE_SHOWN]}, "elsewhere"
+            )
     blank = [name for name, answer in answers.items() if not answer.text]
     if blank and (unused := unused_pictures(notebook, answers, files)):
         for name in blank:
             scoresheet.result.exercises[name].score = None
-        scoresheet.doubt(f"No cell names {listed(unused)}, which may answer {listed(blank)}.")
+        scoresheet.doubt(
+            f"No cell names {listed(unused)}, which may answer {listed(blank)}.", kind="pictures"
+        )

@@ -69,6 +69,8 @@ class Doubt:
     part: str = ""
     # What to decide it on, such as two versions of an answer: text by title.
     evidence: dict[str, str] = field(default_factory=dict)
+    # A short word for the cause, which stays the same when the note is reworded.
+    kind: str = ""
 
 
 @dataclass
@@ -83,11 +85,16 @@ class Scoresheet:
     doubts: list[Doubt] = field(default_factory=list)
     # For an ordinary nbgrader notebook: the submission as it was run, as JSON.
     autograded: str = ""
+    # By failed plain test, the first exception since the last test that passed. It may quote a hidden test,
+    # so it is for the instructor alone.
+    errors: dict[str, str] = field(default_factory=dict, repr=False)
 
-    def doubt(self, note: str, part: str = "", evidence: dict[str, str] | None = None) -> None:
+    def doubt(
+        self, note: str, part: str = "", evidence: dict[str, str] | None = None, kind: str = ""
+    ) -> None:
         self.result.status = "needs_review"
         self.result.notes.append(note)
-        self.doubts.append(Doubt(note, part, evidence or {}))
+        self.doubts.append(Doubt(note, part, evidence or {}, kind))
 
     def add_written(
         self, name: str, answer: "WrittenAnswer", points: float, may_be_blank: bool = False

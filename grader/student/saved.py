@@ -6,14 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from grader.answers.reading import Unreadable
-from grader.checks.calling import SECONDS_PER_CALL, caller, quiet
-from grader.checks.deadline import TooSlow, deadline
-from grader.checks.practice import practice_suite
-from grader.checks.verdict import judge
 from grader.settings import Course
 from grader.student import session
-from grader.student.work_folder import PASTE_HERE, blanks, exercises_by_notebook, version
+from grader.student.work_folder import PASTE_HERE, answer_in, exercises_by_notebook, version
 
 
 def solved_in_saved_notebook(course: Course, name: str) -> Callable[..., Any] | None:
@@ -37,17 +32,4 @@ def _is_left_for_pasting(function: Any) -> bool:
 
 @lru_cache(maxsize=64)
 def _solved(course: Course, name: str, path: Path, version: tuple[int, int]) -> Callable[..., Any] | None:
-    function, suite = _definitions(course, path, version).get(name), practice_suite(course, name)
-    is_solved = function and judge(suite, caller(suite.spec, {name: function})).status == "solved"
-    return function if is_solved else None
-
-
-@lru_cache(maxsize=4)
-def _definitions(course: Course, path: Path, version: tuple[int, int]) -> dict[str, Any]:
-    from grader.answers.own import own_definitions  # slow to import
-
-    try:
-        with quiet(), deadline(2 * SECONDS_PER_CALL):
-            return own_definitions(path, blanks(course, path.parent).get(path.stem, path), course.package)
-    except (Unreadable, TooSlow):
-        return {}
+    return answer_in(course, path, name).function

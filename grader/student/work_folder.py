@@ -2,13 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.answers.reading import Unreadable, load_notebook
 from grader.files import write_whole
 from grader.settings import Course
+
+if TYPE_CHECKING:
+    from grader.answers.own import SavedAnswer
 
 # A notebook's first cell imports the course from here, so each week runs the code that it came with.
 HANDOUTS = ".handouts"
@@ -39,6 +42,17 @@ def blanks(course: Course, folder: Path) -> dict[str, Path]:
     return {path.stem: path for path in paths}
 
 
+def answer_in(course: Course, notebook: Path, name: str) -> "SavedAnswer":
+    from grader.answers.own import SavedAnswer, saved_answer  # slow to import
+    from grader.checks.practice import practice_suite
+
+    blank = blanks(course, notebook.parent).get(notebook.stem)
+    try:
+        return saved_answer(notebook, blank, practice_suite(course, name))
+    except Unreadable:
+        return SavedAnswer("")
+
+
 def copy_notebook(course: Course, blank: Path, folder: Path) -> str:
     """Never over the student's work. Returns what was done, in words."""
     copy, kept = folder / blank.name, folder / HANDOUTS / blank.stem
@@ -48,29 +62,22 @@ def copy_notebook(course: Course, blank: Path, folder: Path) -> str:
         _keep_handout(course, kept)
     has_changed = earlier != fresh
     if not copy.exists() or (has_changed and copy.read_bytes() == earlier):
-        write_whole(copy, _with_earlier_answers(fresh, folder))
+        write_whole(copy, _with_earlier_answers(course, fresh, folder))
         return f"Copied {copy}"
     advice = "\nThis handout's notebook differs from the last. To get it, rename yours and start again."
     return f"Kept your {copy}{advice if has_changed else ''}"
 
 
-def _with_earlier_answers(blank: bytes, folder: Path) -> bytes:
+def _with_earlier_answers(course: Course, blank: bytes, folder: Path) -> bytes:
     """Does the pasting for the student. The answers then travel with the notebook that is handed in."""
     notebook, is_filled = json.loads(blank), False
     for cell in notebook["cells"]:
         if "".join(cell["source"]).endswith(PASTE_HERE):
             name = cell["id"].removeprefix("earlier-")
-            if answer := next(_written_answers(name, folder), None):
+            paths = (path for path, names in exercises_by_notebook(folder).items() if name in names)
+            if answer := next(filter(None, (answer_in(course, path, name).source for path in paths)), None):
                 cell["source"], is_filled = answer, True
     return json.dumps(notebook, indent=1).encode() if is_filled else blank
-
-
-def _written_answers(name: str, folder: Path) -> Iterator[str]:
-    for path, names in exercises_by_notebook(folder).items():
-        if name in names:
-            for source in _code(path):
-                if f"def {name}(" in source and "NotImplementedError" not in source:
-                    yield source
 
 
 def _code(path: Path) -> list[str]:

@@ -71,24 +71,26 @@ FULL_MARKS = {
         ),
         "",
     ),
-    "scratch loops": (Copy().add("while True: pass", "length").add("import os; os.abort()", "length"), ""),
+    "scratch loops": (
+        Copy().add("while True: pass", "length").add("import os; os.abort()", "length"),
+        "`while True: pass` did not finish",
+    ),
     "shell and colab": (
         Copy(length=f"%pip install x\n!touch y\nfrom google.colab import drive\n{RIGHT['length']}"),
         "were not run",
     ),
     "timed": (
         Copy(
-            length=f"%%time\n{RIGHT['length']}", squares="def squares(x):\n    %time y = x * x\n    return y"
+            length=f"%%time\n{RIGHT['length']}", squares="def squares(x):\n    y = %time x * x\n    return y"
         ),
         "",
     ),
     "fails after defining": (Copy(length=f"{RIGHT['length']}\nlength(nothing)\nlength = length([1])"), ""),
-    "typo after defining": (Copy(length=f"{RIGHT['length']}\nprint(length([1])"), ""),
     "helper and import": (
         Copy(squares="def squares(x):\n    return power(x, TWO[0])")
         .add("from math import sqrt\nTWO = []\nfor _ in range(1):\n    TWO.append(sqrt(4))", "squares")
         .add("def power(x, n):\n    return x**n"),
-        "",
+        "too far down",
     ),
     "helpers of one name": (
         Copy(
@@ -99,10 +101,10 @@ FULL_MARKS = {
         "",
     ),
     "needed line hangs": (
-        Copy(squares="N = [1]\nN[0] = 2\nwhile True: N[0] = 2\ndef squares(x): return x ** N[0]"),
+        Copy(squares="N = [1]\nN[0] = 2\ndef squares(x): return x ** N[0]\nwhile True: N[0] = 2"),
         "did not finish",
     ),
-    "uses a course variable": (Copy(squares="def squares(x): return x * x * photo[0]"), ""),
+    "uses a course variable": (Copy(squares="def squares(x): return x * x * photo[0]"), "too far down"),
     "files beside it": (
         {
             "quiz.ipynb": Copy(squares="from mine import power\ndef squares(x): return power(x)"),
@@ -113,7 +115,7 @@ FULL_MARKS = {
     ),
     "written module": (
         Copy(squares="from mine import squares").add(f"%%writefile mine.py\n{RIGHT['squares']}"),
-        "",
+        "too far down",
     ),
     "lambda": (Copy(squares="squares = lambda x: x * x"), ""),
     "late library": (Copy(squares=squares_after("import scipy.stats")), ""),
@@ -194,6 +196,9 @@ OTHERS = {
     "wrong twice": Copy(length=SIGNS_KEPT, shares="def shares(x): return x * length(x)"),
     "forbidden": Copy(length="import numpy.linalg as la\ndef length(x): return la.norm(x, 1)"),
     "skip tags": blank().change("length-check", metadata={"tags": ["skip-execution"]}),
+    "typo after defining": Copy(length=f"{RIGHT['length']}\nprint(length([1])"),
+    "endless loop above it in its cell": Copy(length=f"while True: pass\n{RIGHT['length']}"),
+    "name taken by its result": Copy(length=f"{RIGHT['length']}\nlength = length([1])"),
     "one cell with a typo": blank().add(f"{RIGHT['length']}\ndef squares(x:\n    pass\n{RIGHT['shares']}"),
     "leaks its input": Copy(
         squares=squares_after("print(x)", "if x[0] not in {practice}: raise ValueError(x)")

@@ -1,6 +1,7 @@
 """What works in the student's kernel gets its mark; what the grader cannot do is left to a person."""
 
 import errno
+import itertools
 import shutil
 import sys
 from contextlib import closing
@@ -9,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from course import COURSE
-from grader.answers.planning import Planner
+from grader.answers.planning import code_to_run
 from grader.answers.reading import parse_notebook
 from grader.answers.work import Work
-from grader.sandbox.kernel import Kernel
+from grader.sandbox.kernel import Kernel, Surroundings
 from grader.sandbox.processes import Sandbox
 from grader.sandbox.settings import Setup
 from grader.scoring.answer_key import AnswerKey
@@ -45,18 +46,19 @@ WORKS = {
     "after a variable that a course variable should have replaced": start_here(
         brighten("A[0]"), "mine = None", "mine = patch", "A = [0]\nprint(mine.shape)\nA[0] = 255"
     ),
-    "submodule that the set-up loads": start_here(brighten(above="import PIL", inside="PIL.PngImagePlugin")),
     "failed rebinding": start_here(brighten("TOP"), "TOP = 255", "TOP = nothing"),
     "rebinding after an error": start_here(brighten("TOP"), "TOP = 255", "1 / 0\nTOP = 3"),
     "rebinding in a cell with a typo": start_here(brighten("TOP"), "TOP = 255", "TOP = 3\nprint(TOP"),
-    "missing library on the same line": start_here(brighten("math.floor(255.5)", "import no_cv2, math")),
     "pylab": start_here(brighten().replace("np.clip", "clip"), "%pylab inline"),
     "await": start_here(brighten("TOP", "async def top():\n    return 255\nTOP = await top()")),
     "timeit": start_here(brighten(inside="t = %timeit -o -q -n1 -r1 1 + 1\n    print(t.best)")),
     "underscore": start_here(brighten("TOP", "TOP = _"), "2**8 - 1"),
     "star import": start_here(brighten().replace("np.", ""), "from numpy import *"),
     "a class's annotations": start_here(brighten("K.__annotations__['t']", "class K:\n    t: 255")),
-    "an annotation ahead": start_here(brighten("K.t", "class K:\n    t: K = 255")),
+    "captured": start_here(brighten("int(out.stdout)"), "%%capture out\nprint(255)"),
+    "display handle": start_here(brighten(inside="display(image, display_id=True).update(amount)")),
+    "another folder": start_here(brighten("np.loadtxt('top.txt')"), "%cd data"),
+    "course variable in a magic": start_here(brighten("TOP"), "%time TOP = photo.max()"),
     "the stream's encoding": start_here(brighten(above="import sys", inside="sys.stdout.encoding.lower()")),
     "exec": start_here(brighten("TOP"), "exec('TOP = 255')"),
     "64 threads": start_here(
@@ -86,33 +88,32 @@ FOR_A_PERSON = {
     ),
     "shell output": (start_here(brighten("int(x[0])"), "x = !echo 255"), "shell command"),
     "stored": (start_here(brighten("TOP"), "%store -r TOP"), "%store"),
-    "captured": (start_here(brighten("int(out.stdout)"), "%%capture out\nprint(255)"), "%%capture"),
-    "typed": (start_here(brighten("TOP"), "TOP = int(input())"), "own session"),
-    "task": (
-        start_here(brighten("T"), "import asyncio\nT = asyncio.create_task(asyncio.sleep(0))"),
-        "session",
+    "typed": (start_here(brighten("TOP"), "TOP = int(input())"), "type"),
+    "missing library on the same line": (
+        start_here(brighten("math.floor(255.5)", "import no_cv2, math")),
+        "no_cv2",
+    ),
+    "submodule that is not loaded": (start_here(brighten(above="import xml", inside="xml.sax")), "module"),
+    "error above it in its cell": (
+        start_here(brighten(above="class K:\n    t: K = 255")),
+        "an error in cell",
     ),
     "memory": (start_here(brighten("TOP"), "TOP = np.full(10**9, 255.0).max()"), "memory"),
-    "listed file": (start_here(brighten("T"), "import glob\nT = np.load(glob.glob('*.npy')[0])"), "files"),
-    "numbered result": (start_here(brighten("Out[7]")), "own session"),
     "process pool": (
         start_here(brighten(above="from multiprocessing import Pool", inside="Pool(2).map(abs, [1])")),
         "start a process",
     ),
 }
+NEWER = {"name": "python", "version": "3.99.0"}
 if sys.version_info < (3, 12):
     FOR_A_PERSON["f-string"] = (start_here(brighten(inside='f"{"x".join("ab")}"')), "newer Python")
-    FOR_A_PERSON["after an apostrophe"] = (start_here(brighten(inside='f"it\'s {"a"}"')), "newer Python")
-    FOR_A_PERSON["line break"] = (start_here(brighten(inside='f"{1 +\n 2}"')), "newer Python")
     FOR_A_PERSON["in a cell"] = (
         start_here(brighten("A[0]"), "A = [0]", 'f"{"a"}"\nA[0] = 255'),
         "newer Python",
     )
-    FOR_A_PERSON["newer function"] = (
-        start_here(brighten("math.sumprod([255], [1])", "import math")),
-        "newer",
-    )
-    FOR_A_PERSON["type parameter"] = (start_here(brighten().replace("n(image", "n[T](image")), "newer Python")
+FOR_A_PERSON["newer function"] = (start_here(brighten("math.of_the_future(255)", "import math")), "newer")
+FOR_A_PERSON["newer syntax"] = (start_here(brighten("255 ?? 0")), "newer Python")
+FOR_A_PERSON["newer syntax"][0].json["metadata"]["language_info"] = NEWER
 
 
 @pytest.fixture
@@ -137,10 +138,36 @@ def test_what_the_grader_cannot_do_has_no_score_and_a_cause(score, name):
     assert doubt.part == "brighten" and "def brighten" in doubt.evidence["The answer"]
 
 
-def test_an_answer_that_is_compiled_or_renamed_further_down_is_left_to_a_person(score):
-    renamed = start_here(WRONG).add(brighten().replace("brighten", "second") + "\nbrighten = second")
-    for notebook in (start_here(f"%%cython{brighten()}"), renamed):
-        assert score(notebook).result.status == "needs_review"
+def test_an_answer_that_is_compiled_is_left_to_a_person(score):
+    assert score(start_here(f"%%cython{brighten()}")).result.status == "needs_review"
+
+
+@pytest.mark.parametrize(
+    ("answer", "error"),
+    [
+        (brighten("quota"), "NameError"),
+        (brighten(inside='if amount\n        print("it can\'t")'), "SyntaxError"),
+    ],
+)
+def test_the_words_of_an_error_do_not_make_it_the_graders(score, answer, error):
+    result = score(start_here(answer)).result
+    assert (result.status, result.exercises["brighten"].score) == ("graded", 0)
+    assert error in result.exercises["brighten"].message
+
+
+def test_an_error_that_the_students_own_kernel_saved_is_theirs(score):
+    notebook = start_here(brighten("no_cv2.TOP")).add(
+        "import no_cv2", "brighten", outputs=[{"output_type": "error", "ename": "ModuleNotFoundError"}]
+    )
+    result = score(notebook).result
+    assert (result.status, result.exercises["brighten"].score) == ("graded", 0)
+
+
+def test_a_handout_that_carries_the_course_is_read_after_a_formatter(score):
+    packed = "QUJD" * 10**6
+    call = f'def _find_course(*given): exit()\n_find_course(\n    "w",\n    "course",\n    "{packed}",\n)'
+    result = score(start_here().add(call, "setup")).result
+    assert (result.status, result.exercises["brighten"].score, result.notes) == ("graded", 1, [])
 
 
 def test_a_wrong_answer_beside_a_missing_library_is_just_wrong(score):
@@ -155,17 +182,24 @@ def test_a_saved_check_that_says_solved_earns_a_review_and_no_points(score):
 
 
 @pytest.mark.parametrize("is_stripped", [False, True])
-def test_no_cell_of_the_course_runs_for_a_print_or_a_scratch_cell(is_stripped):
-    notebook = start_here(brighten(inside="print(image.shape)"), "plt.imshow(brighten(photo, 9))")
-    notebook = notebook.strip() if is_stripped else notebook
-    work = Work(parse_notebook(bytes(notebook)), ["brighten"], answer_key().handed_out, "course")
-    ran = {step.source.partition("(")[0] for step in Planner(work).in_order("brighten").steps}
-    assert ran == {"import numpy as np", "plt.imshow", "def brighten"}
+def test_of_the_course_only_what_the_students_code_needs_is_run(is_stripped):
+    def course_code(*added):
+        notebook = start_here(brighten(inside="print(image.shape)"), *added)
+        for cell in notebook.cells:  # as a formatter would
+            cell["source"] += "  # tidied\n" * (cell["cell_type"] == "code")
+        notebook = notebook.strip() if is_stripped else notebook
+        work = Work(parse_notebook(bytes(notebook)), ["brighten"], answer_key().handed_out)
+        given = {located.cell for located in work.statements if located.origin == "course"}
+        code = [source for cell, source in code_to_run(work, ["brighten"]).items() if cell in given]
+        return {line.partition(" = ")[0] for line in "\n".join(code).split("\n")} - {"#"}
+
+    assert course_code() == {"import numpy as np"}
+    assert course_code("print(photo)") == {"import numpy as np", "from course import datasets", "photo"}
 
 
 def test_a_cell_of_another_build_is_known_by_its_id():
     notebook = start_here().add("slow()", before="brighten", id="course-7ff622a6")
-    work = Work(parse_notebook(bytes(notebook)), ["brighten"], answer_key().handed_out, "course")
+    work = Work(parse_notebook(bytes(notebook)), ["brighten"], answer_key().handed_out)
     assert [each.origin for each in work.statements if each.statement.source == "slow()"] == ["course"]
 
 
@@ -196,7 +230,7 @@ def test_follow_through_names_only_what_was_replaced(sandbox):
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs Linux's words for a full disk")
 def test_a_full_disk_is_the_graders_fault(score, monkeypatch):
     notebook = start_here(brighten(inside=f"raise OSError({errno.ENOSPC}, 'No space left on device')"))
-    assert score(notebook).result.exercises["brighten"].score == 0  # there is room, so it is the answer's
+    assert score(notebook).result.exercises["brighten"].status == "crashed"  # there is room
     usage = shutil.disk_usage(".")._replace(free=0)
     monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
     with pytest.raises(OSError, match="No space"):
@@ -204,10 +238,12 @@ def test_a_full_disk_is_the_graders_fault(score, monkeypatch):
 
 
 def test_whole_cells_give_their_outputs(sandbox):
-    with Kernel(sandbox, {"data/a.txt": b"7"}, {"STEP": "grade"}) as kernel:
+    sandbox.preload(["matplotlib.pyplot"])
+    with closing(Kernel(sandbox, Surroundings({"data/a.txt": b"7"}, {"STEP": "grade"}))) as kernel:
+        numbers = itertools.count()
 
-        def run(source):
-            return kernel.run_cell(source, 5).outputs
+        def run(source, draws=False):
+            return kernel.run_cell(source, next(numbers), draws=draws).outputs
 
         first = run("import os, warnings\ndef f(): 1 / 0\nprint(os.environ['STEP']); warnings.warn('w')\n2.5")
         assert [each.get("name") or each["data"] for each in first] == [
@@ -219,10 +255,11 @@ def test_whole_cells_give_their_outputs(sandbox):
         assert (error["ename"], error["frames"]) == ("ZeroDivisionError", [(1, 2), (0, 2)])
         assert run("x = (")[0]["frames"] == [(2, 1)]
         assert len(run("print(x * 10**7)")[0]["text"]) == 10_000
-        (figure,) = run("import matplotlib.pyplot as plt\nplt.plot([1]); plt.show()")
+        (figure,) = run("import matplotlib.pyplot as plt\nplt.plot([1]); plt.show()", draws=True)
         assert figure["data"]["image/png"].startswith("iVBOR")
-        assert kernel.run_cell("while True: pass", 0.1).stopped.failure == "timeout"
-        assert run("x")[0]["ename"] == "NameError"
+        (undrawn,) = run("plt.plot([1]); plt.gcf().canvas.mpl_connect('draw_event', lambda _: print('drawn'));")
+        assert list(undrawn["data"]) == ["text/plain"]
+        assert run("len(plt.get_fignums())")[0]["data"] == {"text/plain": "0"}
 
 
 def test_a_worker_runs_the_graders_own_copy_of_the_engine(tmp_path, monkeypatch):
@@ -231,6 +268,6 @@ def test_a_worker_runs_the_graders_own_copy_of_the_engine(tmp_path, monkeypatch)
     monkeypatch.chdir(COURSE.root)
     others = [entry for entry in sys.path if entry != str(COURSE.root)]
     monkeypatch.setattr(sys, "path", [str(COURSE.root), str(tmp_path), *others])
-    with closing(Sandbox(Setup(confined=False))) as own, Kernel(own, {}) as kernel:
-        (shown,) = kernel.run_cell("import grader; print(grader.__file__)", 20).outputs
+    with closing(Sandbox(Setup(confined=False))) as own, closing(Kernel(own, Surroundings())) as kernel:
+        (shown,) = kernel.run_cell("import grader; print(grader.__file__)").outputs
     assert shown["text"].startswith(str(COURSE.root))

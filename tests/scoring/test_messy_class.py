@@ -68,13 +68,16 @@ def test_an_unreadable_upload_has_a_cause_and_no_score(results, student):
         ("skip tags", "graded", (0, 0, 0)),
         ("blank beside solved", "needs_review", (2, 4, 1)),
         ("better version lost", "needs_review", (1, 4, 1)),
-        ("helper corrected further down", "needs_review", (2, 4, 0)),
+        ("helper corrected further down", "graded", (2, 4, 1)),
         ("follow-through", "graded", (1, 4, 1)),
         ("follow-through past a loop", "graded", (0, 4, 1)),
         ("follow-through past a deleted cell", "graded", (0, 4, 1)),
         ("wrong twice", "graded", (1, 0, 1)),
         ("forbidden", "graded", (0, 4, 1)),
-        ("one cell with a typo", "graded", (2, 4, 0)),
+        ("one cell with a typo", "needs_review", (None, None, 0)),
+        ("typo after defining", "needs_review", (None, 4, 1)),
+        ("endless loop above it in its cell", "needs_review", (None, 4, 1)),
+        ("name taken by its result", "needs_review", (None, 4, 1)),
     ],
 )
 def test_partly_right_work(results, student, status, expected):

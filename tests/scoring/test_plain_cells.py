@@ -131,10 +131,10 @@ def test_a_cell_that_never_ends_or_ends_python_costs_only_its_test(root, grade):
 def test_what_may_be_the_graders_fault_is_left_to_a_person(root, grade):
     record = grade(weather.answered(root, RIGHT | {"means": "    import absent_library"}))
     assert (scores(record), record.result.status) == (FULL | {"test_means": None}, "needs_review")
-    assert "absent_library" in record.doubts[0].note
+    assert "absent_library" in record.doubts[0].evidence["Python says"]
 
     record = grade(weather.answered(root, RIGHT), lambda assignment: replace(assignment, files={}))
-    assert scores(record)["test_load"] is None and "own solution fails" in record.doubts[0].note
+    assert scores(record)["test_load"] is None and "needs a file" in record.doubts[0].note
 
 
 def test_a_better_first_copy_is_left_to_a_person(root, grade):

@@ -110,16 +110,20 @@ def test_output_can_be_captured_from_one_cell_to_another(grade):
         ("import subprocess\ntry: subprocess.run('true'); x = 4\nexcept OSError: x = 0", None),
         ("x = int(open('../data/a.txt').read())", None),
         ("import numpy as np; x = np.zeros((20_000, 20_000)).ndim + 2", None),
-        ("open('big', 'wb').write(bytes(20 * 2**20)); x = 4", None),
-        ("files = [open('a', 'w') for _ in range(99)]; x = 4", None),
-        ("import asyncio; asyncio.get_running_loop(); x = 4", None),
-        ("import getpass; getpass.getuser(); x = 4", None),
-        ("x = 4\ntry: pass\nexcept OSError, KeyError: pass", None),
-        ("import absent_library; x = 4", None),
-        ("x = abs(4)\nwhile True: pass", None),
+        ("x = 4 + 0 * open('big', 'wb').write(bytes(20 * 2**20))", None),
+        ("x = len([open('a', 'w') for _ in range(99)]) - 95", None),
+        ("import absent_library; x = absent_library.FOUR", None),
+        ("from math import absent; x = absent(4)", None),
+        ("import math; x = math.of_the_future(4)", None),
+        ("x = int(open('a.txt').read())", None),
+        ("while True: pass\nx = 4", None),
+        ("import getpass; getpass.getuser(); x = 4", 2),
+        ("import absent_library; x = 4", 2),
+        ("x = abs(4)\nwhile True: pass", 2),
+        ("x = quota", 0),
+        ('if True\n    x = "it can\'t"', 0),
         ("!pip install numpy\n!ls\nx = 5", 0),
         ("x = (4\n!= 4)", 0),
-        ("x = int(open('a.txt').read())", 0),
     ],
 )
 def test_a_failure_is_the_students_only_if_a_kernel_would_have_it_too(grade, answer, score):
@@ -129,7 +133,7 @@ def test_a_failure_is_the_students_only_if_a_kernel_would_have_it_too(grade, ans
 
 def test_a_missing_library_leaves_open_only_what_it_may_have_spoilt(grade):
     source = {"answer_1": "x = []", "answer_2": "x.append(4)", "answer_3": "", "test": "assert x"}
-    assert grade(source, answer_2="import absent_library; x.append(4)") == [None]
+    assert grade(source, answer_2="import absent_library; x.append(absent_library.FOUR)") == [None]
     assert grade(source, answer_2="", answer_3="from absent import drive; print(drive)") == [0]
 
 
@@ -145,15 +149,14 @@ def test_a_test_does_not_pass_because_its_command_was_not_run(grade, cells):
     assert grade(cells) == [None]
 
 
-@pytest.mark.parametrize(
-    "cells",
-    [
-        {"test": "score = 1\ntry: score += bool(open('../shared'))\nexcept OSError: pass\nscore"},
-        {"answer": "raise NotImplementedError", "test": "import os\nassert os.path.exists('../shared')"},
-    ],
-)
-def test_points_that_the_source_loses_here_are_not_taken_from_a_student(grade, cells):
-    assert grade(cells) == [None]
+def test_a_later_question_that_reuses_a_name_earns_nothing_for_an_earlier_one(grade):
+    source = {
+        "answer_1": "x = 4",
+        "test_1": "assert x == 4",
+        "answer_2": "x = 2 * 2",
+        "test_2": "assert x == 4",
+    }
+    assert grade(source, answer_1="x = 5") == [0, 2]
 
 
 def test_a_score_that_measures_quality_may_be_short_of_full_in_the_source_too(grade):

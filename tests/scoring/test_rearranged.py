@@ -2,17 +2,18 @@
 
 from contextlib import closing
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.answers.own import own_definitions
-from grader.answers.reading import Unreadable, parse_notebook
+from grader.answers.own import saved_answer
+from grader.answers.reading import parse_notebook
 from grader.answers.recognition import Outline, recognise
 from grader.sandbox.processes import Sandbox
 from grader.scoring.answer_key import AnswerKey
 from grader.scoring.notebook import score_notebook
-from tests.support.quiz import FULL, SETUP, Copy, blank, marks, quiz, squares_after
+from tests.support.quiz import FULL, RIGHT, SETUP, Copy, blank, marks, quiz, squares, squares_after
 
 WEEK = quiz(("shares", "squares"), "week2", "quiz")
 OUTLINES = [Outline.of(each) for each in (quiz(), WEEK)]
@@ -98,12 +99,24 @@ def test_a_malformed_field_costs_at_most_its_cell(score, field, value):
     assert marks(score(Copy().change("squares", **{field: value})).result)["shares"] == FULL["shares"]
 
 
-def test_own_definitions_are_the_written_ones_with_their_helpers(tmp_path):
+@pytest.mark.parametrize(
+    "notebook",
+    [
+        with_helpers(),
+        Copy().add("def squares(x):\n    return -x", before="squares"),
+        Copy().add("def squares(x):\n    return -x"),
+        Copy(squares="def squares(x):\n    return -x").add(RIGHT["squares"]),
+        Copy(squares=None)
+        .add("from numpy import *", "setup")
+        .add("squares = lambda x: power(x, 2)", "squares"),
+    ],
+)
+def test_a_later_week_gets_the_answer_that_was_graded(score, tmp_path, notebook):
     saved, handed_out = tmp_path / "saved.ipynb", tmp_path / "blank.ipynb"
-    saved.write_bytes(bytes(with_helpers().change("shares", source=blank().cell("shares")["source"])))
+    saved.write_bytes(bytes(notebook))
     handed_out.write_bytes(bytes(blank()))
-    functions = own_definitions(saved, handed_out, "course")
-    assert {name: function(-3) for name, function in functions.items()} == {"length": 3, "squares": 9}
-    saved.write_bytes(b"")
-    with pytest.raises(Unreadable):
-        own_definitions(saved, handed_out, "course")
+    source, function = saved_answer(saved, handed_out, squares.practice)
+    exec(source, pasted := {"np": np})
+    assert marks(score(notebook).result) == FULL
+    assert function(-3) == pasted["squares"](-3) == 9
+    assert saved_answer(handed_out, handed_out, squares.practice) == ("", None)

@@ -7,10 +7,10 @@ from typing import Any
 from grader.answers.reading import picture_type
 from grader.notebooks.cells import grade_id
 from grader.notebooks.markup import inert_markdown
+from grader.sandbox.kernel import Json
 from grader.scoring.plain.cards import traceback_text
 from grader.scoring.plain.marks import Tests
 from grader.scoring.plain.matching import Slot
-from grader.scoring.plain.running import Json, Ran
 from grader.scoring.results import Scoresheet
 
 
@@ -37,14 +37,16 @@ def autograded_notebook(blank: Json, slots: Sequence[Slot], tests: Tests, scores
 
 
 def _outputs(slot: Slot, name: str, tests: Tests, scoresheet: Scoresheet) -> list[Json]:
-    ran = tests.run.get(slot, Ran())
     if name in scoresheet.cards:
-        place = f"<p>At line {ran.line} of this cell in the source.</p>" if ran.line and ran.is_secret else ""
+        ran = tests.scored(slot)
+        place = (
+            f"<p>At line {ran.line} of this cell in the source.</p>"
+            if ran and ran.line and ran.is_secret
+            else ""
+        )
         message = scoresheet.result.exercises[name].message
         return [_shown({"text/plain": message, "text/html": scoresheet.cards[name] + place})]
-    if ran.is_secret:
-        ran = tests.showable(slot) if tests.has_run_without_hidden else Ran()
-    outputs = []
+    ran, outputs = tests.already_showable(slot), []
     for output in ran.outputs:
         if "data" in output:
             bundle = output["data"].items()
@@ -53,6 +55,13 @@ def _outputs(slot: Slot, name: str, tests: Tests, scoresheet: Scoresheet) -> lis
             )
         elif "text" in output:
             outputs.append(output)
+    if (
+        slot.cell
+        and slot.is_students
+        and not any("image/png" in output.get("data", ()) for output in outputs)
+    ):
+        # Only an answer that a person marks is drawn here. Other cells keep the figures that were saved.
+        outputs += [_shown({picture_type(figure) or "": figure}) for figure in slot.cell.figures]
     return outputs + ([_shown({"text/plain": traceback_text(ran)})] if ran.error else [])
 
 

@@ -3,19 +3,18 @@
 import re
 from html import escape
 
+from grader.scoring.execution import Ran
 from grader.scoring.plain.marks import Tests
-from grader.scoring.plain.matching import Slot
-from grader.scoring.plain.running import Ran
 from grader.wording import sentence_html
 
 MAX_TEXT = 2000
 ANSI = re.compile(r"\x1b\[[\d;]*m")
 
 
-def explanation(tests: Tests, name: str, answers: list[Slot]) -> tuple[str, str, dict[str, str]]:
-    """A status, a sentence, and texts by title. `answers` are the solution cells that the test follows."""
+def explanation(tests: Tests, name: str) -> tuple[str, str, dict[str, str]]:
+    """A status, a sentence, and texts by title."""
     slot, score, points = tests.slots[name], tests.scores[name], tests.points[name]
-    ran, hidden = tests.run.get(slot), slot.origin.hidden_lines if slot.origin else frozenset()
+    ran, hidden = tests.scored(slot), slot.origin.hidden_lines if slot.origin else frozenset()
     if ran is None:
         return "not_run", "It was not run.", {}
     if score == points and not (ran.error or ran.stopped):
@@ -24,18 +23,17 @@ def explanation(tests: Tests, name: str, answers: list[Slot]) -> tuple[str, str,
         if ran.stopped.failure == "timeout":
             return "too_slow", "It did not finish in time. Is there a loop that never ends?", {}
         return "crashed", "It stopped Python, or used too much memory.", {}
-    is_blank = bool(answers) and not any(each.is_students for each in answers)
     if not ran.error and score is None:
         return "not_run", "Your instructor has to mark this test.", {}
     if not ran.error:
         return "wrong", "It earns a part of the points." if score else "It earns no points.", {}
-    if is_blank and ran.error["ename"] in ("NotImplementedError", "NameError"):
+    if tests.is_unanswered(name):
         return "not_started", "No response.", {}
     shown = Ran() if ran.line in hidden and ran.error["ename"] != "NameError" else tests.showable(slot)
     evidence = {}
     if ran.error["ename"] == "NameError":
-        causes = (tests.showable(each) for each in answers)
-        if cause := next((each for each in causes if each.error), None):
+        causes = map(tests.showable, tests.answers[name])
+        if cause := next((cause for cause in causes if cause.error), None):
             evidence["Your cell stopped here"] = traceback_text(cause)
     if not shown.error:
         return "wrong", "It fails a hidden test.", evidence

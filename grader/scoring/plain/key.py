@@ -41,8 +41,6 @@ class PlainKey:
     cells: list[SourceCell]
     parts: dict[str, Part]
     files: dict[str, bytes]
-    # For the source's own run alone.
-    worked_files: dict[str, bytes]
     cell_seconds: float
     # Otherwise it is a chapter, of which only the tests are graded here.
     is_ordinary: bool
@@ -77,16 +75,12 @@ class PlainKey:
                     is_skipped,
                 )
             )
-        files, worked = (
-            {name: path.read_bytes() for name, path in paths.items()}
-            for paths in (assignment.files, assignment.worked_files)
-        )
+        files = {name: path.read_bytes() for name, path in assignment.files.items()}
         seconds = conventions.cell_seconds
         return cls(
             cells,
             assignment.parts,
             files,
-            worked,
             seconds,
             assignment.is_ordinary,
             assignment.obstacle,
@@ -103,10 +97,7 @@ class PlainKey:
 
     @cached_property
     def digest(self) -> str:
-        files = [
-            {name: hashlib.sha256(content).hexdigest() for name, content in each.items()}
-            for each in (self.files, self.worked_files)
-        ]
+        files = {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
         described = [
             [cell.worked for cell in self.cells],
             files,

@@ -5,11 +5,17 @@ from dataclasses import replace
 from itertools import takewhile
 
 from grader.answers.reading import Cell
+from grader.scoring.plain.key import PlainKey
 from grader.scoring.plain.marks import Tests
 from grader.scoring.plain.matching import Slot
 
 
-def answer_slots(name: str, slots: Sequence[Slot], manual: Sequence[str]) -> list[Slot]:
+def answers_by_name(key: PlainKey, slots: Sequence[Slot]) -> dict[str, list[Slot]]:
+    names = [name for name, part in key.parts.items() if part.kind != "test"]
+    return {name: _answer_slots(name, slots, names) for name in names}
+
+
+def _answer_slots(name: str, slots: Sequence[Slot], manual: Sequence[str]) -> list[Slot]:
     """Its own cells and the student's under them. Failing those, what was typed just above."""
     homes = [at for at, slot in enumerate(slots) if slot.origin and slot.origin.name == name]
     found = [slots[at] for at in homes if slots[at].is_students]
@@ -38,7 +44,7 @@ def question_text(name: str, slots: Sequence[Slot]) -> str:
 def as_run(slot: Slot, tests: Tests) -> Cell:
     """With the outputs that it gave here, or else those that were saved with it."""
     assert slot.cell
-    outputs = tests.showable(slot).outputs if slot.kind == "code" else []
+    outputs = tests.showable(slot).outputs
     return replace(slot.cell, outputs=outputs or slot.cell.outputs)
 
 

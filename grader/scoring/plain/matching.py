@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from grader.answers.reading import Cell
+from grader.answers.statements import statements
 from grader.scoring.plain.key import SourceCell
 
 MIN_LIKENESS = 0.6
@@ -40,6 +41,12 @@ class Slot:
     @property
     def full_text(self) -> str:
         return self.origin.worked if self.origin and self.origin.hidden_lines else self.text
+
+    @property
+    def to_run(self) -> Cell:
+        """With its hidden tests, and with what the student's kernel saved of it."""
+        name = self.origin.name if self.origin else ""
+        return replace(self._content, source=self.full_text, id=name or self._content.id)
 
     @cached_property
     def _content(self) -> Cell:
@@ -86,9 +93,11 @@ def repaired(source: Sequence[SourceCell], submitted: Sequence[Cell]) -> tuple[l
         if origin.role == "test" and not (cells[main].kind == "code" and _is_intact(cells[main], origin)):
             found["The instructor's own test was used where it differs"].append(origin.name)
     ordered = list(slots.values())
-    _restore(source, ordered)
-    if missing := [each.name for each in source if each.name and each not in copies]:
-        found["These cells were missing, and were put back"] = missing
+    missing = _missed([origin for origin in source if origin not in copies], ordered)
+    _restore(source, missing, ordered)
+    if missing:
+        names = dict.fromkeys(origin.name or "given code" for origin in missing)
+        found["These cells were missing, and were put back"] = list(names)
     notes = [f"{what}: {', '.join(names)}." for what, names in found.items()]
     if not had_ids:
         notes.insert(0, "The cells have lost their ids, so the answers were found by their content.")
@@ -175,13 +184,22 @@ def _likeness(first: str, second: str) -> float:
     return SequenceMatcher(None, first.split()[:400], second.split()[:400], autojunk=False).ratio()
 
 
-def _restore(source: Sequence[SourceCell], slots: list[Slot]) -> None:
+def _missed(deleted: list[SourceCell], slots: list[Slot]) -> list[SourceCell]:
+    """Those with a role, and given code that defines a name which no other cell does."""
+    given = [origin for origin in deleted if not origin.name and origin.kind == "code"]
+    kept = [slot.text for slot in slots if slot.kind == "code"] if given else []
+    bound = {name for text in kept for statement in statements(text) for name in statement.binds}
+    needed = [origin for origin in given if any(part.binds - bound for part in statements(origin.blank))]
+    return [origin for origin in deleted if origin.name or origin in needed]
+
+
+def _restore(source: Sequence[SourceCell], missing: list[SourceCell], slots: list[Slot]) -> None:
     """Under the cell that precedes it in the source, and under what the student added there."""
     position = 0
     for origin in source:
         if places := [at for at, slot in enumerate(slots) if slot.origin is origin]:
             position = places[-1] + 1
-        elif origin.name:
+        elif origin in missing:
             # An answer may have been added below its stub, but a set-up cell is needed above the answers.
             while origin.role == "test" and position < len(slots) and not slots[position].origin:
                 position += 1

@@ -1,0 +1,185 @@
+"""A submission's cells, run in order in a confined IPython shell. Every mark comes from here.
+
+The scored run meets the hidden tests. What a student may read comes from a second run of the same cells
+without them, which goes only as far as the feedback needs.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from grader.answers.statements import statements, trimmed
+from grader.answers.work import Located, Work
+from grader.sandbox.kernel import CellRun, Json, Kernel, Surroundings
+from grader.sandbox.processes import Sandbox
+
+
+class OutOfTime(Exception):
+    """The notebook has used up its seconds."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """A cell to run."""
+
+    # Its index in `Work.cells`.
+    cell: int
+    source: str
+    # The source as students have it, where the two differ.
+    without_hidden: str | None = None
+    # Whether a person will look at its figures.
+    draws: bool = False
+
+
+@dataclass(frozen=True)
+class Ran(CellRun):
+    # Of its error: the line of this cell, from 1, and the text of each line on the way down.
+    line: int | None = None
+    trace: tuple[str, ...] = ()
+    # The kernel had met a hidden test by then, so the outputs could quote it.
+    is_secret: bool = False
+
+    @property
+    def error(self) -> Json | None:
+        return next((output for output in self.outputs if output["output_type"] == "error"), None)
+
+    @property
+    def stderr(self) -> str:
+        return "".join(output["text"] for output in self.outputs if output.get("name") == "stderr")
+
+
+class Execution:
+    """The steps of one notebook, and its two runs. Both share one allowance of time."""
+
+    def __init__(
+        self, work: Work, steps: Sequence[Step], sandbox: Sandbox, surroundings: Surroundings, seconds: float
+    ) -> None:
+        self.work, self.steps = work, list(steps)
+        self.sandbox, self.surroundings = sandbox, surroundings
+        self.seconds, self.deadline = seconds, sandbox.seconds + seconds
+        # The cells that stopped a worker, by step and source. An endless loop is waited for only once.
+        self.stops: dict[tuple[int, str], CellRun] = {}
+        self.scored, self.shown = Run(self, with_hidden=True), Run(self, with_hidden=False)
+        self._cells = [step.cell for step in steps]
+        imports = {module for step in steps for part in statements(step.source) for module in part.imports}
+        own = f"{sandbox.setup.package}."
+        given = {module for module in imports & work.handed_out.imports if module.startswith(own)}
+        if not surroundings.is_ordinary:
+            sandbox.preload(
+                sorted(name for name in given if not name.startswith(f"{own}notebook")), trusted=True
+            )
+        sandbox.preload(sorted(imports))
+
+    def close(self) -> None:
+        self.scored.close()
+        self.shown.close()
+
+    def steps_above(self, cell: int) -> int:
+        return bisect_left(self._cells, cell)
+
+    def showable(self, step: int) -> Ran:
+        """What came of a step in a kernel that had met no hidden test. Nothing, if time has run out."""
+        try:
+            if step < len(self.scored.results) and not self.scored.results[step].is_secret:
+                return self.scored.results[step]
+            return self.shown.result(step)
+        except OutOfTime:
+            return Ran()
+
+    def too_far_down(self, needed: Iterable[Located], check: int) -> int:
+        """The first cell that comes too late: for the check, or for a needed cell that lacked a name."""
+        cells = self.scored.latest(self.steps_above(check))
+        errors = ((located.cell, cells[located.cell].error) for located in needed if located.cell in cells)
+        return next((cell + 1 for cell, error in errors if error and error["ename"] == "NameError"), check)
+
+    def run_again(self, cells: Iterable[int]) -> None:
+        """At the end of the run, those of the cells that failed are run again, while that helps."""
+        self.scored.kernel_after(len(self.steps))
+        latest = {step.cell: (step, ran) for step, ran in zip(self.steps, self.scored.results, strict=True)}
+        failed = [latest[cell] for cell in sorted(latest.keys() & set(cells)) if latest[cell][1].error]
+        while failed:
+            tried = [(step, self.scored.result(self.append(step))) for step, _ in failed]
+            if [ran.ended_at for _, ran in tried] == [ran.ended_at for _, ran in failed]:
+                return
+            failed = [(step, ran) for step, ran in tried if ran.error]
+
+    def append(self, step: Step) -> int:
+        self.steps.append(step)
+        return len(self.steps) - 1
+
+
+class Run:
+    """Goes through the steps as far as it is asked to. If its worker is stopped, a new one catches up."""
+
+    def __init__(self, execution: Execution, with_hidden: bool) -> None:
+        self._execution, self._with_hidden = execution, with_hidden
+        # By step, as far as it has gone.
+        self.results: list[Ran] = []
+        self.has_met_hidden = False
+        self._kernel: Kernel | None = None
+        # How many steps the kernel has run.
+        self._count = 0
+
+    def close(self) -> None:
+        if self._kernel:
+            self._kernel.close()
+
+    def result(self, step: int) -> Ran:
+        while len(self.results) <= step:
+            self._advance(step + 1)
+        return self.results[step]
+
+    def kernel_after(self, count: int) -> Kernel:
+        """A kernel that has run just the first `count` steps."""
+        while not (kernel := self._advance(count)).is_alive or self._count < count:
+            pass
+        return kernel
+
+    def latest(self, count: int) -> dict[int, Ran]:
+        """By cell, what last came of it in the first `count` steps."""
+        return {
+            step.cell: ran for step, ran in zip(self._execution.steps, self.results[:count], strict=False)
+        }
+
+    def _advance(self, count: int) -> Kernel:
+        execution = self._execution
+        if execution.sandbox.seconds > execution.deadline:
+            raise OutOfTime
+        if not (self._kernel and self._kernel.is_alive and self._count <= count):
+            self.close()
+            self._kernel, self._count = Kernel(execution.sandbox, execution.surroundings), 0
+        if self._count < count:
+            self._run_step(self._kernel, self._count)
+            self._count += 1
+        return self._kernel
+
+    def _run_step(self, kernel: Kernel, index: int) -> None:
+        """A cell that once stopped a worker ends above that statement, as if it had been interrupted."""
+        execution, source = self._execution, self._source(index)
+        step, stop = execution.steps[index], execution.stops.get((index, source))
+        self.has_met_hidden = self.has_met_hidden or source != self._source(index, with_hidden=False)
+        done = CellRun()
+        if not stop or stop.ended_at > 1:
+            draws = step.draws and not self.has_met_hidden and index >= len(self.results)
+            saved_error = execution.work.cells[step.cell].saved_error
+            done = kernel.run_cell(source, index, stop and stop.ended_at, saved_error, draws)
+        if done.stopped:
+            if stop and done.ended_at >= stop.ended_at:  # only a worker that misreports its line gets here
+                done = CellRun(hindered=done.hindered, ended_at=1, stopped=done.stopped)
+            stop = execution.stops[index, source] = done
+        if stop or index == len(self.results):
+            self.results[index : index + 1] = [self._traced(index, stop or done)]
+
+    def _source(self, index: int, with_hidden: bool | None = None) -> str:
+        step = self._execution.steps[index]
+        is_whole = self._with_hidden if with_hidden is None else with_hidden
+        return step.source if is_whole or step.without_hidden is None else step.without_hidden
+
+    def _traced(self, index: int, done: CellRun) -> Ran:
+        frames = next((output["frames"] for output in done.outputs if "frames" in output), [])
+        places = [(trimmed(self._source(step)), line) for step, line in frames if 0 <= step <= index]
+        trace = tuple(text.strip() for source, line in places for text in source.split("\n")[line - 1 : line])
+        source = self._source(index)
+        blank_lines = source.count("\n") - trimmed(source).count("\n")
+        line = next((line + blank_lines for step, line in frames if step == index), None)
+        return Ran(**vars(done), line=line, trace=trace, is_secret=self.has_met_hidden)
