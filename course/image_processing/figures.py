@@ -55,7 +55,7 @@ def pictures(
 ) -> Any:
     """Pictures of one shape on one grey scale, each under its title."""
     columns = len(images) // rows
-    tall, wide = np.shape(next(iter(images.values())))
+    tall, wide = np.shape(next(iter(images.values())))[:2]
     # In inches. The margins are known, so a layout engine would only double the figure's time.
     left, right, below, above, between = 0.65, 0.15, 0.75, 0.3, 0.2
     width = (WIDTH - left - right - (columns - 1) * between) / columns

@@ -1,0 +1,143 @@
+"""Otsu's threshold."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from course.image_analysis import stand_ins
+from grader.exercise import exercise
+from solutions.image_processing.cases import between
+
+Maker = Callable[[np.random.Generator], np.ndarray]
+
+
+def _with_a_clear_winner(make: Maker) -> Callable[[np.random.Generator], tuple[np.ndarray]]:
+    """No two splits score so nearly alike that rounding errors could decide between them."""
+
+    def draw(rng: np.random.Generator) -> tuple[np.ndarray]:
+        while True:
+            image = make(rng).round().clip(0, 255).astype(np.uint8)
+            splits = [(image[image <= t], image[image > t]) for t in np.unique(image)[:-1]]
+            scores = sorted(low.size * high.size * (low.mean() - high.mean()) ** 2 for low, high in splits)
+            if scores[-2] < 0.9999 * scores[-1]:
+                return (image,)
+
+    return draw
+
+
+def _two_humps(rng: np.random.Generator, bright_share: float) -> np.ndarray:
+    is_bright = rng.random((9, 12)) < bright_share
+    return rng.normal(between(rng, 50, 90) + 90 * is_bright, np.where(is_bright, 35, 18))
+
+
+def _at_an_end(rng: np.random.Generator) -> np.ndarray:
+    """Three neighbouring levels, so that the best threshold is among the first or the last possible."""
+    levels = rng.choice(3, (5, 7), p=[0.5, 0.15, 0.35])
+    return levels if rng.random() < 0.5 else 255 - levels
+
+
+@exercise(
+    points=4,
+    example=(np.array([[1, 1, 1], [3, 7, 11]], dtype=np.uint8),),
+    cases={
+        "two humps": _with_a_clear_winner(lambda rng: _two_humps(rng, 0.5)),
+        "a small bright class": _with_a_clear_winner(lambda rng: _two_humps(rng, 0.15)),
+        "few levels, far apart": _with_a_clear_winner(
+            lambda rng: rng.choice(rng.choice(np.arange(20, 240), 5, replace=False), (7, 5))
+        ),
+        "nearly black or nearly white": _with_a_clear_winner(_at_an_end),
+    },
+    hints=(
+        "Try every threshold, score it, and keep the first of the best. Pass over one that leaves a class empty.",
+        "The score is $w_0 w_1 (\\mu_0 - \\mu_1)^2$, where class 0 is `image[image <= t]` "
+        "and $w_0$ is its share of the pixels.",
+        "For speed, work on `counts = np.bincount(image.ravel(), minlength=256)`. `np.cumsum(counts)` is the "
+        "size of class 0 for every $t$, and `np.cumsum(counts * np.arange(256))` the sum of its levels.",
+    ),
+    forbid=("skimage.filters", "cv2"),
+    library=stand_ins.otsu_threshold,
+)
+def otsu_threshold(image: np.ndarray) -> int:
+    """Return the level t that maximises the between-class variance of the pixels <= t and those > t.
+
+    If several do, return the smallest. The image is uint8, and has at least two different levels.
+    """
+    levels, counts = np.unique(image, return_counts=True)
+    totals = counts * levels
+    # The brightest level would leave class 1 empty.
+    n0, sum0 = np.cumsum(counts)[:-1], np.cumsum(totals)[:-1]
+    n1, sum1 = image.size - n0, totals.sum() - sum0
+    between_classes = n0 * n1 * (sum0 / n0 - sum1 / n1) ** 2  # times the square of image.size
+    return int(levels[np.argmax(between_classes)])
+
+
+@otsu_threshold.alternative
+def least_within_classes(image: np.ndarray) -> int:
+    best, least = 0, np.inf
+    for t in range(256):
+        dark, bright = image[image <= t], image[image > t]
+        if (
+            dark.size
+            and bright.size
+            and (within := dark.size * dark.var() + bright.size * bright.var()) < least
+        ):
+            best, least = t, within
+    return best
+
+
+@otsu_threshold.alternative
+def from_the_histogram(image: np.ndarray) -> np.intp:
+    counts = np.bincount(image.ravel(), minlength=256)
+    n0, sum0 = np.cumsum(counts), np.cumsum(counts * np.arange(256))
+    return np.argmax((sum0[-1] * n0 - image.size * sum0) ** 2.0 / np.maximum(n0 * (image.size - n0), 1))
+
+
+@otsu_threshold.mistake(
+    "This threshold only puts the two means farthest apart, which favours splitting off a few extreme pixels. "
+    "Multiply by both classes' shares, w₀w₁."
+)
+def unweighted(image: np.ndarray) -> int:
+    return int(max(np.unique(image)[:-1], key=lambda t: image[image > t].mean() - image[image <= t].mean()))
+
+
+@otsu_threshold.mistake(
+    "This threshold is best for w₀w₁|μ₀ − μ₁|. The gap between the means must be squared."
+)
+def gap_not_squared(image: np.ndarray) -> int:
+    levels = np.unique(image)[:-1]
+    splits = [(image[image <= t], image[image > t]) for t in levels]
+    return int(levels[np.argmax([a.size * b.size * (b.mean() - a.mean()) for a, b in splits])])
+
+
+@otsu_threshold.mistake(
+    "This threshold leaves a class empty. Such a class has the mean NaN, which `np.argmax` takes for "
+    "the largest value. Pass over those thresholds."
+)
+def empty_class(image: np.ndarray) -> int:
+    splits = [(image[image <= t], image[image > t]) for t in range(256)]
+    return int(np.argmax([a.size * b.size * (a.mean() - b.mean()) ** 2 for a, b in splits]))
+
+
+@otsu_threshold.mistake(
+    "The threshold is one too high, as when class 0 is the pixels below t. Level t itself belongs to class 0.",
+    share=0.5,
+)
+def below_t(image: np.ndarray) -> int:
+    levels = np.unique(image)[:-1]
+    splits = [(image[image <= t], image[image > t]) for t in levels]
+    return int(levels[np.argmax([a.size * b.size * (b.mean() - a.mean()) ** 2 for a, b in splits])]) + 1
+
+
+@otsu_threshold.mistake(
+    "The split is right, but this is the largest of the thresholds that give it. Return the smallest.",
+    share=0.5,
+)
+def last_of_the_best(image: np.ndarray) -> int:
+    levels = np.unique(image)[1:]
+    splits = [(image[image < t], image[image >= t]) for t in levels]
+    return int(levels[np.argmax([a.size * b.size * (b.mean() - a.mean()) ** 2 for a, b in splits])]) - 1
+
+
+@otsu_threshold.mistake("This is the picture's mean level. Score every threshold, and return the best.")
+def mean_level(image: np.ndarray) -> int:
+    return int(image.mean())
