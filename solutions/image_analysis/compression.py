@@ -25,7 +25,10 @@ from solutions.image_processing.cases import between
     library=stand_ins.dct_matrix,
 )
 def dct_matrix(n: int) -> np.ndarray:
-    """Return the n × n orthonormal DCT matrix C, with a row for each frequency u and a column for each pixel m."""
+    """Return the n × n orthonormal DCT matrix C.
+
+    It has a row for each frequency u, and a column for each pixel m.
+    """
     u, m = np.arange(n)[:, None], np.arange(n)
     C = np.sqrt(2 / n) * np.cos(np.pi * u * (m + 0.5) / n)
     C[0] = np.sqrt(1 / n)

@@ -74,7 +74,7 @@ def rows_count_upwards(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @sobel.mistake(
-    "The two results have changed places. `d_rows` comes first, and compares the row below with the one above.",
+    "The two results have changed places. `d_rows` comes first: the row below minus the one above.",
     share=0.5,
 )
 def axes_swapped(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -121,7 +121,7 @@ def _beside_a_stray(rng: np.random.Generator, chain: np.ndarray) -> tuple[np.nda
     weak[:, -1] = True
     magnitude = np.where(weak, floats(rng, weak.shape, 0.35, 0.55), floats(rng, weak.shape, 0, 0.25))
     magnitude[0, 0] = 0.9
-    return np.rot90(magnitude, rng.integers(4)).copy(), 0.3, 0.6
+    return np.rot90(magnitude, int(rng.integers(4))).copy(), 0.3, 0.6
 
 
 def _zigzag(rng: np.random.Generator) -> np.ndarray:

@@ -60,31 +60,36 @@ def erode(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
 @erode.alternative
 def fits_in_each_window(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
     padded = np.pad(mask, [(side // 2, side // 2) for side in footprint.shape])
-    return np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)[:, :, footprint].all(axis=2)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)
+    return np.all(windows[:, :, footprint], axis=2)
 
 
 @erode.mistake("This is dilation: one True pixel under the footprint is enough. Erosion needs all of them.")
 def dilates(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
     padded = np.pad(mask, [(side // 2, side // 2) for side in footprint.shape])
-    return np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)[:, :, footprint].any(axis=2)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)
+    return np.any(windows[:, :, footprint], axis=2)
 
 
 @erode.mistake("The footprint reaches round to the opposite border, as with `np.roll`. Pad with False.")
 def erosion_wraps(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
     padded = np.pad(mask, [(side // 2, side // 2) for side in footprint.shape], "wrap")
-    return np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)[:, :, footprint].all(axis=2)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)
+    return np.all(windows[:, :, footprint], axis=2)
 
 
 @erode.mistake("Pixels survive where the footprint sticks out of the picture. Outside, everything is False.")
 def true_outside(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
     padded = np.pad(mask, [(side // 2, side // 2) for side in footprint.shape], constant_values=True)
-    return np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)[:, :, footprint].all(axis=2)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)
+    return np.all(windows[:, :, footprint], axis=2)
 
 
 @erode.mistake("The whole rectangle round the footprint has to fit. Look only under its True entries.")
 def erodes_by_the_rectangle(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
     padded = np.pad(mask, [(side // 2, side // 2) for side in footprint.shape])
-    return np.lib.stride_tricks.sliding_window_view(padded, footprint.shape).all(axis=(2, 3))
+    windows = np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)
+    return np.all(windows, axis=(2, 3))
 
 
 @erode.mistake(
@@ -93,7 +98,8 @@ def erodes_by_the_rectangle(mask: np.ndarray, footprint: np.ndarray) -> np.ndarr
 )
 def false_entries_fail(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
     padded = np.pad(mask, [(side // 2, side // 2) for side in footprint.shape])
-    return (np.lib.stride_tricks.sliding_window_view(padded, footprint.shape) & footprint).all(axis=(2, 3))
+    windows = np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)
+    return np.all(windows & footprint, axis=(2, 3))
 
 
 @exercise(
@@ -134,13 +140,15 @@ def stamps(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
 @dilate.mistake("This is erosion: all pixels under the footprint must be True. For dilation one is enough.")
 def erodes(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
     padded = np.pad(mask, [(side // 2, side // 2) for side in footprint.shape])
-    return np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)[:, :, footprint].all(axis=2)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)
+    return np.all(windows[:, :, footprint], axis=2)
 
 
 @dilate.mistake("An object grows out of one border and in at the other, as with `np.roll`. Pad with False.")
 def dilation_wraps(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
     padded = np.pad(mask, [(side // 2, side // 2) for side in footprint.shape], "wrap")
-    return np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)[:, :, footprint].any(axis=2)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)
+    return np.any(windows[:, :, footprint], axis=2)
 
 
 @dilate.mistake(
@@ -154,4 +162,5 @@ def erodes_the_background(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray
 @dilate.mistake("Each pixel grows into the whole rectangle round the footprint. Use only its True entries.")
 def dilates_by_the_rectangle(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
     padded = np.pad(mask, [(side // 2, side // 2) for side in footprint.shape])
-    return np.lib.stride_tricks.sliding_window_view(padded, footprint.shape).any(axis=(2, 3))
+    windows = np.lib.stride_tricks.sliding_window_view(padded, footprint.shape)
+    return np.any(windows, axis=(2, 3))

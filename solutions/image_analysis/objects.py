@@ -31,12 +31,12 @@ def _many(rng: np.random.Generator) -> np.ndarray:
         "hundreds of objects": lambda rng: (_many(rng),),
     },
     hints=(
-        "Go through the pixels in reading order. At each True pixel that has no label yet, take the next number, "
-        "and give it to that whole object before you go on.",
+        "Go through the pixels in reading order. At each True pixel that has no label yet, take the next "
+        "number, and give it to that whole object before you go on.",
         "Keep a list of pixels whose neighbours you have yet to look at. Take one off. Each of its four "
         "neighbours that is inside the picture, True and unlabelled gets the number, and joins the list.",
-        "`np.argwhere(mask)` lists the True pixels in reading order. Use `while waiting:` with `waiting.pop()` "
-        "and `waiting.append(...)`. Test `0 <= j < M` yourself, since the index −1 raises no error.",
+        "`np.argwhere(mask)` lists the True pixels in reading order. Use `while waiting:` with "
+        "`waiting.pop()` and `waiting.append(...)`. Test `0 <= j < M` yourself: index −1 raises no error.",
     ),
     forbid=("scipy.ndimage.label", "scipy.ndimage.binary_*", "scipy.sparse.csgraph", "skimage", "cv2"),
     kinds="iu",
@@ -210,7 +210,7 @@ def misses_the_last(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @measure_objects.mistake(
-    "Where there is no background, object 1 is missing. The smallest label need not be 0, so do not just skip it."
+    "Where there is no background, object 1 is missing. The smallest label need not be 0."
 )
 def skips_the_smallest_label(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     objects = [np.argwhere(labels == number) for number in np.unique(labels)[1:]]

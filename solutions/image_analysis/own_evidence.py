@@ -42,7 +42,7 @@ def judge(evidence: Variant, key: Any, corner: np.ndarray, step: float) -> Findi
     if not (corner % 8 == true_corner).all():
         if (corner[::-1] % 8 == true_corner).all():
             return Finding(0.25 + 0.5 * (step == true_step), "`corner` is (column, row). Put the row first.")
-        return Finding(0, "No block starts at `corner`. At the right one, most coefficients are nearly 0.")
+        return Finding(0, "No block starts at `corner`. At the right one, many coefficients are nearly 0.")
     if step == true_step:
         return Finding(1, "You have found the grid and the step. The picture remembers its compression.")
     if step > 0 and true_step % step == 0:
@@ -64,7 +64,7 @@ def judge(evidence: Variant, key: Any, corner: np.ndarray, step: float) -> Findi
     present=own_data.show_evidence,
     judge=judge,
     hints=[
-        "On the true grid, the DCT gives back what was stored: multiples of the step, most of them 0. "
+        "On the true grid, the DCT gives back what was stored: multiples of the step, many of them 0. "
         "Rounding the pixels has moved each by less than about 1.",
         "For each of the 64 corners, cut out `evidence.image[row:row + 32, column:column + 32]`, "
         "take `C @ to_blocks(...) @ C.T`, and count the coefficients whose magnitude is below 1.",

@@ -139,7 +139,8 @@ def drops_pixels(image: np.ndarray, factor: int) -> np.ndarray:
 
 @downsample.mistake("Sums above 255 wrap round, as they do in `uint8`. Convert to float before adding.")
 def adds_in_uint8(image: np.ndarray, factor: int) -> np.ndarray:
-    return sum(image[j::factor, k::factor] for j, k in np.ndindex(factor, factor)) / np.float64(factor**2)
+    parts = [image[j::factor, k::factor] for j, k in np.ndindex(factor, factor)]
+    return np.sum(parts, axis=0, dtype=image.dtype) / factor**2
 
 
 @downsample.mistake("These are the blocks' sums. A block has factor² pixels, so divide by that.")

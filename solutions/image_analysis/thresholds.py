@@ -48,7 +48,7 @@ def _at_an_end(rng: np.random.Generator) -> np.ndarray:
         "nearly black or nearly white": _with_a_clear_winner(_at_an_end),
     },
     hints=(
-        "Try every threshold, score it, and keep the first of the best. Pass over one that leaves a class empty.",
+        "Score every threshold, and keep the first of the best. Pass over any that leaves a class empty.",
         "The score is $w_0 w_1 (\\mu_0 - \\mu_1)^2$, where class 0 is `image[image <= t]` "
         "and $w_0$ is its share of the pixels.",
         "For speed, work on `counts = np.bincount(image.ravel(), minlength=256)`. `np.cumsum(counts)` is the "
@@ -93,8 +93,8 @@ def from_the_histogram(image: np.ndarray) -> np.intp:
 
 
 @otsu_threshold.mistake(
-    "This threshold only puts the two means farthest apart, which favours splitting off a few extreme pixels. "
-    "Multiply by both classes' shares, w₀w₁."
+    "This threshold only puts the two means farthest apart, which favours splitting off a few extreme "
+    "pixels. Multiply by both classes' shares, w₀w₁."
 )
 def unweighted(image: np.ndarray) -> int:
     return int(max(np.unique(image)[:-1], key=lambda t: image[image > t].mean() - image[image <= t].mean()))
@@ -119,7 +119,7 @@ def empty_class(image: np.ndarray) -> int:
 
 
 @otsu_threshold.mistake(
-    "The threshold is one too high, as when class 0 is the pixels below t. Level t itself belongs to class 0.",
+    "The threshold is one too high, as when class 0 is the pixels below t. Level t belongs to it too.",
     share=0.5,
 )
 def below_t(image: np.ndarray) -> int:

@@ -1,19 +1,17 @@
 """Each figure's point, the numbers in the prose, and the explorers, on the notebook's own variables."""
 
-import io
 import re
 
 import nbformat
 import numpy as np
 import pytest
-from PIL import Image
 
 from course import COURSE
-from course.explore import PhotoPicker
 from course.image_processing import shake
 from course.image_processing.explorers.restoration import ALREADY_SHAKEN, SIMULATE
 from course.image_processing.shake import aligned, psnr
 from grader.notebooks import catalogue
+from tests.support.explorers import borrowed, move, shown, upload
 from tests.support.notebooks import empty_notebook, prose, running
 
 CHAPTER = "01_image_processing"
@@ -213,31 +211,8 @@ def test_randomising_fills_the_gaps_between_bands(run):
 
 @pytest.fixture
 def explorer(run, request):
-    """The explorer that the test's name begins with, put back afterwards."""
-    found = next(each for name, each in run.explorers.items() if request.node.name.startswith(f"test_{name}"))
-    knobs = [each.menu if isinstance(each, PhotoPicker) else each for each in found.controls.values()]
-    values = [knob.value for knob in knobs]
-    yield found
-    for knob, value in zip(knobs, values, strict=True):
-        knob.value = value
-
-
-def move(explorer, **values):
-    """Returns the numbers in the read-out."""
-    for name, value in values.items():
-        explorer.controls[name].value = value
-    assert not explorer.screen.failed, explorer.screen.readout
-    return [float(each) for each in re.findall(r"-?\d+\.?\d*(?:e-\d+)?", explorer.screen.readout)]
-
-
-def shown(explorer, panel):
-    return np.asarray(explorer.figure.axes[panel].images[0].get_array())
-
-
-def upload(explorer, pixels):
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "png")
-    explorer.controls["photo"].use_file("mine.png", file.getvalue())
+    with borrowed(run, request.node.name) as found:
+        yield found
 
 
 def test_point_spread_turns_a_lamp_into_the_psf(explorer):

@@ -143,12 +143,10 @@ def test_sections_are_listed_with_their_points(course):
 def test_the_guides_term_hands_out_every_part_once():
     (plan,) = [each for each in fenced("term.md", "sh") if "week2" in each]
     lines = re.findall(r"release (\d)(?: --sections (\S+))? --name (\w+)", plan)
-    parts = [
-        part for chapter, chosen, name in lines for part in compose(CHAPTERS, chapter, chosen, name, []).parts
-    ]
-    assert parts == [
-        part for chapter in CHAPTERS for part in compose(CHAPTERS, chapter.name, None, "w", []).parts
-    ]
+    for chapter in CHAPTERS:
+        weeks = [compose(CHAPTERS, *line, []) for line in lines if chapter.name.startswith(f"0{line[0]}")]
+        whole = compose(CHAPTERS, chapter.name, None, "w", []).parts if chapter.parts else []
+        assert [part for week in weeks for part in week.parts] == list(whole)
 
 
 def test_a_handout_installs_a_new_dependency_but_not_the_instructors(tmp_path):

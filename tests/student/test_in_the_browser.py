@@ -12,7 +12,7 @@ from grader.notebooks import catalogue
 from tests.support.lab import Notebook, chromium, jupyterlab
 
 pytestmark = pytest.mark.slow
-UPLOADS = {"01": 3, "02": 1}
+UPLOADS = {"01": 3, "02": 1, "04": 8}
 
 
 @pytest.fixture(scope="module")

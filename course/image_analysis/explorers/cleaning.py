@@ -10,16 +10,9 @@ from course.image_analysis.explorers.frames import frames, picker, whole_blocks
 from course.image_processing.shake import psnr
 from course.yours import yours
 
-RECIPES = {
-    "mean of R, G, B": (1 / 3,) * 3,
-    "red alone": (1, 0, 0),
-    "green alone": (0, 1, 0),
-    "blue alone": (0, 0, 1),
-}
-
 
 def greys() -> Explorer:
-    figure, (colour, weighted, other) = frames("Colour", "to_grey", "The other recipe")
+    figure, (colour, weighted, other) = frames("Colour", "to_grey", "The sliders' weights")
 
     @yours.remembering(1)
     def draw_grey(photo: Photo) -> np.ndarray:
@@ -28,20 +21,22 @@ def greys() -> Explorer:
         weighted.show(grey)
         return grey
 
-    def update(photo: Photo, recipe: str) -> str:
-        mixed = photo.pixels @ np.array(RECIPES[recipe]) / 255
+    def update(photo: Photo, red: int, green: int, blue: int) -> str:
+        weights = np.array([red, green, blue]) / max(red + green + blue, 1)
+        mixed = photo.pixels @ weights / 255
         gaps = 255 * abs(mixed - draw_grey(photo))
         other.show(mixed)
         return (
+            f"The sliders give {weights[0]:.2f} R + {weights[1]:.2f} G + {weights[2]:.2f} B. "
             f"The two greys differ by {gaps.mean():.0f} levels on average, and by {gaps.max():.0f} at most."
         )
 
     controls = {
         "photo": picker(["colour chart", "coffee", "cat", "astronaut"], colour=True),
-        "recipe": choice("the other recipe", RECIPES),
+        **{name: slider(f"parts of {name}", 0, 10, 1) for name in ("red", "green", "blue")},
     }
     return Explorer(
-        figure, update, controls, "A colour picture, its weighted grey, and another recipe's grey."
+        figure, update, controls, "A colour picture, its weighted grey, and a grey with adjustable weights."
     )
 
 
@@ -59,8 +54,8 @@ def shrinking() -> Explorer:
         for frame, small in ((dropped, kept), (averaged, means)):
             frame.show(small.repeat(factor, axis=0).repeat(factor, axis=1))
         return (
-            f"{len(kept)} × {kept.shape[1]} pixels can hold stripes that repeat every {2 * factor} old pixels, "
-            f"and no finer. Standard deviation: {image.std():.2f} at full size, {kept.std():.2f} dropped, "
+            f"{len(kept)} × {kept.shape[1]} pixels can hold no period below {2 * factor} old pixels. "
+            f"Standard deviation: {image.std():.2f} at full size, {kept.std():.2f} dropped, "
             f"{means.std():.2f} averaged."
         )
 
@@ -96,7 +91,8 @@ def denoising(smooth: Callable[[np.ndarray, float], np.ndarray]) -> Explorer:
     def update(photo: Photo, noise: str, amount: float, sigma: float, size: int) -> str:
         clean, noisy = draw_noisy(photo, noise, amount)
         return (
-            f"PSNR: noisy {psnr(noisy, clean):.1f} dB, Gaussian {draw_gaussian(photo, noise, amount, sigma):.1f} dB, "
+            f"PSNR: noisy {psnr(noisy, clean):.1f} dB, "
+            f"Gaussian {draw_gaussian(photo, noise, amount, sigma):.1f} dB, "
             f"median {draw_median(photo, noise, amount, size):.1f} dB."
         )
 

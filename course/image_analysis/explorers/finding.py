@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from course.explore import Explorer, Photo, choice, slider, toggle
+from course.explore import Explorer, Photo, choice, percent, slider, toggle
 from course.image_analysis import figures, scenes
 from course.image_analysis.explorers.frames import chart, frames, picker
 from course.style import RED
@@ -83,7 +83,7 @@ def thresholding(above_surroundings: Arrays) -> Explorer:
         image, t = draw_shaded(photo, shadow)
         mask = image > t if method == "Otsu" else above_surroundings(image, window) > offset
         after.show(mask)
-        return f"Otsu's threshold is {t}. In the mask, {mask.mean():.0%} of the pixels are white."
+        return f"Otsu's threshold is {t}. In the mask, {percent(mask.mean(), 0)} of the pixels are white."
 
     controls = {
         "photo": picker(["text", "coins", "books"]),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from course.explore import Explorer, Photo, choice, slider
+from course.explore import Explorer, Photo, percent, slider
 from course.image_analysis.explorers.frames import chart, frames, picker, whole_blocks
 from course.image_processing.shake import psnr
 from course.yours import yours
@@ -68,12 +68,12 @@ def compression(
         after.show(decoded / 255)
         error.show(0.5 + 4 * (decoded - image) / 255)
         return (
-            f"{np.mean(stored == 0):.0%} of the stored numbers are 0. About {bits(stored):.2f} bits a pixel, "
-            f"and a PSNR of {psnr(decoded / 255, image / 255):.1f} dB."
+            f"{percent(np.mean(stored == 0), 0)} of the stored numbers are 0. "
+            f"About {bits(stored):.2f} bits a pixel, and a PSNR of {psnr(decoded / 255, image / 255):.1f} dB."
         )
 
     controls = {
         "photo": picker(["camera", "cat", "gravel", "books"]),
-        "step": choice("step", [2, 5, 10, 20, 40, 80, 160], 20),
+        "step": slider("step", 5, 160, 20, step=5),
     }
     return Explorer(figure, update, controls, "A photograph, its compressed version, and their difference.")
