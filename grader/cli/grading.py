@@ -65,7 +65,7 @@ def grade(
         report.results, {each.key.student: each.name for each in report.standings}, report.notes
     )
     terminal.print_lines(changes.listing(CourseFolder(out), since=started))
-    terminal.print_lines(source_questions.open_question(CourseFolder(out), str(out)))
+    terminal.print_lines(source_questions.open_question(CourseFolder(out), report.results, str(out)))
     if report.why_nobody:
         terminal.print_lines([f"Nobody could be graded. {report.why_nobody}"])  # it may quote a student
         raise typer.Exit(1)

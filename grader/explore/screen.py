@@ -12,7 +12,10 @@ from PIL import Image
 from grader.student.display import picture_html
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
-WAKE = "This is a saved picture. To move the controls, run the set-up cell at the top, then this cell."
+WAKE = (
+    "This is a saved picture. "
+    "To move the controls, select this cell, choose Run → Run All Above Selected Cell, then run this cell."
+)
 # A reopened notebook has lost its widgets, and JupyterLab would print an error for each. An untrusted one
 # loses this style, but does not try to show widgets either.
 STYLE = """<style>

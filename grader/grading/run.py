@@ -143,7 +143,7 @@ def _why_nobody(standings: Sequence[Standing], folder: CourseFolder) -> str:
     handed_in = [standing.result for standing in standings if standing.attempts]
     causes = Counter(result.notes[-1] for result in handed_in if result.notes)
     why = causes.most_common(1)[0][0] if causes else "No notebook was handed in."
-    if not any(folder.step("source").glob("*/*.ipynb")):
+    if not folder.has_sources:
         why += f" {folder.step('source')} holds no assignment. Is --out the course folder?"
     return why
 

@@ -34,11 +34,11 @@ class SourceCheck:
     def save(self, name: str, scoresheet: Scoresheet) -> None:
         if scoresheet.result.score is None:
             return  # the grader failed, and the next run tries again
-        errors, causes = {}, {doubt.part: " ".join(doubt.evidence.values()) for doubt in scoresheet.doubts}
+        errors = {}
         for test, points in self.waiting[name].tests.items():
             part = scoresheet.result.exercises[test]
             # A source may hold stubs in place of solutions, and then proves nothing.
             if (part.score or 0) < points and part.status != "not_started":
-                errors[test] = causes.get(test) or part.message
+                errors[test] = scoresheet.errors.get(test) or part.message
         with self._folder.transaction() as db:
             source_tests.save(db, name, self._backlog.bases[name], errors)

@@ -11,7 +11,7 @@ from grader.marking.entry import Entry
 from grader.marking.ordering import similar_first
 from grader.marking.questions import Question, questions
 from grader.notebooks.assignment import Assignment
-from grader.records import database, details, gradebook, rubrics
+from grader.records import database, details, gradebook, rubrics, source_tests
 from grader.records.attempts import Attempt, Key
 from grader.records.database import Database
 from grader.records.details import Detail
@@ -86,6 +86,10 @@ class Classroom:
         if (notebook, part) not in self.questions:
             raise LookupError(f"{notebook} has no part called {part}.")
         return self.questions[notebook, part]
+
+    def source_questions(self, db: Database) -> list[source_tests.FailedTest]:
+        results = (standing.result for standing in self.standings.values())
+        return source_tests.worth_asking(source_tests.read(db), results)
 
     def rubric(self, db: Database, question: Question) -> rubrics.Rubric:
         return rubrics.read(db).get((question.notebook, question.name), question.declared_rubric)

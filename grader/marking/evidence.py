@@ -26,11 +26,14 @@ class Doubts(Page):
     def values(self, db: Database) -> dict[str, Any]:
         found = self.room.in_alias_order()
         page = self.paged([(each, doubt) for each in found for doubt in each.doubts if doubt.kind != "falls"])
-        falls = regrades.waiting(found)
+        falls, failed = regrades.waiting(found), source_tests.of_assignment(db, self.room.assignment)
         return page | {
             "entries": [(each, doubt, list(self._rows(each, doubt))) for each, doubt in page["entries"]],
             "falls": [(self.room.standings[fall.key], fall) for fall in falls],
-            "source_tests": source_tests.of_assignment(db, self.room.assignment),
+            "source_tests": [
+                *self.room.source_questions(db),
+                *(test for test in failed if test.decision != "ask"),
+            ],
             "seen_falls": version(falls),
             "settled": [(each, doubt) for each in found for doubt in each.settled],
             "ungraded": [each for each in found if each.result.status in ("unreadable", "error")],

@@ -14,7 +14,7 @@ from grader.marking.handler import Handler
 from grader.marking.questions import Question
 from grader.notebooks.mathematics import math_css
 from grader.notebooks.naming import split_name
-from grader.records import details, groups, history, markers, rubrics, source_tests
+from grader.records import details, groups, history, markers, rubrics
 from grader.records.attempts import Attempt, Key
 from grader.records.database import Database
 from grader.records.standing import Standing
@@ -34,9 +34,7 @@ class Page(Handler):
     def get(self) -> None:
         with self.room.session(thorough=True) as db:
             doubts = sum(len(each.doubts) for each in self.room.standings.values())
-            doubts += sum(
-                test.decision == "ask" for test in source_tests.of_assignment(db, self.room.assignment)
-            )
+            doubts += len(self.room.source_questions(db))
             page = self.html(
                 f"{self.template}.html", tab=self.template, open_doubts=doubts, **self.values(db)
             )

@@ -50,6 +50,10 @@ class CourseFolder(Paths):
         backups.back_up(self.root, self.path, command)
 
     @property
+    def has_sources(self) -> bool:
+        return any(self.step("source").glob("*/*.ipynb"))
+
+    @property
     def was_used(self) -> bool:
         signs = (self.path, "results.json", *SIGNS_OF_GRADING)
         return any((self.root / name).exists() for name in signs) or bool(backups.listed(self.root))
@@ -76,7 +80,8 @@ class CourseFolder(Paths):
 
     def create(self) -> None:
         """Whatever of a course folder is not there yet. Hold the lock."""
-        if not (self.root / CONFIG_NAME).exists():
+        # A course that has done without one may rely on Jupyter's, which ours would override.
+        if not (self.root / CONFIG_NAME).exists() and not self.has_sources:
             write_whole(self.root / CONFIG_NAME, CONFIG.encode())
         for step in STEPS:
             self.step(step).mkdir(parents=True, exist_ok=True)
@@ -200,7 +205,7 @@ class CourseFolder(Paths):
             (self.root / name).exists() for name in (CONFIG_NAME, "gradebook.db")
         ):
             names = {path.name for path in self.root.iterdir() if not path.name.startswith(".")} - HARMLESS
-            if names and not backups.listed(self.root):
+            if names and not backups.listed(self.root) and not self.has_sources:
                 raise FolderError(
                     f"{self.root} holds other files, such as {min(names)}, and is not a course folder. "
                     "Name a new or empty folder."

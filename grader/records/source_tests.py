@@ -4,14 +4,14 @@ A student who passes such a test keeps its points, and one who left it blank get
 mark waits until the instructor decides.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from grader.records import history
 from grader.records.attempts import Attempt, Key
 from grader.records.database import Database, set_setting, setting
-from grader.scoring.results import ExerciseResult
+from grader.scoring.results import ExerciseResult, Result
 
 # "count": a failure costs its points, as in nbgrader. "award": every answer gets them. "ask": not decided.
 Decision = Literal["count", "award", "ask"]
@@ -46,6 +46,13 @@ def read(db: Database, notebook: str | None = None) -> list[FailedTest]:
         [notebook],
     )
     return [FailedTest(*row) for row in rows]
+
+
+def worth_asking(tests: Iterable[FailedTest], results: Iterable[Result]) -> list[FailedTest]:
+    """The undecided ones on which some student's mark waits."""
+    tests = [test for test in tests if test.decision == "ask"]
+    waiting = {(result.notebook, name) for result in (results if tests else ()) for name in result.awaiting}
+    return [test for test in tests if (test.notebook, test.name) in waiting]
 
 
 def named(db: Database, notebook: str, name: str) -> FailedTest:

@@ -26,7 +26,8 @@ def write_synthetic_class(course: Course, wanted: str, root: Path, folder: Cours
     root.mkdir(parents=True, exist_ok=True)
     marker.write_text(NOTICE, encoding="utf-8")
     with folder.locked("release"):
-        folder.install(warm_up := synthetic_nbgrader.write_source(folder.root / "source"))
+        folder.create()
+        folder.install(warm_up := synthetic_nbgrader.write_source(folder.step("source")))
         week, _ = hand_out(folder, week, None, None, None)
     write = partial(
         write_class, week, phrases=course_phrases(course), own_cells=cache(partial(answer_cells, week))

@@ -7,16 +7,17 @@ from grader.notebooks.naming import CONFIG_NAME, split_name
 from grader.records import history, source_tests
 from grader.records.folder import CourseFolder, pick
 from grader.records.source_tests import OUTCOMES, Decision, FailedTest
+from grader.scoring.results import Result
 from grader.views.publishing import publish
 from grader.wording import counted
 
 MAX_ERROR_CHARACTERS = 200
 
 
-def open_question(folder: CourseFolder, out: str) -> list[str]:
-    """In lines. There are none while nothing is undecided. `out` is the folder as the instructor typed it."""
+def open_question(folder: CourseFolder, results: Sequence[Result], out: str) -> list[str]:
+    """In lines. There are none unless a mark waits. `out` is the folder as the instructor typed it."""
     with folder.reading() as db:
-        undecided = [test for test in source_tests.read(db) if test.decision == "ask"]
+        undecided = source_tests.worth_asking(source_tests.read(db), results)
     if not undecided:
         return []
     by_cause = defaultdict(list)

@@ -62,7 +62,7 @@ def test_write_an_answer_save_shut_down_and_reopen(lab):
     explorer = notebook.cell("explorers.brightness")
     for _ in ("reopened", "restarted"):
         expect(explorer.locator(".explorer-still img")).to_be_visible()
-        expect(explorer.get_by_text("run the set-up cell at the top, then this cell")).to_be_visible()
+        expect(explorer.get_by_text("Run All Above Selected Cell, then run this cell")).to_be_visible()
         page.wait_for_timeout(1000)  # JupyterLab looks for the widget first
         assert "widget" not in explorer.inner_text()
         expect(explorer.locator(".noUi-handle")).to_be_hidden()

@@ -107,6 +107,13 @@ def test_a_time_limit_counts_under_the_names_that_nbgrader_reads(course, tmp_pat
     assert ordinary.assignments(tmp_path)[0].conventions.cell_seconds == seconds
 
 
+def test_a_cell_is_stopped_at_the_configured_time(course):
+    slow = "import time\ndef double(x):\n    time.sleep(20)\n    return 2 * x"
+    write_course("c.NotebookClient.timeout = 1", answers={"ann": RIGHT, "bob": slow})
+    course("grade submitted --out . --jobs 1")
+    assert scores() == {"ann": 10, "bob": 0}
+
+
 def test_nbgraders_answers_are_kept_until_a_setting_changes(course, tmp_path, monkeypatch):
     write_course("import limits\nc.Execute.timeout = limits.SECONDS")
     for seconds in (5, 50):
@@ -209,7 +216,29 @@ for path, mode in [('../../data/x.txt', 'a'), ('../../data/../source/ps1/p.ipynb
     assert "own solution" not in course("grade submitted --out . --jobs 1")
     assert results()["ann"]["score"] == 20
     put("data/x.txt", "30")
-    assert "own solution fails 1 test" in course("grade --out . --jobs 1")
+    assert "Graded 1;" in course("grade --out . --jobs 1")
+
+
+def test_a_data_folder_that_is_not_named_is_one_question(course):
+    reading = [v4.new_code_cell("four = int(open('../../data/x.txt').read())")]
+    answers = {"ann": RIGHT, "bob": WRONG, "cai": BLANK}
+    write_course(answers=answers, above=reading, tests={"t": "assert double(2) == four"})
+    put("data/x.txt", "4")
+    said = course("grade submitted --out . --jobs 1")
+    assert said.count("../../data/x.txt") == 1 and "data_folders" in said
+    assert scores() == {"ann": None, "bob": None, "cai": 0}
+    assert {entry["status"] for entry in results().values()} == {"graded"}
+    put("nbgrader_config.py", "c.Grader.data_folders = ['data']")
+    course("grade --out . --jobs 1")
+    assert scores() == {"ann": 10, "bob": 0, "cai": 0}
+
+
+def test_a_course_without_a_config_gets_none_and_stubs_in_its_source_raise_no_question(course):
+    write_course()
+    put("source/ps1/p.ipynb", notebook("def double(x):\n    pass"))
+    Path("nbgrader_config.py").rename("README.md")
+    assert "own solution" not in course("grade submitted --out . --jobs 1")
+    assert scores() == {"ann": 10} and not Path("nbgrader_config.py").exists()
 
 
 def test_a_test_that_the_source_fails_is_one_question_for_the_class(course):
