@@ -23,7 +23,7 @@ from course import COURSE
 from grader.notebooks import catalogue
 
 ROUNDS = 3
-LOOPS_CHAPTER = "02_learning_systems"
+LOOPS_CHAPTERS = ("02_learning_systems", "05_convolutional_networks")
 
 
 @dataclass
@@ -109,7 +109,7 @@ def main() -> None:
         sizes.append(
             f"{chapter} on disk: {before.megabytes:.1f} MB in the baseline, {now.megabytes:.1f} MB now"
         )
-        if chapter == LOOPS_CHAPTER:
+        if chapter in LOOPS_CHAPTERS:
             loops = both[1].median_run(both[1].notebook(chapter, written_as_loops(chapter)))
             row("the same with loops, against today's untouched", now, loops)
     print("", *sizes, sep="\n")

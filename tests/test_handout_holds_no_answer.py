@@ -84,7 +84,8 @@ def earns(chapter, exercise, function, names):
     namespace[exercise.name] = namespace["pasted"]
     # A mark needs every case of some group, so one case of each, unwatched, shows what is worth marking.
     hooks = {role: path for role, path in exercise.spec.hooks.items() if role != "library"}
-    unwatched = caller(replace(exercise.spec, forbid=(), hooks=hooks), namespace, None)
+    # The time limit is for a figure's helper, which may take two large numbers for its rows of panels.
+    unwatched = caller(replace(exercise.spec, forbid=(), hooks=hooks), namespace, 1)
     for case in {case.group: case for case in exercise.hidden.cases}.values():
         outcome = unwatched(case.arguments)
         if not outcome.failure and form(outcome.value) == form(case.expected):

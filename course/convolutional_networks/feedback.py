@@ -1,0 +1,24 @@
+"""What a check says when some of several results are wrong."""
+
+from typing import Any
+
+from grader.checks.compare import difference
+
+Arguments = tuple[Any, ...]
+TOLERANCE = 1e-5
+
+
+def name_loss_part(arguments: Arguments, got: Any, expected: tuple[Any, ...]) -> str:
+    return _sorted_out(("loss", "d_scores"), got, expected)
+
+
+def name_layer_gradient(arguments: Arguments, got: Any, expected: tuple[Any, ...]) -> str:
+    return _sorted_out(("dx", "dw", "db"), got, expected)
+
+
+def _sorted_out(names: tuple[str, ...], got: Any, expected: tuple[Any, ...]) -> str:
+    verdicts = [
+        f"`{name}` is {'wrong' if difference(yours, wanted, TOLERANCE) else 'right'}"
+        for name, yours, wanted in zip(names, got, expected, strict=True)
+    ]
+    return f"{', '.join(verdicts[:-1])}, and {verdicts[-1]}."
