@@ -34,6 +34,7 @@ def issue(source: Node, without: Sequence[str], earlier: Node | None) -> list[st
             continue
         problem = problem_cells.declaration(check)
         edition = problem.fresh_edition() if name not in kept else _with_data_of(kept[name], problem)
+        edition = replace(edition, hints=()) if source.metadata.course.get("exam") else edition
         editions.append(edition)
         replacements[draw_id(name)] = [problem_cells.graded_draw_cell(edition)]
         replacements[check_id(name)] = [problem_cells.graded_check_cell(edition, problem.points)]

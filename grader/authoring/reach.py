@@ -89,8 +89,9 @@ class Reach:
                 notebook.statements += ast.parse(cell).body
         for statement in notebook.statements:
             self._keep(notebook, statement)
-        for name in DOTTED_NAME.findall(text):
-            self._use(notebook, tuple(name.split(".")))
+        for name in (tuple(found.split(".")) for found in DOTTED_NAME.findall(text)):
+            self.names.add(name)
+            self._use(notebook, name)
         self.strings.update(FILE_NAME.findall(text))
 
     def add(self, path: str) -> None:
@@ -147,9 +148,17 @@ class Reach:
                         self._use(module, (unused,), is_used=False)
                 elif not _defined(statement):
                     self._keep(module, statement)
+                elif _defined(statement) == ["__all__"]:
+                    self._keep_exported_modules(module, set(map(_text, ast.walk(statement))))
             if any(one.end_lineno == other.lineno for one, other in pairwise(module.statements)):
                 self._keep_all(module)  # two statements on a line cannot be cut apart
         return self._modules.get(name)
+
+    def _keep_exported_modules(self, module: Module, exported: set[str]) -> None:
+        """This is how an author sends along a module that no code names, such as a plug-in."""
+        for name, meaning in module.meanings:
+            if name in exported and meaning in self._paths:
+                self._use(module, (name,))
 
     def _keep_all(self, module: Module) -> None:
         for statement in module.statements:

@@ -92,7 +92,9 @@ def cut(
     `earlier` is what was last released under this name.
     """
     source = copy.deepcopy(chapter.source)
-    source.metadata.course = NotebookNode(assignment=name, chapter=chapter.name)
+    source.metadata.course = NotebookNode(
+        source.metadata.get("course", {}), assignment=name, chapter=chapter.name
+    )
     if chosen is not None:
         kept = copy.deepcopy([cell for section in chosen for cell in section.cells])
         # The opening's last paragraph says how to work, and credits the sources.
@@ -111,7 +113,7 @@ def cut(
             if cell.id == "release-title":
                 cell.source = references.without_pointers(cell.source)
             cell.source = references.standing_alone(cell.source, chapter, assignment, numbers)
-    if not assignment.max_score:
+    if not assignment.max_score and (chosen is not None or chapter.max_score):
         raise ValueError("Those sections hold no exercise and no question.")
     return assignment
 
@@ -121,6 +123,8 @@ def with_points(assignment: Assignment, each: Mapping[str, float], total: float 
     points = {name: part.points for name, part in assignment.parts.items()}
     if unknown := [name for name in each if name not in points]:
         raise ValueError(f"{assignment.name} has no {unknown[0]}. It has: {', '.join(points)}.")
+    if not points:
+        return assignment
     points |= each
     free = [name for name in points if name not in each]
     if total is not None and free:
@@ -178,7 +182,9 @@ def _earlier_cells(chapter: Assignment, kept: list[NotebookNode]) -> list[Notebo
         if name in wanted:
             told = " ".join([exercise.source(), *exercise.spec.hints])
             wanted |= {
-                each for each in chapter.earlier(name) if re.search(rf"(?<![\w.]){each}\(|`{each}`", told)
+                each
+                for each in chapter.earlier(name)
+                if re.search(rf"(?<![\w.]){each}\(|`{each}`|as in {each}\b", told)
             }
     names = [name for name in chapter.declared if name in wanted - here]
     if not names:

@@ -47,7 +47,7 @@ def release(
     context: typer.Context,
     chapter: Annotated[
         str,
-        Argument(help="Such as 1; `all` for the whole course; or a release's name, to give it new terms."),
+        Argument(help="Such as 1 or 1,3; `all` for the course; or a release, to give it new terms."),
     ],
     sections: Annotated[str | None, Option(metavar="1-3,5", help="Only these sections.")] = None,
     name: Annotated[str | None, Option(help="The assignment's name, such as week3.")] = None,
@@ -69,21 +69,26 @@ def release(
         bool, Option("--unconfined", help="Let that autograder run student code without confinement.")
     ] = False,
     replace: Annotated[bool, Option("--replace", help="Change an assignment that was released.")] = False,
+    only: Annotated[
+        list[str] | None, Option(metavar="NAME,NAME", help="Only these tasks, without the teaching text.")
+    ] = None,
+    exam: Annotated[bool, Option("--exam", help="No teaching text, hints or diagnoses.")] = False,
     out: FolderOption = COURSE_FOLDER,
 ) -> None:
-    """Make the students' zip of a chapter, or of some of its sections."""
+    """Make the students' zip of a chapter, of some of its sections or of chosen tasks, and seal it."""
     course = full_course(context)
     with plain_errors():
         from grader.authoring.rehearsal import refuse_raising
         from grader.notebooks import catalogue
-        from grader.records.folder import CourseFolder, pick
+        from grader.records.folder import CourseFolder
         from grader.teaching import handouts
         from grader.teaching import release as releasing
 
-        folder, changes_content = CourseFolder(out), any((sections, name, points, without, replace))
+        folder, selects = CourseFolder(out), any((sections, name, points, without, only, exam))
+        changes_content = selects or replace
         has_new_terms = bool(due or timezone) or late_penalty is not None
         if chapter == "all":
-            if any((sections, name, points, without, has_new_terms, gradescope)):
+            if selects or has_new_terms or gradescope:
                 fail("`all` takes no options but --out and --replace. Release a chapter to set its terms.")
             return _release_all(course, folder, replace)
         with folder.locked("release"):
@@ -98,16 +103,24 @@ def release(
                 if assignment.obstacle:
                     fail(f"{chapter} cannot be handed out again. {assignment.obstacle}")
             else:
-                chapters = _built(course, [pick(catalogue.chapter_names(course), chapter)])
+                chapters = _built(course, releasing.picked_chapters(catalogue.chapter_names(course), chapter))
                 new = releasing.compose(
-                    chapters, chapter, sections, name, points or [], without or [], folder
+                    chapters, chapter, sections, name, points or [], without or [], folder, only or [], exam
                 )
                 releasing.new_terms(folder, new.name, due, late_penalty, timezone)  # before the slow part
                 assignment, differences = releasing.settle_content(
-                    folder, new, chapters, points or [], has_new_terms, bool(sections), replace
+                    folder, new, chapters, points or [], has_new_terms, bool(sections or only), replace
                 )
                 if assignment.course:  # else it stays as it was released
                     refuse_raising(course, assignment)
+            if not assignment.parts:
+                if has_new_terms or gradescope or points:
+                    fail(
+                        f"{assignment.name} has nothing to grade, so it takes no points, terms or autograder."
+                    )
+                folder.create()
+                handouts.write_handouts(course, folder, assignment)
+                return typer.echo(f"For your students: {handouts.zip_path(folder, assignment.name)}")
             write = partial(handouts.write_handouts, course, folder)
             assignment, terms = releasing.hand_out(folder, assignment, due, late_penalty, timezone, write)
         _say_what_differs(differences)

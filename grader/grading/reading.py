@@ -9,13 +9,14 @@ from functools import partial
 from pathlib import Path
 
 from grader.answers.recognition import Inspected, Outline, Recognition, inspect_file
+from grader.files import write_whole
 from grader.grading.pools import local_pool
 from grader.grading.sorting import Arrival, Earlier, Sorting
 from grader.grading.supplied import without_supplied
 from grader.lms.intake import read_class
 from grader.lms.submission import Submission
 from grader.notebooks.assignment import Assignment
-from grader.records import attempts, deadlines, details, store
+from grader.records import attempts, copies, deadlines, details, store
 from grader.records.folder import CourseFolder
 from grader.scoring import choosing
 from grader.scoring.basis import grader_digest
@@ -47,12 +48,23 @@ def read_download(
         intake = replace(intake, submissions=[each for each in intake.submissions if each.student != own])
         if not intake.submissions:
             raise ValueError(f"There are no submissions in {path}.")
+    intake = replace(intake, submissions=[_with_whole_notebooks(folder, one) for one in intake.submissions])
     outlines = [Outline.of(each) for each in notebooks.values()]
     inspected = _inspect(folder, intake.submissions, outlines, jobs)
     sorting = Sorting(intake, without_supplied(inspected, intake.submissions, notebooks.values()), notebooks)
     assignment = assignment or sorting.assignment_by_content(path.name, partial(_earlier, folder))
     arrivals = sorting.arrivals(assignment)
     return arrivals, [*intake.notes, *sorting.notes]
+
+
+def _with_whole_notebooks(folder: CourseFolder, submission: Submission) -> Submission:
+    """In place of the light copies in submitted/, or grading that folder would add attempts."""
+    files = dict(submission.files)
+    for name, path in submission.files.items():
+        if path.suffix == ".ipynb" and (kept := copies.original(folder.root, path)) != path:
+            files[name] = folder.scratch / "whole" / kept.stem / path.name
+            write_whole(files[name], kept.read_bytes())
+    return replace(submission, files=files)
 
 
 def _earlier(folder: CourseFolder) -> Earlier:

@@ -85,13 +85,15 @@ def automatic_points(assignment: Assignment) -> dict[str, float]:
 def _results(scoresheet: Scoresheet, assignment: Assignment, problems: list[str]) -> dict[str, Any]:
     result, automatic = scoresheet.result, automatic_points(assignment)
     # Even that a problem is in doubt tells that its answer did not get full marks.
-    withheld = {doubt.note for doubt in scoresheet.doubts if doubt.part in assignment.problems}
+    withheld = {
+        doubt.note for doubt in scoresheet.doubts if doubt.part in assignment.problems or assignment.is_exam
+    }
     notes = [note for note in [*result.notes, *problems] if note not in withheld]
     if result.score is None:
         notes.insert(0, f"Nothing could be graded. Upload your {assignment.name}.ipynb again.")
         return _output(notes) | {"score": 0}  # the format has no way to say "not graded"
     names = [name for name in result.exercises if name in automatic]
-    shown = [name for name in names if name not in assignment.problems]
+    shown = [name for name in names if name not in assignment.problems and not assignment.is_exam]
     if unmarked := [name for name in shown if result.exercises[name].score is None]:
         notes.insert(0, f"Left to your instructor, and not yet in this score: {', '.join(unmarked)}.")
     if assignment.questions:

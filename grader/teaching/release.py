@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from zoneinfo import ZoneInfo
 
-from grader.authoring import sections
+from grader.authoring import sections, tasks
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.document import Node
 from grader.records import attempts, cells, deadlines, history
@@ -28,12 +28,22 @@ def compose(
     points: Sequence[str],
     without: Sequence[str] = (),
     folder: CourseFolder | None = None,
+    only: Sequence[str] = (),
+    is_exam: bool = False,
 ) -> Assignment:
     """`points` holds a total, as "20", and parts, as "heq=3"."""
     by_name = {chapter.name: chapter for chapter in chapters}
-    chapter = by_name[pick(list(by_name), wanted)]
+    chapter, *more = picked = [by_name[found] for found in picked_chapters(list(by_name), wanted)]
+    if chosen and (more or only):
+        raise ValueError("--sections goes with one chapter, and not with --only.")
+    if more and not (only or is_exam):
+        raise ValueError("Name the tasks to take from these chapters, as in --only heq,run_your_clinic.")
     kept = sections.choose(chapter, chosen) if chosen else None
-    if name is None:
+    if only or is_exam:
+        name = name or ("exam" if is_exam else "tasks")
+        named = _names(only) or [task for each in picked for task in tasks.task_names(each, kept)]
+        chapter, kept = tasks.task_sheet(picked, name, named, is_exam), None
+    elif name is None:
         labels = [str(each.number or re.sub(r"\W.*", "", each.title).lower()) for each in kept or ()]
         name = "_".join([chapter.name, *(["-".join(labels)] if labels else [])])
     if not NAME.fullmatch(name):
@@ -42,9 +52,21 @@ def compose(
         raise ValueError(f"{name} is the name of a whole chapter. Choose another.")
     stated = dict(map(_stated_points, points))
     total = stated.pop("", None)
-    without = [part for each in without for part in re.findall(r"[^,\s]+", each)]
     earlier = released_as(folder, chapters, name) if folder else None
-    return sections.with_points(sections.cut(chapter, name, kept, without, earlier), stated, total)
+    return sections.with_points(sections.cut(chapter, name, kept, _names(without), earlier), stated, total)
+
+
+def picked_chapters(names: Sequence[str], wanted: str) -> list[str]:
+    """`wanted` is one chapter, or several, as "1,3" or "1-3"."""
+    terms = []
+    for term in _names([wanted]) or [wanted]:
+        span = sections.RANGE.fullmatch(term)
+        terms += map(str, range(int(span[1]), int(span[2]) + 1)) if span and span[2] else [term]
+    return sorted({pick(names, term) for term in terms or [wanted]})
+
+
+def _names(lists: Sequence[str]) -> list[str]:
+    return [name for typed in lists for name in re.findall(r"[^,;\s]+", typed)]
 
 
 def released_as(folder: CourseFolder, chapters: Sequence[Assignment], name: str) -> Assignment | None:
@@ -78,7 +100,7 @@ def settle_content(
     found = []
     if old.name == new.name:
         is_same_request = (
-            old.chapter == new.chapter and _agrees(old, points) and not (replace or old.obstacle)
+            _origin(old) == _origin(new) and _agrees(old, points) and not (replace or old.obstacle)
         )
         if is_same_request and has_new_terms and (not names_sections or _headings(old) == _headings(new)):
             return old, []
@@ -191,5 +213,9 @@ def _points(assignment: Assignment) -> dict[str, float]:
     return {name: part.points for name, part in assignment.parts.items()}
 
 
-def _headings(assignment: Assignment) -> list[int | str]:
-    return [each.number or each.title for each in sections.sections(assignment.source)]
+def _origin(assignment: Assignment) -> tuple[str, bool]:
+    return assignment.chapter, assignment.is_exam
+
+
+def _headings(assignment: Assignment) -> list[str]:
+    return [each.heading for each in sections.sections(assignment.source)]

@@ -10,7 +10,7 @@ from typing import Any
 
 from grader.files import code_digest, write_whole
 from grader.notebooks.cells import FIND_COURSE
-from grader.records import details, rubrics, store
+from grader.records import copies, details, rubrics, store
 from grader.records.attempts import SECRET, Attempt
 from grader.records.deadlines import for_gradebook
 from grader.records.folder import CourseFolder
@@ -74,7 +74,7 @@ def _write_submitted(folder: CourseFolder, standing: Standing, counted: Attempt)
         return
     recorded = {Path(kept).stem for each in standing.attempts for kept in each.upload.files.values()}
     present = [each for each in path.parent.rglob("*") if each.is_file() and each.name != TIMESTAMP]
-    if any(store.digest_of(each) not in recorded for each in present):
+    if any(store.digest_of(copies.original(folder.root, each)) not in recorded for each in present):
         return
     near = {name: kept for name, kept in upload.beside_notebook.items() if not name.endswith(".ipynb")}
     wanted = {path.parent / name: kept for name, kept in near.items()} | {
@@ -87,7 +87,7 @@ def _write_submitted(folder: CourseFolder, standing: Standing, counted: Attempt)
         # It may be lost, or have a name that this file system cannot take.
         with suppress(FileNotFoundError) if target == path else suppress(OSError):
             if ".." not in target.parts:
-                write_whole(target, source.read_bytes())
+                copies.write_copy(source, target)
     _stamp(path, counted)
 
 
