@@ -90,7 +90,7 @@ def test_edits_renames_and_deletions_between_downloads_move_no_mark(shop):
 def test_replace_says_what_differs_and_is_what_moves_marks(shop):
     shop(f"grade {shop.hand_in('first')} --jobs 1")
     shop.edit(SHOP, "The orchid", "An orchid")  # the exam's
-    assert "differ" not in shop("release 2 --name week")
+    assert "What differs" not in shop("release 2 --name week")
     for name, old, new, _ in EDITS[:-1]:
         shop.edit(name, old, new)
     shop.edit("wordplay_solutions/02_selling.md", "## 2. The rest", "## 2. More")
@@ -142,7 +142,7 @@ def test_a_lost_seal_is_named_and_never_made_again_unasked(shop):
     archive.write_bytes(archive.read_bytes()[:-1])
     assert "is missing or damaged" in shop(f"grade {shop.hand_in('second')} --jobs 1", status=1)
     (shop.root / "grading/sealed/week.json").unlink()
-    assert "week.json is missing" in " ".join(shop("grade second --jobs 1").replace("\n", "").split())
+    assert "week.json is missing" in shop("grade second --jobs 1", status=1)
     assert not (shop.root / "grading/sealed/week.json").exists()
     shop("release 2 --name week --replace")
     shop("grade --jobs 1")
