@@ -42,7 +42,9 @@ def generate(course: Course, chapter: str, write: bool) -> list[Path]:
 
 
 def _all_files(course: Course) -> Files:
-    authored = files_under(course.solutions_folder, "solutions") | files_under(course.notebooks, "notebooks")
+    authored = files_under(course.solutions_folder, course.solutions_package) | files_under(
+        course.notebooks, "notebooks"
+    )
     return engine_files() | public_files(course) | authored
 
 

@@ -17,6 +17,8 @@ from grader.files import Files
 Dotted = tuple[str, ...]
 DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
 FILE_NAME = re.compile(r"[\w./-]+\.\w+")
+# `from a.b import b` in a's __init__.py leads from a.b to a.b.b, and on without end.
+LONGEST_NAME = 12
 # It credits the data.
 ALWAYS_KEPT = "data/README.md"
 
@@ -124,6 +126,7 @@ class Reach:
 
     def _follow(self, path: Dotted, is_used: bool) -> None:
         """A module that is used as a value, and not merely imported, could be asked for anything."""
+        path = path[:LONGEST_NAME]
         if path[0] not in self._packages or (path, is_used) in self._followed:
             return
         self._followed.add((path, is_used))

@@ -20,7 +20,7 @@ def test_one_declaration_and_a_build_give_an_exercise_that_is_handed_out_and_dia
         fenced("authoring.md", "python")[0], "utf-8"
     )
     course = [sys.executable, "-m", "course"]  # finds the copy first
-    assert "negative" in run([*course, "build", "01"], tmp_path)
+    assert "01_image_processing.cases" in run([*course, "build", "01"], tmp_path)
 
     notebook = nbformat.read(tmp_path / "notebooks" / f"{CHAPTER.name}.ipynb", as_version=4)
     (stub,) = [cell.source for cell in notebook.cells if cell.id == "negative"]

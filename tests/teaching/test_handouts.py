@@ -184,7 +184,7 @@ def test_a_folder_with_only_the_whole_course_or_a_desktop_ini_takes_any_release(
 
 
 MODULES = {
-    "p/__init__.py": b"",
+    "p/__init__.py": b"from p.e import e",
     "p/a.py": b"""import os
 import this
 from p.b import kept, other
@@ -205,7 +205,7 @@ def h():
     "p/b.py": b"def kept(): ...\ndef other(): ...\n",
     "p/c.py": b"def g():\n    from p import d\n    return vars(d)\ndef lost(): ...\n",
     "p/d.py": b"def anything(): ...\n",
-    "p/e.py": b"def told(): ...\ndef untold(): ...\n",
+    "p/e.py": b"def told(): ...\ne = 1\ndef untold(): ...\n",
     "p/never/__init__.py": b"",
     **dict.fromkeys(["p/never/x.bin", "p/font.ttf", "data/h.png", "data/t.csv", "data/told.txt"], b"."),
     **dict.fromkeys(["data/folder/x.png", "data/exam/t.csv"], b"."),

@@ -18,7 +18,8 @@ import pytest
 from course import COURSE
 from grader.notebooks.snapshot import Snapshot
 from tests.support.shop import Shop, expected
-from tests.support.students import run
+from tests.support.stock import stock_gradebook
+from tests.support.students import activated, run
 
 TILL, SHOP = "wordplay_solutions/selling/till.py", "wordplay/shop.py"
 # Each would move a mark, with what --replace says of it.
@@ -174,3 +175,16 @@ def test_an_earlier_versions_folder_is_sealed_by_the_first_command(course, made_
     sources = {path.name for path in Path("grading/source").iterdir()}
     assert {path.stem for path in Path("grading/sealed").glob("*.json")} == sources != set()
     assert len(list(Path("grading/sealed").glob("*.zip"))) == 1
+
+
+@pytest.mark.slow
+def test_stock_nbgrader_marks_by_the_seal_too(shop):
+    shop.hand_in("first")
+    (folder := shop.root / "grading/submitted/ann/week").mkdir(parents=True)
+    shutil.copy(shop.root / "first/right-first.ipynb", folder / "week.ipynb")
+    # The student's own cells run on the installed course.
+    for name, old, new, _ in EDITS[:-2]:
+        shop.edit(name, old, new)
+    run(["nbgrader", "autograde", "week"], shop.root / "grading", activated(PYTHONPATH=str(shop.root)))
+    with stock_gradebook(shop.root / "grading") as gradebook:
+        assert gradebook.find_submission("week", "ann").score == 7
