@@ -81,7 +81,8 @@ def judge(data, key, price):
 
 
 @problem(
-    points=4, holder="own", answer={"price": Field("of all")}, draw=shop.basket, present=shop.show_basket, judge=judge
+    points=4, holder="own", answer={"price": Field("of all")},
+    draw=shop.basket, present=shop.show_basket, judge=judge
 )
 def bill(data):
     """What do your tulips cost?"""

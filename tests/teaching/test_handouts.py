@@ -99,7 +99,8 @@ def test_an_exam_holds_its_tasks_and_no_help(course, tmp_path):
     notebook = nbformat.read("grading/handouts/resit.ipynb", as_version=4)
     prose = " ".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     assert len(prose.split()) < 400 and not re.search(r"hint|0\.54|[Ss]ection \d", prose)
-    floors = "def heq(image):\n    return (255 * np.bincount(image.ravel()).cumsum() // image.size).astype('u1')[image]"
+    table = "255 * np.bincount(image.ravel()).cumsum() // image.size"
+    floors = f"def heq(image):\n    return ({table}).astype('u1')[image]"
     notebook.cells.append(nbformat.v4.new_code_cell('hint("heq"); hint("run_your_clinic")'))
     (tmp_path / "class").mkdir()
     for student, answers in (("ann", right("heq")), ("bob", {"heq": floors})):
