@@ -1,116 +1,162 @@
-"""How often a wrong answer is told where it goes wrong, and how long its check takes.
+"""How many cards help and how many mislead, by stored labels, and how long their checks take.
 
-    python benchmarks/diagnosis.py benchmarks/answers/*.json [--list]
+    python -m benchmarks.diagnosis ANSWERS.json                 the shares
+    python -m benchmarks.diagnosis ANSWERS.json --unlabelled    each card that has no label yet, to be read
+    python -m benchmarks.diagnosis --statements                 what each exercise asks for
 
-A file is a JSON list of answers, each with `exercise`, `source`, `right`, `origin` and `bug_lines`, which
-count from 1. An answer runs beside NumPy and the references of its chapter's earlier exercises.
+ANSWERS.json is a list of objects with `exercise` and `source`, and optionally `origin`, which groups them,
+and `right`. An exercise is the course's, or one of `list_exercises.py`. An answer runs beside NumPy and the
+references of the exercises before it.
+
+ANSWERS.labels.json maps a card's id to its `label` and `why`. The id is a digest of the answer and the whole
+card, so a card that changes has no label until it is read again.
 """
 
 import argparse
+import hashlib
 import json
 import linecache
+import re
 import statistics
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from bs4 import BeautifulSoup
 from threadpoolctl import threadpool_limits
 
+from benchmarks.list_exercises import EXERCISES as LIST_EXERCISES
 from course import COURSE
+from grader.checks.calling import quiet
 from grader.checks.card import card_html
-from grader.checks.diagnosing import diagnose
+from grader.checks.diagnosing import diagnose, diagnose_on
 from grader.checks.practice import chapters
 from grader.checks.verdict import Verdict
+from grader.exercise import Exercise
 from grader.notebooks import catalogue
 
-COLUMNS = ["Origin", "Wrong answers", "Told", "Mistake", "Relation", "Faulty line", "Wrong line", "Passed"]
-COLUMNS += ["Median CPU", "Mean", "Worst"]
+LABELS = ("helps", "useless", "misleads")
+COLUMNS = ["Origin", "Wrong answers", "Helps", "True but useless", "Misleads", "Passed", "Unlabelled"]
+COLUMNS += ["Median CPU", "Worst"]
 
 
 @dataclass
 class Checked:
     answer: dict[str, Any]
     verdict: Verdict
+    card: str
     seconds: float
 
     @property
-    def has_faulty_line(self) -> bool:
-        lines = self.answer["source"].splitlines()
-        return self.verdict.line in [lines[number - 1].strip() for number in self.answer["bug_lines"]]
+    def id(self) -> str:
+        return hashlib.sha256(f"{self.answer['source']}\n{self.card}".encode()).hexdigest()[:12]
 
-    @property
-    def is_misled(self) -> bool:
-        return self.verdict.line is not None and not self.has_faulty_line
 
-    @property
-    def is_told(self) -> bool:
-        """A wrong line spoils a right name."""
-        return not self.is_misled and bool(
-            self.verdict.mistake or self.verdict.relation or self.has_faulty_line
-        )
+@cache
+def _neighbours(name: str) -> dict[str, Exercise]:
+    """The exercises of the same chapter, in their order."""
+    return (
+        LIST_EXERCISES
+        if name in LIST_EXERCISES
+        else dict(catalogue.assignment(COURSE, chapters(COURSE)[name]).declared)
+    )
 
 
 def namespace_of(answer: dict[str, Any]) -> dict[str, Any]:
     name, source = answer["exercise"], answer["source"]
-    earlier = catalogue.assignment(COURSE, chapters(COURSE)[name]).earlier(name)
-    namespace = {"__name__": "__main__", "np": np, **{key: each.reference for key, each in earlier.items()}}
+    earlier = takewhile(lambda declared: declared.name != name, _neighbours(name).values())
+    namespace = {
+        "__name__": "__main__",
+        "np": np,
+        **{declared.name: declared.reference for declared in earlier},
+    }
     linecache.cache["<answer>"] = (len(source), None, source.splitlines(keepends=True), "<answer>")
-    exec(compile(source, "<answer>", "exec"), namespace)
+    with quiet():
+        exec(compile(source, "<answer>", "exec"), namespace)
     return namespace
 
 
 def check(answer: dict[str, Any]) -> Checked:
     """What `check` does in a notebook, card and all."""
-    namespace, started = namespace_of(answer), time.process_time()
-    verdict = diagnose(COURSE, answer["exercise"], namespace)
-    card_html(verdict, in_notebook=True)
-    return Checked(answer, verdict, time.process_time() - started)
+    name, namespace = answer["exercise"], namespace_of(answer)
+    practice = LIST_EXERCISES[name].practice if name in LIST_EXERCISES else None
+    started = time.process_time()
+    verdict = diagnose_on(practice, namespace) if practice else diagnose(COURSE, name, namespace)
+    html = card_html(verdict, in_notebook=True)
+    seconds = time.process_time() - started
+    changes = "".join(f"\n[hint shows this change]\n{slip.mended}" for slip in verdict.slips)
+    return Checked(answer, verdict, as_text(html) + changes, seconds)
 
 
-def report(origin: str, checks: list[Checked]) -> str:
-    def share(count: int) -> str:
-        return f"{count} ({count / len(checks):.0%})"
+def as_text(html: str) -> str:
+    """All that the card holds, what is folded too."""
+    card = BeautifulSoup(html, "html.parser")
+    for code in card("code"):
+        code.replace_with(f"`{code.text}`")
+    for image in card("img"):
+        image.replace_with(" [picture] ")
+    for summary in card("summary"):
+        summary.replace_with(f"[folded] {summary.text}\n")
+    for row in card("tr"):
+        code, effect = (cell.text for cell in row("td"))
+        row.replace_with(f"    {code:56} | {effect}\n")
+    for block in card("pre"):
+        block.replace_with("".join(f"\n    {line}" for line in block.text.split("\n")))
+    for block in card(["div", "details"]):
+        block.append("\n")
+    return re.sub(r"\n+", "\n", card.text).strip()
 
-    seconds = [each.seconds for each in checks]
-    columns = [
-        share(sum(each.is_told for each in checks)),
-        share(sum(bool(each.verdict.mistake) for each in checks)),
-        share(sum(bool(each.verdict.relation) for each in checks)),
-        share(sum(each.has_faulty_line for each in checks)),
-        share(sum(each.is_misled for each in checks)),
-        share(sum(each.verdict.status == "solved" for each in checks)),
-        f"{statistics.median(seconds):.3f} s",
-        f"{statistics.mean(seconds):.3f} s",
-        f"{max(seconds):.2f} s",
-    ]
-    return f"| {origin} | {len(checks)} | {' | '.join(columns)} |"
+
+def report(origin: str, checks: list[Checked], labels: dict[str, str]) -> str:
+    counts = Counter("passed" if done.verdict.status == "solved" else labels.get(done.id) for done in checks)
+    shares = [f"{counts[label]} ({counts[label] / len(checks):.0%})" for label in (*LABELS, "passed", None)]
+    seconds = [done.seconds for done in checks]
+    times = f"{statistics.median(seconds):.2f} s | {max(seconds):.2f} s"
+    return f"| {origin} | {len(checks)} | {' | '.join(shares)} | {times} |"
+
+
+def read_labels(answers: Path) -> dict[str, str]:
+    path = answers.with_suffix(".labels.json")
+    stored = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+    if unknown := {entry["label"] for entry in stored.values()} - set(LABELS):
+        raise SystemExit(f"{path}: {min(unknown)!r} is none of {', '.join(LABELS)}.")
+    return {card_id: entry["label"] for card_id, entry in stored.items()}
+
+
+def print_statements() -> None:
+    for name in [*chapters(COURSE), *LIST_EXERCISES]:
+        if declared := _neighbours(name).get(name):
+            print(declared.source_parts()[0], end="\n\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument(
-        "--list", action="store_true", help="print each answer that is not told, or is misled"
-    )
+    parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("--unlabelled", action="store_true", help="print the cards that have no label")
+    parser.add_argument("--cards", action="store_true", help="print every wrong answer's card")
+    parser.add_argument("--statements", action="store_true", help="print each exercise's stub, and stop")
     options = parser.parse_args()
-    answers = [each for path in options.files for each in json.loads(path.read_text(encoding="utf-8"))]
+    if options.statements:
+        return print_statements()
+    answers = [answer for path in options.files for answer in json.loads(path.read_text(encoding="utf-8"))]
+    labels = {card_id: label for path in options.files for card_id, label in read_labels(path).items()}
     with threadpool_limits(1):
         checks = list(map(check, answers))
     by_origin = defaultdict(list)
-    for each in checks:
-        if not each.answer["right"]:
-            by_origin[each.answer["origin"]].append(each)
-            if options.list and not each.is_told:
-                print(f"{each.answer['exercise']} ({each.answer['origin']}): {each.answer.get('cause')}")
-                print(f"    {each.verdict.message}\n    line: {each.verdict.line}")
+    for done in (done for done in checks if not done.answer.get("right")):
+        by_origin[done.answer.get("origin", "all")].append(done)
+        if options.cards or (options.unlabelled and done.id not in labels):
+            print(f"===== {done.id} =====\n{done.answer['source'].rstrip()}\n----- card -----\n{done.card}\n")
     print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
     for origin, group in sorted(by_origin.items()):
-        print(report(origin, group))
-    right = [each.verdict.status == "solved" for each in checks if each.answer["right"]]
-    print(f"\n{sum(right)} of {len(right)} right answers pass.")
+        print(report(origin, group, labels))
+    if right := [done.verdict.status == "solved" for done in checks if done.answer.get("right")]:
+        print(f"\n{sum(right)} of {len(right)} right answers pass.")
 
 
 if __name__ == "__main__":

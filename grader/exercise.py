@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import re
 import textwrap
 import zlib
 from collections.abc import Callable, Mapping, Sequence
@@ -17,17 +16,17 @@ from grader.checks.advice import error_signature
 from grader.checks.calling import attempt, quiet
 from grader.checks.entries import flattened
 from grader.checks.relations import RELATION_NAMES
-from grader.checks.shrinking import shrunken
-from grader.checks.steps import needless_steps
-from grader.checks.suite import RESULT, Arguments, Case, KnownMistake, Outcome, Spec, Suite, Telltale
+from grader.checks.shrinking import shared_traits, shrunken
+from grader.checks.suite import RESULT, Arguments, Case, KnownMistake, Outcome, Spec, Suite
 from grader.checks.verdict import passes
+from grader.checks.workings import step_names, workings
 
 Function = Callable[..., Any]
 CaseMaker = Callable[[np.random.Generator], Arguments]
 
-PRACTICE_SEED, HIDDEN_SEED = 1, 2
-PRACTICE_DRAWS, HIDDEN_DRAWS = 3, 4
-SHRINKING_STEPS = 2
+PRACTICE_SEED, HIDDEN_SEED, FRESH_SEED = 1, 2, 3
+PRACTICE_DRAWS, HIDDEN_DRAWS, FRESH_DRAWS = 3, 4, 3
+SHRINKING_STEPS = 3
 PLAIN_VALUES = (
     f"numbers, text, arrays, lists, tuples, sets or dicts, of {values.MAX_ELEMENTS:,} elements at most"
 )
@@ -55,7 +54,6 @@ class Exercise:
     mistakes: list[Mistake] = field(default_factory=list)
     alternatives: list[Function] = field(default_factory=list)
     oracles: list[Function] = field(default_factory=list)
-    telltales: list[Telltale] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -68,6 +66,7 @@ class Exercise:
     def mistake(self, message: str, share: float | None = None) -> Callable[[Function], Function]:
         """Declare a typical wrong answer, with the sentence that its author should read.
 
+        It is recognised by its results, so the sentence must be true of any code that gives them.
         `share` is the part of the points that it earns at least.
         """
         _require_share(self.name, share or 0)
@@ -77,13 +76,6 @@ class Exercise:
             return function
 
         return declare
-
-    def telltale(self, name: str, pattern: str, message: str) -> None:
-        """Declare a mistake by a regular expression that a line of a wrong answer matches.
-
-        It is named only where nothing else explains the answer, and changes no mark.
-        """
-        self.telltales.append(Telltale(name, re.compile(pattern).pattern, message))
 
     def alternative(self, function: Function) -> Function:
         """Declare a differently written right answer, which the tests hold to full marks."""
@@ -102,11 +94,11 @@ class Exercise:
         read = {node.id for node in ast.walk(ast.parse(self.source())) if isinstance(node, ast.Name)}
         return replace(
             suite,
-            smaller=self._smaller(suite.cases),
+            cases=self._worked(suite.cases),
+            smaller=self._worked(self._smaller(suite.cases)),
             statement=inspect.getdoc(self.reference) or "",
-            telltales=tuple(self.telltales),
             needed=tuple(name for name in self.spec.parameters if name in read),
-            needless=needless_steps([self.source(each) for each in (self.reference, *self.alternatives)]),
+            fresh=self._cases(self.draw(FRESH_SEED, FRESH_DRAWS)),
         )
 
     @cached_property
@@ -144,6 +136,10 @@ class Exercise:
         )
 
     def _suite(self, drawn: list[tuple[str, Arguments]]) -> Suite:
+        cases = self._cases(drawn)
+        return Suite(self.spec, cases, [self._known(mistake, cases) for mistake in self.mistakes])
+
+    def _cases(self, drawn: list[tuple[str, Arguments]]) -> list[Case]:
         if loose := [group for group, arguments in drawn if not isinstance(arguments, tuple | list)]:
             raise ValueError(f"In {self.name}, {loose[0]!r} must give a tuple of arguments, such as (x,).")
         drawn = [(group, values.plain(tuple(arguments))) for group, arguments in drawn]
@@ -160,7 +156,12 @@ class Exercise:
                 "that does nothing would pass. Return the result, or name what it changes in `in_place=`, "
                 + WAYS_OUT
             )
-        return Suite(self.spec, cases, [self._known(each, cases) for each in self.mistakes])
+        return cases
+
+    def _worked(self, cases: list[Case]) -> list[Case]:
+        if not self.spec.reveal or not (names := step_names(self.source())):
+            return cases
+        return [replace(case, workings=workings(self.spec, self.reference, names, case)) for case in cases]
 
     def _known(self, mistake: Mistake, cases: list[Case]) -> KnownMistake:
         outcomes = self._outcomes(mistake.function, [(case.group, case.arguments) for case in cases])
@@ -185,8 +186,12 @@ class Exercise:
             return all(passes(self.spec, case, outcome) for outcome in outcomes)
 
         smallest = {case.group: case for case in sorted(cases, key=lambda case: -case.size)}
-        steps = [step for case in smallest.values() for step in shrunken(case, solved)[-SHRINKING_STEPS:]]
-        return sorted(filter(is_agreed, steps), key=lambda case: case.size)
+        rules = shared_traits(cases)
+        steps = [
+            step for case in smallest.values() for step in shrunken(case, rules, solved)[-SHRINKING_STEPS:]
+        ]
+        # Of two cases of one size, the later has the rounder numbers.
+        return sorted(filter(is_agreed, reversed(steps)), key=lambda case: case.size)
 
     def _outcomes(self, function: Function, drawn: list[tuple[str, Arguments]]) -> list[Outcome]:
         namespace = getattr(inspect.unwrap(function), "__globals__", {})

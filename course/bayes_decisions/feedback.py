@@ -44,17 +44,11 @@ def explain_posterior(arguments: tuple[Any, ...], got: Any, expected: np.ndarray
 def explain_density(arguments: tuple[Any, ...], got: Any, expected: np.ndarray) -> str:
     factors = np.asarray(got, dtype=float) / expected
     if len(factors) > 1 and factors[0] > 0 and np.allclose(factors, factors[0], rtol=1e-4, atol=0):
-        return (
-            f"Every value is {factors[0]:.4g} times the right one. The exponent is right: check the divisor."
-        )
-    return (
-        "The densities are wrong. Print `q` for the first sample, and compare it with a calculation by hand."
-    )
+        return f"On this input every value is {factors[0]:.4g} times the right one."
+    return "The densities are wrong."
 
 
 def explain_minimax(arguments: tuple[Any, ...], got: Any, expected: tuple[int, float]) -> str:
     if got[0] == expected[0]:
-        return "The index is right, but the loss is not. Return the largest class loss of that rule."
-    return (
-        "This is not the minimax rule. Print your class losses: there should be one for each rule and class."
-    )
+        return "On this input the index is right, but not the loss, which is that rule's largest class loss."
+    return "This is not the rule whose largest class loss is least."

@@ -6,6 +6,7 @@ from grader.checks.compare import wrong_entries
 from grader.checks.suite import Arguments
 
 TOLERANCE = 1e-5
+DEFAULT_FLOOR = 1e-6
 
 
 def wrong_dft_entries(arguments: Arguments, got: np.ndarray, expected: np.ndarray) -> str:
@@ -20,8 +21,8 @@ def wrong_dft_entries(arguments: Arguments, got: np.ndarray, expected: np.ndarra
 def wrong_decibels(arguments: Arguments, got: np.ndarray, expected: np.ndarray) -> str:
     levels = np.asarray(got)
     wrong = wrong_entries(levels, expected, TOLERANCE)
-    if np.allclose(expected[wrong], expected.min()):
-        return "Only the weakest frequencies are wrong. Raise every magnitude below `floor` to `floor`."
+    if not wrong.all() and np.allclose(expected[wrong], 20 * np.log10([*arguments, DEFAULT_FLOOR][1])):
+        return "Only the weakest frequencies are wrong. A magnitude below `floor` counts as `floor`."
     if np.allclose(np.sort(levels, axis=None), np.sort(expected, axis=None)):
         return "The values are right but out of place. Zero frequency belongs at [M // 2, N // 2]."
-    return f"The result is wrong in {wrong.sum()} of {wrong.size} entries. Check the steps one at a time."
+    return f"The result is wrong in {wrong.sum()} of {wrong.size} entries."

@@ -73,13 +73,10 @@ def is_as_good_a_threshold(arguments: Arguments, got: Any, expected: float) -> b
 def count_threshold_errors(arguments: Arguments, got: Any, expected: float) -> str:
     c = _number(got)
     yours, fewest = _errors(c, *arguments), _errors(expected, *arguments)
-    if np.asarray(got).dtype.kind in "iu":
-        advice = "It is an integer: if that is a place in a list, return the threshold at that place."
-    elif _errors(np.nextafter(c, np.inf), *arguments) == fewest:
-        advice = "Remember that a sample exactly at `c` goes to class 1."
-    else:
-        advice = "Take the candidates from the samples' own w·x, and keep the one with the highest accuracy."
-    return f"Your threshold gets {yours} of the samples wrong, and the best gets {fewest}. {advice}"
+    counts = f"Your threshold gets {yours} of the samples wrong, and the best gets {fewest}."
+    w, X1, X2 = arguments
+    scores = " and ".join(f"{np.sort(X @ w).round(4).tolist()} for class {n}" for n, X in ((1, X1), (2, X2)))
+    return f"{counts} The values of w·x are {scores}." if len(X1) + len(X2) <= 12 else counts
 
 
 def has_the_same_dot_products(arguments: Arguments, got: Any, expected: np.ndarray) -> bool:
@@ -92,7 +89,7 @@ def compare_dot_products(arguments: Arguments, got: Any, expected: np.ndarray) -
     return (
         f"The dot product of your rows {i} and {j} is {yours[i, j]:.6g}, "
         f"but (x·z + 1)² is {wanted[i, j]:.6g}. "
-        "Multiply the square out, and share each term's factor equally between x and z."
+        "Multiplied out, each term of the square is one feature of x times the same feature of z."
     )
 
 
@@ -112,11 +109,9 @@ def name_wrong_layer(arguments: Arguments, got: Any, expected: list[Any]) -> str
     layer = f"the {'output' if index == last else 'hidden'} layer `layers[{index}]`"
     so_far = "" if index == last else "Every later layer is right. "
     if not weights:
-        return (
-            f"{so_far}In {layer} the weights' gradient is right, but not the biases'. Sum δ over the samples."
-        )
+        return f"{so_far}In {layer} the weights' gradient is right, but not the biases'. That is δ's column sums."
     if not biases:
-        advice = "Multiply δ by this layer's input, not by its output."
+        advice = "That is this layer's input, transposed, times δ."
         return f"{so_far}In {layer} the biases' gradient is right, but not the weights'. {advice}"
     source = (
         "(Y − D)·Y·(1 − Y)"
@@ -124,9 +119,9 @@ def name_wrong_layer(arguments: Arguments, got: Any, expected: list[Any]) -> str
         else f"the next δ, sent back through the W of `layers[{index + 1}]`, times A·(1 − A)"
     )
     # Any fault on the way forward spoils the output layer's δ too.
-    first = "the forward pass against `forward`, and then " if index == last else ""
+    basis = ", where Y is what `forward` gives" if index == last else ""
     wrong = f"In {layer} the gradients of both weights and biases are wrong."
-    return f"{so_far}{wrong} Check {first}its δ: {source}."
+    return f"{so_far}{wrong} Both come from its δ, which is {source}{basis}."
 
 
 def _panels(figure: Figure, got: Any, expected: Any) -> Any:

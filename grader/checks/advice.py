@@ -27,7 +27,7 @@ ADVICE = [
     (
         r"out of bounds for axis|index out of range",
         ANY_LINE,
-        "An index is too large. The last of n entries is n − 1.",
+        "An index lies outside its list or array. The last of n entries is n − 1.",
     ),
     (r"too many indices|index to scalar", ANY_LINE, "There are more indices than the array has axes."),
     (
@@ -76,9 +76,8 @@ ADVICE = [
     (
         r"object is not callable",
         r"[\w)\]]\s*\(",
-        "Round brackets call a function. Index with `[ ]`, and multiply with `*`.",
+        "Round brackets call a function, and what stands before them is not one.",
     ),
-    (r"'NoneType'", ANY_LINE, "A value is `None`, which is what a function gives that has no `return`."),
     (
         r"cannot reshape",
         ANY_LINE,

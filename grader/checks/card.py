@@ -1,15 +1,19 @@
 """A verdict as a card of HTML, for light and dark themes, and as plain text."""
 
 import base64
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from html import escape
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from grader.checks.calling import quiet
-from grader.checks.mistakes import SECOND_FAULT
-from grader.checks.values import Opaque
+from grader.checks.compare import differing_entries
+from grader.checks.formatting import brief, hanging, shown
+from grader.checks.suite import size_of
 from grader.checks.verdict import Verdict
 from grader.wording import sentence_html
 
@@ -20,7 +24,8 @@ HEADINGS = {
     "recorded": ("●", "", BLUE),
 }
 NOT_YET = ("✗", "not right yet", ORANGE)
-MAX_PRINTED_ENTRIES = 48
+MOST_ENTRIES_AT_A_GLANCE, MOST_DIFFERENCES = 4, 4
+HIGHLIGHT = f"padding:3px 8px;background-color:rgba({ORANGE},0.18)"
 PLAIN_TEXT = "margin:0;white-space:pre-wrap;font-size:12px"
 
 
@@ -38,6 +43,7 @@ def card_html(verdict: Verdict, in_notebook: bool = False) -> str:
         *_explanation(verdict, in_notebook),
         *_evidence(verdict),
         *_pictures(verdict, in_notebook or not verdict.diagnosis),
+        *_steps(verdict),
     ]
     if verdict.share and not in_notebook:
         parts.append(_spaced(f"So near a miss earns {verdict.share:.0%} of the points."))
@@ -65,35 +71,37 @@ def _framed(name: str, status: str, heading: str, parts: list[str]) -> str:
 
 
 def _explanation(verdict: Verdict, in_notebook: bool) -> list[str]:
-    """The symptom, the cause with its line, and only then a second fault, which is not on that line."""
-    cause = verdict.cause or (verdict.message if verdict.mistake else "")
-    symptom = verdict.message.removesuffix(cause).strip()
-    first, _, second = cause.partition(SECOND_FAULT)
-    parts = [f"<div>{sentence_html(symptom)}</div>"] if symptom else []
-    if first:
-        parts.append(f"<div><b>Likely cause:</b> {sentence_html(first.strip())}</div>")
-    parts += _slips(verdict, in_notebook)
-    if second:
-        parts.append(_spaced(f"<b>A second fault:</b> {sentence_html(second.strip())}"))
+    """What happened; then what is known of the student's own lines; last, a likeness to other code."""
+    relation = f"{verdict.relation.message} " if verdict.relation and not verdict.likeness else ""
+    parts = [f"<div>{sentence_html(relation + verdict.seen)}</div>"]
+    outcome = verdict.outcome
+    if outcome and outcome.failure == "error":
+        parts.append(_block("Python says", f"{outcome.cause}: {outcome.detail}"))
+    # The sentences about each line, by its function and its text.
+    remarks: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for fact in verdict.facts:
+        remarks[fact.function, fact.line].append(sentence_html(fact.sentence))
+    for slip in verdict.slips:
+        remarks[slip.function, slip.line].append(f"<b>To mend:</b> {sentence_html(slip.sentence)}")
+    if outcome and outcome.failure == "error" and outcome.line:
+        stop = next((key for key in remarks if key[1] == outcome.line), (verdict.spec.name, outcome.line))
+        remarks = {stop: ["It stopped at this line.", *remarks.pop(stop, [])], **remarks}
+    for (function, line), sentences in remarks.items():
+        helper = sentence_html(f"In `{function}`: ") if function != verdict.spec.name else ""
+        parts.append(_spaced(helper + " ".join(sentences) + (_code(line, HIGHLIGHT) if line else "")))
+    if verdict.slips:
+        parts.append(_change(verdict, in_notebook))
+    if verdict.likeness:
+        parts.append(_spaced(sentence_html(verdict.likeness)))
     return parts
 
 
-def _slips(verdict: Verdict, in_notebook: bool) -> list[str]:
-    parts = list(dict.fromkeys(_line(f"In `{slip.function}`", slip.line) for slip in verdict.slips))
-    parts += [
-        _line(f"Or else in `{slip.function}`, where a change does as well", slip.line)
-        for slip in verdict.rivals
-    ]
-    if in_notebook and verdict.slips and verdict.slips[0].mended:
-        offer = f'Try to mend it yourself. If you cannot, `hint("{verdict.spec.name}")` shows the change.'
-        parts.append(_spaced(sentence_html(offer)))
-    return parts
-
-
-def _line(title: str, line: str) -> str:
-    style = f"{PLAIN_TEXT};padding:3px 8px;background-color:rgba({ORANGE},0.18)"
-    code = f'<pre style="{style}">{escape(line)}</pre>'
-    return _spaced(f"<i>{sentence_html(title)}</i>{code}")
+def _change(verdict: Verdict, in_notebook: bool) -> str:
+    changes = "one change" if len(verdict.slips) == 1 else "two changes"
+    proof = f"With {changes} there, it passes every case, and fresh inputs too."
+    if in_notebook:
+        return _spaced(sentence_html(f'{proof} If you are stuck, `hint("{verdict.spec.name}")` shows how.'))
+    return _folded(f"{proof} See how.", "".join(_code(slip.mended) for slip in verdict.slips))
 
 
 def _evidence(verdict: Verdict) -> list[str]:
@@ -101,28 +109,52 @@ def _evidence(verdict: Verdict) -> list[str]:
     if case is None or outcome is None:
         return []
     parts = []
-    if outcome.line and outcome.line not in [slip.line for slip in verdict.slips]:
-        is_cause = outcome.line == verdict.line or verdict.slips or outcome.failure != "error"
-        title = "It stopped at this line" + ("" if is_cause else ", though the cause may lie earlier")
-        parts.append(_block(title, outcome.line))
-    if outcome.failure == "error":
-        parts.append(_block("Python says", f"{outcome.cause}: {outcome.detail}"))
     if case.arguments:
-        named = zip(spec.parameters, case.arguments, strict=False)
-        inputs = "\n".join(_hanging(f"{name} = ", _format(value)) for name, value in named)
-        parts.append(_block(f"Input ({case.group})", inputs))
+        parts.append(
+            _block(f"Input ({case.group})", _named(zip(spec.parameters, case.arguments, strict=False)))
+        )
     if not outcome.failure:
-        parts.append(_block("Yours", _format(outcome.value)))
-        if spec.reveal:
-            parts.append(_block("Expected", _format(case.expected)))
+        parts.append(_block("Yours", shown(outcome.value)))
+    if spec.reveal:
+        parts.append(_block("Expected", shown(case.expected)))
+    if spec.reveal and size_of(case.expected) > MOST_ENTRIES_AT_A_GLANCE:
+        entries = [
+            *islice(differing_entries(outcome.value, case.expected, spec.tolerance), MOST_DIFFERENCES + 1)
+        ]
+        rows = [f"{place} is {brief(got)}, not {brief(right)}" for place, got, right in entries]
+        if rows:
+            parts.append(
+                _block(
+                    "Entries that differ",
+                    "\n".join(rows[:MOST_DIFFERENCES] + ["…"] * len(rows[MOST_DIFFERENCES:])),
+                )
+            )
     if outcome.printed:
         parts.append(_block("It printed", outcome.printed))
-    if verdict.variables:
-        width = max(len(name) for name, _ in verdict.variables)
-        listing = "\n".join(f"{name:{width}}  {words}" for name, words in verdict.variables)
-        ending = "stopped" if outcome.failure else "returned"
-        parts.append(_block(f"Your variables when it {ending}", listing))
     return [_row(parts)]
+
+
+def _steps(verdict: Verdict) -> list[str]:
+    """The student's run and the reference's, to be compared."""
+    parts = []
+    if verdict.trace:
+        cell = f"{PLAIN_TEXT};font-family:monospace;text-align:left;vertical-align:top;padding:1px 12px 1px 0"
+        rows = "".join(
+            f'<tr><td style="{cell}">{escape(code)}</td><td style="{cell}">{escape(effect)}</td></tr>'
+            for code, effect in verdict.trace
+        )
+        table = f'<table style="margin:4px 0;table-layout:auto;width:auto;border-collapse:collapse">{rows}</table>'
+        parts.append(
+            _folded("Your code on this input, line by line", f'<div style="overflow-x:auto">{table}</div>')
+        )
+    if verdict.case and verdict.case.workings:
+        steps = _code(_named(verdict.case.workings.items()))
+        parts.append(_folded("The values that one right answer works out on the way", steps))
+    return parts
+
+
+def _named(variables: Iterable[tuple[str, Any]]) -> str:
+    return "\n".join(hanging(f"{name} = ", shown(value)) for name, value in variables)
 
 
 def _pictures(verdict: Verdict, has_time: bool) -> list[str]:
@@ -137,11 +169,11 @@ def _pictures(verdict: Verdict, has_time: bool) -> list[str]:
             alt = f"Your result of {name} beside the expected one, on the input above."
             return [_image(png, alt, "max-width:100%;margin-top:6px")]
         border = f"display:block;border:1px solid rgb({GREY})"
-        shown = []
+        drawn = []
         for title, png, caption in panels(verdict):
             image = _image(png, f"{title} of {name}, {caption}.", border)
-            shown.append(_titled(title, f"{image}<small>{caption}</small>"))
-        return [_row(shown)]
+            drawn.append(_titled(title, f"{image}<small>{caption}</small>"))
+        return [_row(drawn)]
     return []
 
 
@@ -163,43 +195,13 @@ def _titled(title: str, html: str) -> str:
 
 
 def _block(title: str, text: str) -> str:
-    return _titled(
-        title, f'<pre style="{PLAIN_TEXT};padding:0;background-color:transparent">{escape(text)}</pre>'
-    )
+    return _titled(title, _code(text))
 
 
-def _hanging(prefix: str, text: str) -> str:
-    return prefix + text.replace("\n", "\n" + " " * len(prefix))
+def _code(text: str, look: str = "padding:0;background-color:transparent") -> str:
+    return f'<pre style="{PLAIN_TEXT};{look}">{escape(text)}</pre>'
 
 
-def _distinct(entries: np.ndarray, digits: int) -> int:
-    return len(np.unique(entries.round(digits)))
-
-
-def _format(value: Any) -> str:
-    match value:
-        case Opaque():
-            return value.description
-        case np.ndarray() if value.size > MAX_PRINTED_ENTRIES:
-            return f"{value.dtype} array of shape {value.shape}"
-        case np.ndarray():
-            # Enough digits to tell the entries apart.
-            digits = 10 if value.dtype.kind == "f" and _distinct(value, 5) < _distinct(value, 10) else 5
-            text = np.array2string(
-                value, precision=digits, suppress_small=True, separator=", ", max_line_width=90
-            )
-            return f"{text}  (uint8)" if value.dtype == np.uint8 else text
-        case list() | tuple():
-            parts = [_format(part) for part in value[:MAX_PRINTED_ENTRIES]]
-            if len(value) > MAX_PRINTED_ENTRIES:
-                parts.append("…")
-            joined = (",\n" if any("\n" in part for part in parts) else ", ").join(parts)
-            opening, closing = "[]" if isinstance(value, list) else "()"
-            return _hanging(opening, joined[:2000]) + closing
-        case set() | frozenset() if value:
-            return f"{{{_format(sorted(value, key=repr))[1:-1]}}}"
-        case dict():
-            return "\n".join(_hanging(f"{key}: ", _format(part)) for key, part in value.items())[:2000]
-        case float() | complex():
-            return f"{value:.7g}"
-    return repr(value)[:200]
+def _folded(title: str, html: str) -> str:
+    summary = f'<summary style="cursor:pointer;display:list-item">{escape(title)}</summary>'
+    return f'<details style="margin-top:6px">{summary}{html}</details>'

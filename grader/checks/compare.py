@@ -1,10 +1,10 @@
 """Says how a plain value differs from the expected one, if it does."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -30,9 +30,15 @@ class Difference:
     message: str
 
 
+class Entry(NamedTuple):
+    place: str
+    got: Any
+    expected: Any
+
+
 def difference(got: Any, expected: Any, tolerance: float, kinds: str | None = None) -> Difference | None:
     if got is None and expected is not None:
-        return Difference("no_result", "The function returned nothing. Does it end with `return`?")
+        return Difference("no_result", "The function returned `None`, which is no result.")
     return _difference(got, expected, tolerance, kinds, "the result")
 
 
@@ -61,6 +67,22 @@ def wrong_entries(got: np.ndarray, expected: np.ndarray, tolerance: float) -> np
             return np.asarray(~(np.abs(got - expected) <= allowed))
         scale = sizes[np.isfinite(sizes)].max(initial=0) or SMALLEST_SCALE
         return ~np.isclose(got, expected, rtol=tolerance, atol=tolerance * ZERO_SHARE * scale, equal_nan=True)
+
+
+def differing_entries(got: Any, expected: Any, tolerance: float, place: str = "") -> Iterator[Entry]:
+    """In the parts that have the right form."""
+    if isinstance(expected, list | tuple) and is_sequence(got) and len(got) == len(expected):
+        for index, part in enumerate(expected):
+            yield from differing_entries(got[index], part, tolerance, f"{place}[{index}]")
+    elif isinstance(expected, dict) and isinstance(got, dict):
+        for key in filter(got.__contains__, expected):
+            yield from differing_entries(got[key], expected[key], tolerance, f"{place}[{key!r}]")
+    elif isinstance(expected, np.ndarray) and expected.ndim:
+        if (numbers := as_numbers(got)) is not None and numbers.shape == expected.shape:
+            for at in np.argwhere(wrong_entries(numbers, expected, tolerance)):
+                yield Entry(f"{place}{at.tolist()}", numbers[tuple(at)].item(), expected[tuple(at)].item())
+    elif place and _difference(got, expected, tolerance, None, place):
+        yield Entry(place, got, expected)
 
 
 def _difference(got: Any, expected: Any, tolerance: float, kinds: str | None, what: str) -> Difference | None:
@@ -114,13 +136,13 @@ def _numeric_difference(
         yours, wanted = KIND_NAMES[got.dtype.kind], KIND_NAMES[expected.dtype.kind]
         return Difference("wrong_form", f"{_capital(what)} holds {yours}; it should hold {wanted}.")
     if not np.isfinite(got).all() and (~np.isfinite(got) & np.isfinite(expected)).any():
-        causes = "a division by zero, an overflow, or the logarithm or root of something not positive"
-        return Difference("not_finite", f"{_capital(what)} holds nan or inf. Look for {causes}.")
+        return Difference("not_finite", f"{_capital(what)} holds nan or inf.")
     wrong = wrong_entries(got, expected, tolerance)
     if not wrong.any():
         return None
     if expected.ndim == 0:
-        return Difference("wrong", f"{_capital(what)} is not the expected number.")
+        kind = "truth value" if expected.dtype.kind == "b" else "number"
+        return Difference("wrong", f"{_capital(what)} is not the expected {kind}.")
     first = ", ".join(map(str, np.unravel_index(wrong.argmax(), wrong.shape)))
     count = f"{np.count_nonzero(wrong)} of {wrong.size} entries"
     return Difference("wrong", f"{_capital(what)} is wrong in {count}, first at [{first}].")

@@ -2,7 +2,7 @@
 
 import linecache
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 from grader.checks.calling import caller
@@ -13,19 +13,30 @@ from grader.checks.verdict import Verdict, judge
 from grader.settings import Course
 
 # A `while` that computes this long on a small input is endless, and the student need not wait longer.
-COMPUTING_SECONDS_OF_A_WHILE = 1.0
+COMPUTING_SECONDS_OF_A_WHILE = 0.5
 
 
 def diagnose(course: Course, name: str, namespace: dict[str, Any]) -> Verdict:
-    practice = practice_suite(course, name)
+    def solved_helpers() -> list[str]:
+        helpers = _helpers(name, namespace, chapters(course))
+        return [
+            used for used in helpers if _judged(practice_suite(course, used), namespace).status == "solved"
+        ]
+
+    return diagnose_on(practice_suite(course, name), namespace, solved_helpers)
+
+
+def diagnose_on(
+    practice: Suite, namespace: dict[str, Any], solved_helpers: Callable[[], list[str]] = list
+) -> Verdict:
+    """The fault is not sought in the functions that `solved_helpers` names."""
     verdict = _judged(practice, namespace)
     if not is_worth_searching(verdict):
         return verdict
     from grader.checks.diagnosis.search import search  # only a failing check needs it
 
     # A helper that never ends is waited for once.
-    helpers = [] if verdict.status == "too_slow" else _helpers(name, namespace, chapters(course))
-    solved = [each for each in helpers if _judged(practice_suite(course, each), namespace).status == "solved"]
+    solved = [] if verdict.status == "too_slow" else solved_helpers()
     return with_findings(verdict, practice, search(practice, namespace, solved))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from grader.checks.mistakes import likeness
 from grader.checks.suite import Suite
 from grader.checks.verdict import Verdict
 
@@ -20,14 +21,14 @@ def fit_to_show(hidden: Verdict, practice: Suite, judge_practice: Callable[[], V
     """It holds nothing of the hidden cases but their groups' names."""
     shown = replace(hidden, case=None, outcome=None, relation=None)
     if hidden.outcome and hidden.outcome.failure not in ("timeout", "died"):
+        # Even an exception's name or a shape could spell out a hidden input.
+        message = "It passes the practice cases, but not fresh inputs of the same kinds."
         if (on_practice := judge_practice()).status != "solved":
             shown = replace(on_practice, groups=hidden.groups)
         elif known := next((each for each in practice.mistakes if each.name == hidden.mistake), None):
-            shown = replace(shown, message=known.message)
+            shown = replace(shown, seen=message, likeness=likeness(known, "On those inputs"))
         else:
-            # Even an exception's name or a shape could spell out a hidden input.
-            message = "It passes the practice cases, but not fresh inputs of the same kinds."
-            shown = replace(shown, status="wrong", message=message)
+            shown = replace(shown, status="wrong", seen=message)
     return replace(shown, share=hidden.share if hidden.share > _passed(hidden) else 0.0)
 
 

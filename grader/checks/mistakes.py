@@ -7,29 +7,31 @@ import numpy as np
 
 from grader.checks.advice import error_signature
 from grader.checks.compare import as_numbers, difference
-from grader.checks.entries import flattened, is_distinctive
-from grader.checks.relations import DEFAULT_SHARES, find_relation
+from grader.checks.entries import is_distinctive
 from grader.checks.suite import KnownMistake, Outcome, Suite
 
 FEWEST_MATCHES, SHARE_OF_MATCHES = 3, 0.65
-SECOND_FAULT = "There is a second fault."
-# What may lie over a mistake without hiding it.
-OVERLAYS = {*DEFAULT_SHARES, "negated", "conjugated", "real part", "magnitude", "scaled"} - {"rounded"}
 
 
 class Match(NamedTuple):
     mistake: KnownMistake
     # The cases that show it.
     cases: list[int]
-    # Empty if the mistake accounts for everything.
-    caveat: str = ""
+    likeness: str
+
+
+def likeness(mistake: KnownMistake, extent: str = "On every case") -> str:
+    """Only results are compared, so nothing is claimed about the student's code."""
+    return f"{extent} it behaves like an answer with this known mistake: “{mistake.message}”"
 
 
 def exact_match(suite: Suite, outcomes: list[Outcome]) -> Match | None:
+    if all(outcome.failure for outcome in outcomes):
+        return None  # many faults raise the same error
     for mistake in suite.mistakes:
         pairs = zip(outcomes, mistake.outcomes, strict=True)
         if all(_is_alike(yours, known, suite.spec.tolerance) for yours, known in pairs):
-            return Match(mistake, list(range(len(outcomes))))
+            return Match(mistake, list(range(len(outcomes))), likeness(mistake))
     return None
 
 
@@ -53,27 +55,11 @@ def partial_match(suite: Suite, outcomes: list[Outcome], failing: list[int]) -> 
         has_a_group = is_plain and FEWEST_MATCHES in groups.values()
         is_enough = has_a_group or len(alike) >= SHARE_OF_MATCHES * len(shows)
         if is_enough and len(alike) >= FEWEST_MATCHES and set(shows) <= set(failing):
-            caveat = f"That accounts for the numbers in {len(alike)} of the {len(failing)} failing cases."
-            matches.append(Match(mistake, alike, caveat))
+            extent = f"On {len(alike)} of the {len(failing)} cases that fail,"
+            matches.append(Match(mistake, alike, likeness(mistake, extent)))
     matches.sort(key=lambda match: -len(match.cases))
     is_tied = len(matches) > 1 and len(matches[0].cases) == len(matches[1].cases)
     return matches[0] if matches and not is_tied else None
-
-
-def overlaid_match(suite: Suite, outcomes: list[Outcome]) -> Match | None:
-    """The mistake from whose results the answer's differ only in form or scale."""
-    inputs, results = [case.arguments for case in suite.cases], [outcome.value for outcome in outcomes]
-    size = getattr(flattened(results[-1]), "size", None)
-    if not any(map(is_distinctive, results)):
-        return None
-    for mistake in suite.mistakes:
-        known = [outcome.value for outcome in mistake.outcomes]
-        if size == getattr(flattened(known[-1]), "size", 0):
-            relation = find_relation(suite.spec, inputs, results, known)
-            if relation and relation.name in OVERLAYS:
-                caveat = f"{SECOND_FAULT} {relation.message}"
-                return Match(mistake, list(range(len(outcomes))), caveat)
-    return None
 
 
 def _is_alike(yours: Outcome, known: Outcome, tolerance: float) -> bool:

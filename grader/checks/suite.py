@@ -1,13 +1,9 @@
 """What a check needs, as data: the exercise's public rules, its cases, and what its mistakes do on them."""
 
-import lzma
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
-
-from grader.checks import values
+from typing import Any, Literal, Self
 
 Arguments = tuple[Any, ...]
 RESULT = "return value"
@@ -71,17 +67,19 @@ class Case:
     group: str
     arguments: Arguments
     expected: Any
+    # The reference's own variables on this input, by name.
+    workings: dict[str, Any] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
-        return _size(self.arguments) + _size(self.expected)
+        return size_of(self.arguments) + size_of(self.expected)
 
 
-def _size(value: Any) -> int:
+def size_of(value: Any) -> int:
     if isinstance(value, dict):
-        return _size(list(value.values()))
+        return size_of(list(value.values()))
     if isinstance(value, list | tuple | set):
-        return 1 + sum(map(_size, value))
+        return 1 + sum(map(size_of, value))
     return len(value) if isinstance(value, str) else getattr(value, "size", 1)
 
 
@@ -94,14 +92,6 @@ class KnownMistake:
     share: float | None = None
 
 
-class Telltale(NamedTuple):
-    """A mistake that is known by a line's text."""
-
-    name: str
-    pattern: str
-    message: str
-
-
 @dataclass(frozen=True)
 class Suite:
     spec: Spec
@@ -111,11 +101,10 @@ class Suite:
     smaller: list[Case] = field(default_factory=list)
     # The function's docstring, which students have too.
     statement: str = ""
-    telltales: tuple[Telltale, ...] = ()
     # The parameters that the reference reads.
     needed: tuple[str, ...] = ()
-    # The keys of `grader.checks.steps.STEPS` that no declared right answer takes.
-    needless: tuple[str, ...] = ()
+    # More draws of the same groups, on which an edit of a student's code is proved. They decide nothing.
+    fresh: list[Case] = field(default_factory=list)
 
     def as_plain(self) -> dict[str, Any]:
         return {
@@ -127,17 +116,9 @@ class Suite:
             ],
             "smaller": [vars(case) for case in self.smaller],
             "statement": self.statement,
-            "telltales": [tuple(each) for each in self.telltales],
             "needed": self.needed,
-            "needless": self.needless,
+            "fresh": [vars(case) for case in self.fresh],
         }
-
-    def save(self, path: Path) -> None:
-        path.write_bytes(lzma.compress(values.dumps(self.as_plain())))
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        return cls.from_plain(values.loads(lzma.decompress(path.read_bytes())))
 
     @classmethod
     def from_plain(cls, stored: dict[str, Any]) -> Self:
@@ -145,8 +126,8 @@ class Suite:
             KnownMistake(**each | {"outcomes": [Outcome(**fields) for fields in each["outcomes"]]})
             for each in stored["mistakes"]
         ]
-        cases, smaller = ([Case(**case) for case in stored.get(key, [])] for key in ("cases", "smaller"))
-        telltales = tuple(Telltale(*each) for each in stored.get("telltales", []))
-        statement, needed = stored.get("statement", ""), stored.get("needed", ())
-        spec, needless = Spec(**stored["spec"]), stored.get("needless", ())
-        return cls(spec, cases, mistakes, smaller, statement, telltales, needed, needless)
+        cases, smaller, fresh = (
+            [Case(**case) for case in stored.get(key, [])] for key in ("cases", "smaller", "fresh")
+        )
+        spec = Spec(**stored["spec"])
+        return cls(spec, cases, mistakes, smaller, stored["statement"], stored["needed"], fresh)

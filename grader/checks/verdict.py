@@ -8,10 +8,9 @@ import numpy as np
 from grader.checks.advice import advice, arose_here
 from grader.checks.calling import Call
 from grader.checks.compare import Difference, difference
-from grader.checks.mistakes import exact_match, overlaid_match, partial_match
+from grader.checks.mistakes import exact_match, partial_match
 from grader.checks.relations import DEFAULT_SHARES, find_relation
 from grader.checks.relations.pair import Relation
-from grader.checks.relations.weak import WEAK_NAMES, weak_relation
 from grader.checks.suite import Case, Outcome, Spec, Suite
 
 Status = Literal[
@@ -32,19 +31,36 @@ LADDER = ("too_slow", "crashed", "no_result", "changed_input", "wrong_form", "no
 
 
 class Slip(NamedTuple):
-    # A key of `grader.checks.findings.SLIPS`.
-    kind: str
+    """A fault that is proved: with it changed, the answer is right."""
+
+    sentence: str
     function: str
     line: str
-    # The lines before and after the edit that mends it, as a diff. Only a hint shows them.
+    # The lines before and after the change, as a diff.
     mended: str
+
+
+class Fact(NamedTuple):
+    """Something that Python or NumPy did in the failing run, and that its author may not have expected."""
+
+    sentence: str
+    function: str
+    line: str
+
+
+class Step(NamedTuple):
+    """A row of the trace."""
+
+    code: str
+    effect: str
 
 
 @dataclass(frozen=True)
 class Verdict:
     spec: Spec
     status: Status
-    message: str
+    # What happened, with no word about why.
+    seen: str
     groups: dict[str, bool] = field(default_factory=dict)
     mistake: str | None = None
     # The smallest failing case, and what the function did on it.
@@ -55,24 +71,31 @@ class Verdict:
     relation: Relation | None = None
     # The share of the points that the mistake or the relation earns.
     share: float = 0.0
-    # From the search: the faulty lines, lines where an edit does as well as on the first, and the student's
-    # variables where the function ended.
+    # The mistake's sentence, after the words that say how far the results are alike.
+    likeness: str = ""
     slips: tuple[Slip, ...] = ()
-    rivals: tuple[Slip, ...] = ()
-    variables: tuple[tuple[str, str], ...] = ()
-    # The end of the message, where that tells the symptom first and then the cause that the search found.
-    cause: str = ""
+    facts: tuple[Fact, ...] = ()
+    trace: tuple[Step, ...] = ()
+
+    @property
+    def message(self) -> str:
+        """The card's sentences. Answers that share a mistake share their message, for the class's report."""
+        if self.likeness:
+            return self.likeness
+        relation = [self.relation.message] if self.relation else []
+        found = [*(fact.sentence for fact in self.facts), *(slip.sentence for slip in self.slips)]
+        return " ".join([*relation, self.seen, *found])
 
     @property
     def is_explained(self) -> bool:
         """Whether a mistake or a relation accounts for all that is wrong."""
-        return bool(self.mistake and self.is_exact or self.relation and self.relation.name not in WEAK_NAMES)
+        return bool(self.mistake and self.is_exact or self.relation)
 
     @property
     def diagnosis(self) -> Literal["mistake", "slip", "relation", "error"] | None:
         if self.mistake:
             return "mistake"
-        if self.slips and self.line:
+        if self.slips:
             return "slip"
         return "relation" if self.relation else "error" if self.status == "crashed" else None
 
@@ -80,7 +103,7 @@ class Verdict:
     def line(self) -> str | None:
         """The student's line that is at fault. A wrong pointer is worse than none."""
         if self.slips:
-            return None if self.rivals and (self.mistake or self.relation) else self.slips[0].line
+            return self.slips[0].line
         outcome = self.outcome
         if outcome and outcome.failure == "error" and outcome.line:
             return outcome.line if arose_here(outcome.detail, outcome.line, self.spec.parameters) else None
@@ -92,8 +115,7 @@ def judge(suite: Suite, call: Call) -> Verdict:
 
 
 @np.errstate(all="ignore")  # a wrong result may overflow, and nbgrader gives 0 for a warning
-def judge_outcomes(suite: Suite, outcomes: list[Outcome], is_strict: bool = False) -> Verdict:
-    """`is_strict` names a mistake only where it accounts for everything."""
+def judge_outcomes(suite: Suite, outcomes: list[Outcome]) -> Verdict:
     spec = suite.spec
     if forbidden := next((each for each in outcomes if each.failure == "forbidden"), None):
         message = (
@@ -111,14 +133,14 @@ def judge_outcomes(suite: Suite, outcomes: list[Outcome], is_strict: bool = Fals
             faults[index] = Verdict(spec, *found, groups, case=case, outcome=outcome)
     if not faults:
         return Verdict(spec, "solved", "It passes every case.", groups)
-    return _named(suite, outcomes, faults, is_strict)
+    return _named(suite, outcomes, faults)
 
 
 def passes(spec: Spec, case: Case, outcome: Outcome) -> bool:
     return not outcome.failure and not outcome.changed and not _compare(spec, case, outcome)
 
 
-def _named(suite: Suite, outcomes: list[Outcome], faults: dict[int, Verdict], is_strict: bool) -> Verdict:
+def _named(suite: Suite, outcomes: list[Outcome], faults: dict[int, Verdict]) -> Verdict:
     """The most telling fault, with the declared mistake or the relation that accounts for it."""
     spec, relation = suite.spec, None
     has_results = not any(outcome.failure for outcome in outcomes)
@@ -129,23 +151,16 @@ def _named(suite: Suite, outcomes: list[Outcome], faults: dict[int, Verdict], is
     match = exact_match(suite, outcomes)
     if match and match.mistake.share is not None:
         share = match.mistake.share
-    if not match and not is_strict and (not relation or relation.name == "level"):
+    if not match and (not relation or relation.name == "level"):
         match = partial_match(suite, outcomes, list(faults))
-        if not match and not relation and has_results:
-            match = overlaid_match(suite, outcomes)
     if not match:
-        if not relation and not is_strict:
-            relation = weak_relation(suite, outcomes, set(faults))
-        verdict = min(faults.values(), key=_most_telling)
-        message = f"{relation.message} {verdict.message}" if relation else verdict.message
-        return replace(verdict, message=message, relation=relation, share=share)
+        return replace(min(faults.values(), key=_most_telling), relation=relation, share=share)
     # A mistake's sentence may quote the example's numbers.
     showing = [faults[index] for index in match.cases if index in faults]
-    verdict = min(showing, key=lambda each: (not _is_example(each), _most_telling(each)))
+    verdict = min(showing, key=lambda shown: (not _is_example(shown), _most_telling(shown)))
+    named = replace(verdict, status="mistake", mistake=match.mistake.name, likeness=match.likeness)
     # Rounding errors alone can keep a slip in rounding from matching everywhere.
-    is_exact = not match.caveat or relation is not None
-    message = match.mistake.message if is_exact else f"{match.mistake.message} {match.caveat}"
-    named = replace(verdict, status="mistake", message=message, mistake=match.mistake.name)
+    is_exact = len(match.cases) == len(outcomes) or relation is not None
     return replace(named, is_exact=is_exact, relation=relation, share=share)
 
 
@@ -179,7 +194,7 @@ def _unwritten(spec: Spec, outcome: Outcome) -> str:
 def fault(spec: Spec, case: Case, outcome: Outcome) -> tuple[Status, str] | None:
     match outcome.failure:
         case "timeout":
-            return "too_slow", "It did not finish in time on a small input. Is there a loop that never ends?"
+            return "too_slow", "It did not finish in time on a small input."
         case "died":
             return "crashed", f"It stopped Python: {outcome.cause}"
         case "unwritten":
@@ -189,7 +204,7 @@ def fault(spec: Spec, case: Case, outcome: Outcome) -> tuple[Status, str] | None
     found = _compare(spec, case, outcome)
     if outcome.changed and not (found and found.rung == "no_result"):
         names = [f"`{name}`" for index, name in enumerate(spec.parameters) if index in outcome.changed]
-        cure = "Leave the caller's data as it was: `a = a * b` makes a new array where `a *= b` does not."
+        cure = "The caller's data must stay as it was."
         return "changed_input", f"It changed its input {' and '.join(names)}. {cure}"
     if found and found.rung == "wrong" and (explain := spec.hook("explain")):
         return "wrong", explain(case.arguments, outcome.value, case.expected)

@@ -260,11 +260,3 @@ def no_axis(likelihoods: np.ndarray, priors: np.ndarray, loss: np.ndarray) -> np
 @bayes_decide.mistake("The priors are used twice. The posteriors contain them already.")
 def priors_twice(likelihoods: np.ndarray, priors: np.ndarray, loss: np.ndarray) -> np.ndarray:
     return ((likelihoods * priors**2) @ loss.T).argmin(axis=1)
-
-
-bayes_decide.telltale(
-    "two_classes",
-    r"(likelihoods\[\S+, *|priors\[)1\]",
-    "This is written for two classes. There may be more, and more decisions than classes: find the risk "
-    "of every row of `loss`.",
-)

@@ -159,13 +159,6 @@ def independent_features(X: np.ndarray, mean: np.ndarray, cov: np.ndarray) -> np
     return (np.exp(-((X - mean) ** 2) / (2 * variances)) / np.sqrt(2 * np.pi * variances)).prod(axis=1)
 
 
-gaussian_density.telltale(
-    "regularised",
-    r"\+.*(eye|identity)\(",
-    "This adds to the diagonal of `cov`, which changes the density. It is invertible as it is.",
-)
-
-
 def _evidence(rng: Rng, samples: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
     return draws.likelihoods(rng, samples, classes), draws.priors(rng, classes)
 
@@ -258,10 +251,3 @@ def padded_divisor(likelihoods: np.ndarray, priors: np.ndarray) -> np.ndarray:
 def evidence_of_two(likelihoods: np.ndarray, priors: np.ndarray) -> np.ndarray:
     joint = likelihoods * priors
     return joint / joint[:, :2].sum(axis=1, keepdims=True)
-
-
-gaussian_density.telltale(
-    "only_the_variances",
-    r"diag(onal)?\(cov",
-    "This keeps only the variances. The entries off the diagonal of `cov` matter too.",
-)

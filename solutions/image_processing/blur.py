@@ -5,7 +5,6 @@ import numpy as np
 from course.image_processing import stand_ins
 from grader.checks.suite import Arguments
 from grader.exercise import exercise
-from solutions.image_processing import telltales
 from solutions.image_processing.cases import Shape, between, even, floats, odd, psf, tall, wide
 
 
@@ -119,11 +118,6 @@ def middle_line(shape: tuple[int, int], length: int, axis: int) -> np.ndarray:
     return h if axis == 1 else h.T
 
 
-motion_psf.telltale(
-    "from_the_middle", r"/ *2\b", "This finds the middle of the array. Here the taps start at [0, 0]."
-)
-
-
 @exercise(
     points=4,
     example=(np.full((1, 4), 2.0), np.array([[6.0, 2.0, 0.0, 0.0]]), np.array([[0.75, 0.25, 0.0, 0.0]])),
@@ -227,12 +221,3 @@ def ratio_of_spectra(x: np.ndarray, y: np.ndarray, h: np.ndarray) -> np.ndarray:
 def conjugates_the_ratio(x: np.ndarray, y: np.ndarray, h: np.ndarray) -> np.ndarray:
     H = np.fft.fft2(h)
     return x * np.fft.ifft2(H * np.fft.fft2(y / np.fft.ifft2(H * np.fft.fft2(x)).real).conj()).real
-
-
-richardson_lucy_step.telltale(
-    "linear_convolution",
-    r"\bsame\b|filter2D",
-    "This convolution has zeros outside the picture, and takes the PSF's origin to be its middle. Here "
-    "the origin is [0, 0] and the picture wraps round: multiply the DFTs.",
-)
-telltales.of_a_filter(richardson_lucy_step)

@@ -132,17 +132,6 @@ def negative_indices(x: np.ndarray, h: np.ndarray) -> np.ndarray:
 
 
 @convolve2d.mistake(
-    "An index runs past the end of an array. The result is larger than `x`, so x[m − j, n − k] exists "
-    "only where 0 ≤ m − j < M and 0 ≤ n − k < N."
-)
-def reads_outside(x: np.ndarray, h: np.ndarray) -> np.ndarray:
-    y = np.zeros(np.add(x.shape, h.shape) - 1)
-    for m, n, j, k in np.ndindex(*y.shape, *h.shape):
-        y[m, n] += float(h[j, k]) * x[m - j, n - k]
-    return y
-
-
-@convolve2d.mistake(
     "This is a neural network's filter: `h` is not flipped, and stays wholly inside `x`. Use `h[::-1, "
     "::-1]`. The result must be (M + P − 1) × (N + Q − 1): put P − 1 rows and Q − 1 columns of zeros on "
     "each side of `x`."
@@ -190,23 +179,3 @@ def same_size_with_edges(x: np.ndarray, h: np.ndarray) -> np.ndarray:
     return (np.lib.stride_tricks.sliding_window_view(padded, h.shape) * h).sum(axis=(2, 3))[
         : x.shape[0], : x.shape[1]
     ]
-
-
-convolve2d.telltale(
-    "size_of_x",
-    r"zeros_like\(x\b|zeros\(x\.shape|s=x\.shape|\bx\.copy\(\)",
-    "This array has the size of `x`. The full convolution is larger: (M + P − 1) × (N + Q − 1).",
-)
-convolve2d.telltale(
-    "half_a_rim",
-    r"/ *2\b",
-    "Half the PSF's size is the rim for a result as large as `x`. The full convolution needs P − 1 rows "
-    "and Q − 1 columns of zeros on each side.",
-)
-
-
-convolve2d.telltale(
-    "rim_not_zero",
-    r"reflect|symmetric|.edge.\)|.wrap.\)",
-    "This fills the rim from the picture. Here pixels outside `x` count as 0.",
-)

@@ -86,13 +86,6 @@ def counts_in_uint8(image: np.ndarray) -> np.ndarray:
     return np.bincount(image.ravel(), minlength=256).astype(np.uint8)
 
 
-@histogram.mistake(
-    "It raises `ValueError`, as `np.bincount` does when given a 2-D array. Pass it `image.ravel()`."
-)
-def not_flattened(image: np.ndarray) -> np.ndarray:
-    return np.bincount(image, minlength=256)
-
-
 @histogram.mistake("`np.histogram` returns both the counts and the bins' edges. Return only the first.")
 def counts_and_edges(image: np.ndarray) -> np.ndarray:
     return np.histogram(image, 256, (0, 256))  # type: ignore[return-value]
@@ -240,40 +233,3 @@ def interpolates(image: np.ndarray) -> np.ndarray:
 )
 def stretches_contrast(image: np.ndarray) -> np.ndarray:
     return (255 * (image - image.min()).astype(float) / np.ptp(image)).astype(np.uint8)
-
-
-heq.telltale(
-    "subtracts_the_least",
-    r"- *(np\.)?[\w.\[\]]*min",
-    "This variant subtracts the darkest level's count, to send it to 0. Ours uses the plain share.",
-)
-heq.telltale(
-    "interpolated",
-    r"\binterp\(",
-    "`np.interp` blends neighbouring bins. Count each of the 256 levels, and look the pixels up: "
-    "`table[image]`.",
-)
-
-
-histogram.telltale(
-    "own_range",
-    r"histogram\((?!.*(range|\[0, *256\]|\(0, *256\)))",
-    "Without a `range`, the bins span only this image's own darkest to brightest level. Bin k must count "
-    "level k.",
-)
-histogram.telltale(
-    "as_shares",
-    r"density *= *True|/=? *[\w.]*(size|sum\()",
-    "This turns the counts into shares. Return the counts.",
-)
-heq.telltale(
-    "own_range",
-    r"np\.histogram\((?!.*(range|\[0, *256\]|\(0, *256\)))",
-    "Without a `range`, the bins span only this image's own darkest to brightest level. Bin k must count "
-    "level k.",
-)
-heq.telltale(
-    "own_brightest",
-    r"image\.max\(\)|max\(image\)",
-    "This scales to the image's own brightest level. The top level is always 255.",
-)

@@ -5,7 +5,6 @@ import numpy as np
 from course.image_processing import stand_ins
 from grader.checks.suite import Arguments
 from grader.exercise import CaseMaker, exercise
-from solutions.image_processing import telltales
 from solutions.image_processing.cases import Shape, between, even, floats, odd, pixels, psf, tall, wide
 from solutions.image_processing.transforms import dft2, idft2
 
@@ -142,9 +141,6 @@ def shifted_magnitude(y: np.ndarray, h: np.ndarray, eps: float) -> np.ndarray:
     return np.abs(np.fft.fftshift(np.fft.ifft2(Y / (H + eps))))
 
 
-telltales.of_a_filter(inverse_filter)
-
-
 @exercise(
     points=3,
     example=(*EXAMPLE, 0.8),
@@ -232,31 +228,8 @@ def real_spectrum(y: np.ndarray, h: np.ndarray, cutoff: float) -> np.ndarray:
 
 
 @pseudoinverse_filter.mistake(
-    "It raises `ValueError`, as `if` does when given a whole array. Choose per entry with a mask."
-)
-def chooses_with_if(y: np.ndarray, h: np.ndarray, cutoff: float) -> np.ndarray:
-    H = np.fft.fft2(h)
-    return np.fft.ifft2(np.fft.fft2(y) / H if abs(H) > cutoff else 0 * H).real
-
-
-@pseudoinverse_filter.mistake(
     "Small gains are raised to `cutoff`, so those frequencies are still amplified. Set the result to 0 there."
 )
 def raises_small_gains(y: np.ndarray, h: np.ndarray, cutoff: float) -> np.ndarray:
     Y, H = np.fft.fft2(y), np.fft.fft2(h)
     return np.fft.ifft2(Y / np.where(np.abs(H) <= cutoff, cutoff, H)).real
-
-
-telltales.of_a_filter(pseudoinverse_filter)
-
-
-pseudoinverse_filter.telltale(
-    "cut_by_radius",
-    r"hypot\(|sqrt\(.*\*\* *2.*\+.*\*\* *2",
-    "This measures how high each frequency is. Here `cutoff` is compared with the gain |H|.",
-)
-pseudoinverse_filter.telltale(
-    "relative_cutoff",
-    r"cutoff *\*|\* *cutoff",
-    "`cutoff` is scaled. Compare |H| with it as it is.",
-)

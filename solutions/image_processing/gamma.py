@@ -4,7 +4,6 @@ import numpy as np
 
 from course.image_processing import stand_ins
 from grader.exercise import CaseMaker, exercise
-from solutions.image_processing import telltales
 from solutions.image_processing.cases import floats, odd, tall, wide
 
 ADJUST_GAMMA = ("skimage.exposure.adjust_gamma",)
@@ -75,17 +74,6 @@ def divides_by_255(image: np.ndarray, gamma: float) -> np.ndarray:
     return (image / 255) ** (1 / gamma)
 
 
-@gamma_correct.mistake(
-    "This looks the pixels up in a table, which needs whole numbers. The image holds floats from 0 to 1: "
-    "raise them to the power directly."
-)
-def byte_table(image: np.ndarray, gamma: float) -> np.ndarray:
-    return (np.linspace(0, 1, 256) ** (1 / gamma))[image]
-
-
-telltales.of_a_tone_curve(gamma_correct)
-
-
 @exercise(
     points=1,
     example=(np.array([0.0, 0.01, 0.05, 0.5, 1.0]),),
@@ -127,13 +115,6 @@ def encodes_knee_on_curve(x: np.ndarray) -> np.ndarray:
 
 
 @bt709_encode.mistake(
-    "It raises `ValueError`, as `if` does when given a whole array. Choose per entry with `np.where`."
-)
-def encodes_with_if(x: np.ndarray) -> np.ndarray:
-    return 4.5 * x if x <= 0.018 else 1.099 * x**0.45 - 0.099
-
-
-@bt709_encode.mistake(
     "Some dark values go through both branches: the second test sees what the first has changed. Make "
     "both masks from `x`."
 )
@@ -156,9 +137,6 @@ def loops_over_rows(x: np.ndarray) -> np.ndarray:
 )
 def srgb_encoding(x: np.ndarray) -> np.ndarray:
     return np.where(x <= 0.0031308, 12.92 * x, 1.055 * x ** (1 / 2.4) - 0.055)
-
-
-telltales.of_a_tone_curve(bt709_encode)
 
 
 @exercise(
@@ -218,13 +196,3 @@ def decodes_without_brackets(u: np.ndarray) -> np.ndarray:
 )
 def srgb_decoding(u: np.ndarray) -> np.ndarray:
     return np.where(u <= 0.04045, u / 12.92, ((u + 0.055) / 1.055) ** 2.4)
-
-
-@bt709_decode.mistake(
-    "It raises `ValueError`, as `if` does when given a whole array. Choose entry by entry with `np.where`."
-)
-def decodes_with_if(u: np.ndarray) -> np.ndarray:
-    return u / 4.5 if u <= 0.081 else ((u + 0.099) / 1.099) ** (1 / 0.45)
-
-
-telltales.of_a_tone_curve(bt709_decode)

@@ -184,20 +184,6 @@ def untransformed(x: np.ndarray, floor: float = 1e-6) -> np.ndarray:
 
 
 @spectrum_db.mistake(
-    "It raises `TypeError`, as `np.max(a, floor)` does. To compare entry by entry, use `np.maximum`."
-)
-def largest_entry(x: np.ndarray, floor: float = 1e-6) -> np.ndarray:
-    return np.fft.fftshift(20 * np.log10(np.max(abs(np.fft.fft2(x)), floor)))  # type: ignore[call-overload]
-
-
-@spectrum_db.mistake(
-    "It raises `ValueError`, as Python's `max` and `if` do when given a whole array. Use `np.maximum`."
-)
-def built_in_max(x: np.ndarray, floor: float = 1e-6) -> np.ndarray:
-    return np.fft.fftshift(20 * np.log10(max(abs(np.fft.fft2(x)), floor)))  # type: ignore[call-overload]
-
-
-@spectrum_db.mistake(
     "log(1 + |X|) is a common way to display a spectrum, but it is not decibels. Use 20·log10(max(|X|, "
     "floor))."
 )
@@ -219,36 +205,3 @@ def unshifted_log_of_one_plus(x: np.ndarray, floor: float = 1e-6) -> np.ndarray:
 )
 def natural_log_without_floor(x: np.ndarray, floor: float = 1e-6) -> np.ndarray:
     return 20 * np.log(np.abs(np.fft.fftshift(np.fft.fft2(x))))
-
-
-spectrum_db.telltale(
-    "one_plus",
-    r"log1p|log\w*\((1(\.0)? *\+|.*\+ *1(\.0)?\))",
-    "Adding 1 is a common way to avoid log(0), but it changes every value. Raise only the magnitudes "
-    "below `floor`.",
-)
-spectrum_db.telltale(
-    "scaled_for_display",
-    r"\b255\b|uint8|/.*\bmax\(",
-    "The values are scaled for display. Return the decibels themselves.",
-)
-
-
-two_frequency_image.telltale(
-    "waves_added",
-    r"(sin|cos)\(.*\+.*\)|\) *\+ *(np\.|math\.)?(sin|cos)\(",
-    "This adds the two frequencies or the two waves. The image is a cosine down the rows times a sine "
-    "along the columns.",
-)
-two_frequency_image.telltale(
-    "coordinates_not_pixels",
-    r"linspace\((-|.*pi|0, *1,)",
-    "These coordinates do not count pixels. m and k are 0, 1, …, n − 1: use `np.arange(n)`.",
-)
-
-
-spectrum_db.telltale(
-    "half_the_spectrum",
-    r"\brfft",
-    "A real FFT gives only half of the spectrum. Use `np.fft.fft2`.",
-)

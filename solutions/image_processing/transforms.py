@@ -81,13 +81,6 @@ def conjugate_transpose(x: np.ndarray) -> np.ndarray:
     return dft_matrix(x.shape[0]) @ x @ dft_matrix(x.shape[1]).conj().T
 
 
-dft2.telltale(
-    "cast_to_real",
-    r"dtype=(np\.)?float|astype\((np\.)?float|\b(int|round)\(",
-    "This makes the values real or whole. Both the input and the result may be complex: keep them so.",
-)
-
-
 @exercise(
     points=2,
     example=(np.array([[8, 4j, 0, 0], [0, 0, 0, 0]]),),
@@ -149,10 +142,3 @@ def no_brackets(X: np.ndarray) -> np.ndarray:
 @idft2.mistake("16 is the number of pixels of the 4 × 4 example only. Divide by M·N.")
 def always_sixteen(X: np.ndarray) -> np.ndarray:
     return dft2(X.conj()).conj() / 16
-
-
-idft2.telltale(
-    "cast_to_real",
-    r"dtype=(np\.)?float|astype\((np\.)?float|\b(int|round)\(",
-    "This makes the values real or whole. Both the input and the result may be complex: keep them so.",
-)

@@ -4,7 +4,6 @@ import numpy as np
 
 from course.image_processing import stand_ins
 from grader.exercise import exercise
-from solutions.image_processing import telltales
 from solutions.image_processing.filters import (
     EXAMPLE,
     LEFT_COMPLEX,
@@ -94,30 +93,9 @@ def k_after_division(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
     return np.fft.ifft2(np.fft.fft2(y) * H.conj() / abs(H) ** 2 + k).real
 
 
-@wiener_filter.mistake("It raises `TypeError`, as `^` does on floats. A power is written `**`.")
-def caret_for_power(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
-    H = np.fft.fft2(h)
-    return np.fft.ifft2(np.fft.fft2(y) * H.conj() / ((abs(H) ^ 2) + k)).real  # type: ignore[operator]
-
-
 @wiener_filter.mistake(
     "Some books write 1 / SNR in the denominator. Here `k` is that fraction already: add `k` itself."
 )
 def k_upside_down(y: np.ndarray, h: np.ndarray, k: float) -> np.ndarray:
     Y, H = np.fft.fft2(y), np.fft.fft2(h)
     return np.fft.ifft2(Y * H.conj() / (np.abs(H) ** 2 + 1 / k)).real
-
-
-telltales.of_a_filter(wiener_filter)
-
-
-wiener_filter.telltale(
-    "divides_by_h",
-    r"/ *H\b(?! *\*\*)",
-    "This form divides by H, which may be 0. Multiply by conj(H) and divide by |H|² + k only.",
-)
-wiener_filter.telltale(
-    "k_from_the_image",
-    r"\b(var|std|average|mean)\(",
-    "This estimates the noise from the picture. Here `k` is given: add it as it is.",
-)

@@ -260,22 +260,3 @@ def forward_without_biases(layers: list, X: np.ndarray, D: np.ndarray) -> list:
         gradients.insert(0, (A[i].T @ delta, delta.sum(axis=0)))
         delta = delta @ layers[i][0].T * A[i] * (1 - A[i])
     return gradients
-
-
-backprop.telltale(
-    "other_activation",
-    r"relu|softmax|maximum\(0|tanh(?!.*(/ *2|0\.5))",
-    "This is another activation. Here every layer ends in the logistic function.",
-)
-backprop.telltale(
-    "mean_over_samples",
-    r"/ *(len\(|[mnN]\b|\w+\.shape\[0\])|\bmean\(",
-    "This averages over the samples. Here E is their sum, and so is its gradient.",
-)
-
-
-backprop.telltale(
-    "takes_the_step",
-    r"^(W|b|layers)\w*(\[\w+\])* *[-+]=",
-    "This takes a step of gradient descent. Return the gradient, and leave the layers as they are.",
-)

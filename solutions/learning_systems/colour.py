@@ -78,14 +78,6 @@ def six_by_six(image: np.ndarray, x: int, y: int) -> np.ndarray:
 
 
 @window_samples.mistake(
-    "The sizes do not fit. Print the window's shape, which should be (7, 7, 3). Both slices go in one pair "
-    "of brackets, and a slice leaves out its end."
-)
-def cannot_reshape(image: np.ndarray, x: int, y: int) -> np.ndarray:
-    return image[y - 3 : y + 3, x - 3 : x + 3].reshape(49, 3).astype(float)
-
-
-@window_samples.mistake(
     "Samples are rows here, so the shape is (49, 3). `reshape(3, 49)` also mixes the colours."
 )
 def three_rows(image: np.ndarray, x: int, y: int) -> np.ndarray:
@@ -107,13 +99,6 @@ def column_by_column(image: np.ndarray, x: int, y: int) -> np.ndarray:
 @window_samples.mistake("The window is right, but it is still a picture. Reshape it to a row for each pixel.")
 def not_reshaped(image: np.ndarray, x: int, y: int) -> np.ndarray:
     return image[y - 3 : y + 4, x - 3 : x + 4].astype(float)
-
-
-window_samples.telltale(
-    "for_display",
-    r"\b255\b|uint8",
-    "This line makes a picture for display. Return the values that the docstring asks for, unscaled.",
-)
 
 
 @exercise(
@@ -174,13 +159,6 @@ def fixed_weights(image: np.ndarray, w: np.ndarray) -> np.ndarray:
     return image @ np.array([0.299, 0.587, 0.114])
 
 
-project_image.telltale(
-    "for_display",
-    r"\b255\b|uint8",
-    "This line makes a picture for display. Return the values that the docstring asks for, unscaled.",
-)
-
-
 def _cut(rng: np.random.Generator, rows: int, columns: int, offset: float) -> Arguments:
     """Weights in quarters make every projection exact. With no offset, c is one pixel's own projection."""
     image, w = _image(rng, rows, columns), np.round(4 * direction(rng, 3)) / 4
@@ -228,10 +206,3 @@ def strictly_above(image: np.ndarray, w: np.ndarray, c: float) -> np.ndarray:
 )
 def zeros_and_ones(image: np.ndarray, w: np.ndarray, c: float) -> np.ndarray:
     return np.where(image @ w >= c, 1, 0)
-
-
-segment.telltale(
-    "for_display",
-    r"\b255\b|uint8",
-    "This line makes a picture for display. Return the values that the docstring asks for, unscaled.",
-)

@@ -138,21 +138,6 @@ def reversed_sign(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
 
 
 @fisher_direction.mistake(
-    "`np.cov` takes rows as variables, so you got an N × N matrix. Our rows are samples: pass `rowvar=False`."
-)
-def covariance_of_rows(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
-    return np.linalg.inv(np.cov(X1) + np.cov(X2)) @ (X1.mean(0) - X2.mean(0))
-
-
-@fisher_direction.mistake(
-    "The shapes do not fit: print them. A mean has d entries, which takes `axis=0`, "
-    "and a covariance is d × d, which takes `rowvar=False`."
-)
-def solves_with_rows(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
-    return np.linalg.solve(np.cov(X1) + np.cov(X2), X1.mean(0) - X2.mean(0))
-
-
-@fisher_direction.mistake(
     "`1 / C` and `C ** -1` invert each entry on its own. For the matrix inverse use `np.linalg.solve`."
 )
 def inverts_entries(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
@@ -193,15 +178,6 @@ def means_only(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
 
 
 @fisher_direction.mistake(
-    "C₁ + C₂ has no inverse: print it. It should be d × d. For a vector `v`, `v @ v.T` is one number, "
-    "and the matrix is `np.outer(v, v)`."
-)
-def inner_products(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
-    C1, C2 = (sum(v @ v.T for v in X - X.mean(0)) / (len(X) - 1) for X in (X1, X2))
-    return np.linalg.inv(C1 + C2) @ (X1.mean(0) - X2.mean(0))
-
-
-@fisher_direction.mistake(
     "These are scatter matrices: plain sums, in which the larger class counts for more. Divide each by "
     "its own N − 1 before you add them."
 )
@@ -210,20 +186,15 @@ def scatter_matrices(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
     return np.linalg.solve(scatter, X1.mean(axis=0) - X2.mean(axis=0))
 
 
-fisher_direction.telltale(
-    "eigenvector",
-    r"\beigh?\(",
-    "An eigenvector has the right direction, but any length and sign. With two classes, use the formula "
-    "as it stands.",
-)
-fisher_direction.telltale(
-    "unit_length", r"/=? *np\.linalg\.norm", "`w` is scaled to length 1. Return it as the formula gives it."
-)
-
-
 def _along_a_direction(rng: np.random.Generator, n1: int, n2: int, features: int = 2) -> Arguments:
     w = direction(rng, features)
     return w, (cloud(rng, n1, features) + 2 * w).round(2), cloud(rng, n2, features)
+
+
+def _on_the_far_side(rng: np.random.Generator) -> Arguments:
+    """Both means project below 0, and class 1's is the lower, so that `abs` cannot pass."""
+    w, X1, X2 = _along_a_direction(rng, 6, 9)
+    return w, (X1 - 7 * w).round(2), (X2 - 2 * w).round(2)
 
 
 @exercise(
@@ -233,6 +204,7 @@ def _along_a_direction(rng: np.random.Generator, n1: int, n2: int, features: int
         "class 1 is larger": lambda rng: _along_a_direction(rng, 11, 4),
         "class 2 is larger": lambda rng: _along_a_direction(rng, 3, 10),
         "more features": lambda rng: _along_a_direction(rng, 8, 5, 3),
+        "a threshold below 0": _on_the_far_side,
     },
     hints=(
         "Find where each class's mean lands on the line, and go halfway between the two.",
@@ -292,16 +264,3 @@ def star_for_dot(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
 )
 def mean_of_all_entries(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
     return np.sum(w * (X1.mean() + X2.mean()) / 2)
-
-
-fisher_direction.telltale(
-    "weighted_covariances",
-    r"\* *np\.cov\(|cov\([^()]*\) *\*",
-    "This weights a covariance. Add the two as they are, whatever the sizes of the classes.",
-)
-midpoint_threshold.telltale(
-    "weighted_midpoint",
-    r"\b(std|var|log|median)\(",
-    "This moves the threshold by the classes' spreads or sizes. Here it lies halfway between the "
-    "projected means.",
-)

@@ -122,13 +122,6 @@ def no_constant(X: np.ndarray) -> np.ndarray:
     return np.column_stack([quadratic_features(X), np.sqrt(2) * X])
 
 
-@inhomogeneous_features.mistake(
-    "The shapes do not fit. Every column needs N entries, the constant one too: `np.ones(len(X))`."
-)
-def bare_one(X: np.ndarray) -> np.ndarray:
-    return np.column_stack([quadratic_features(X), np.sqrt(2) * X, 1])
-
-
 def _pair(rng: np.random.Generator, n: int, m: int, features: int = 2) -> Arguments:
     return rng.uniform(-1.5, 1.5, (n, features)).round(2), rng.uniform(-1.5, 1.5, (m, features)).round(2)
 
@@ -275,10 +268,3 @@ def square_of_sum(X: np.ndarray, Z: np.ndarray, gamma: float) -> np.ndarray:
 )
 def gamma_as_variance(X: np.ndarray, Z: np.ndarray, gamma: float) -> np.ndarray:
     return np.exp(-((X[:, None] - Z) ** 2).sum(axis=2) / (2 * gamma))
-
-
-rbf_kernel.telltale(
-    "gamma_as_a_width",
-    r"/ *\(?(2(\.0)? *\* *)?gamma|gamma *\*\* *2",
-    "`gamma` is used as a width, as σ would be. It already stands for 1 / (2σ²): multiply by it.",
-)

@@ -65,23 +65,6 @@ def no_brackets(t: np.ndarray, a: float = 1.0) -> np.ndarray:
     return 1 / 1 + np.exp(-a * t)
 
 
-@sigmoid.mistake(
-    "Use `np.exp` for the power of e: `math.exp` cannot take an array, and `^` is not a power in Python."
-)
-def one_number_only(t: np.ndarray, a: float = 1.0) -> np.ndarray:
-    import math
-
-    return np.array(1 / (1 + math.exp(-a * t)))
-
-
-@sigmoid.mistake(
-    "It raises `ValueError`, as `if` does when given a whole array. Choose entry by entry with "
-    "`np.where`, or use one formula for all."
-)
-def branches_with_if(t: np.ndarray, a: float = 1.0) -> np.ndarray:
-    return 1 / (1 + np.exp(-a * t)) if t >= 0 else np.exp(a * t) / (1 + np.exp(a * t))
-
-
 def _scores(rng: np.random.Generator, rows: int, columns: int) -> np.ndarray:
     return rng.uniform(-3, 3, (rows, columns)).round(2)
 
@@ -312,23 +295,3 @@ def b_as_slope(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> tuple:
 def samples_as_columns(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> tuple:
     error = sigmoid(w @ X + b) - y
     return X @ error / X.shape[1], error.sum() / X.shape[1]
-
-
-logistic_gradient.telltale(
-    "takes_the_step",
-    r"^(w|b) *(-=|= *(w|b) *-)",
-    "This takes a step of gradient descent. Return the gradient itself.",
-)
-logistic_gradient.telltale(
-    "labels_as_signs",
-    r"exp\(-?y\w*(\[\w+\])? *\*",
-    "This formula is for labels −1 and +1. Here `y` holds 0 and 1, and the error is p − y.",
-)
-
-
-logistic_gradient.telltale(
-    "hard_decisions",
-    r"[<>]=? *0?\.5",
-    "This turns the probabilities into decisions, as the perceptron does. The error is p − y, with p as "
-    "it is.",
-)

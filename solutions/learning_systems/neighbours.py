@@ -193,18 +193,3 @@ def weighted_votes(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: i
 def tie_to_largest(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> np.ndarray:
     nearest = y_train[np.argsort(((X[:, None] - X_train) ** 2).sum(axis=2))[:, :k]]
     return np.array([max(row, key=lambda label: (np.sum(row == label), label)) for row in nearest])
-
-
-knn_predict.telltale(
-    "first_met_wins",
-    r"most_common|max\(\w+, key=\w+\.(get|count)",
-    "This gives a tied vote to the label met first. It should go to the smallest of the tied labels.",
-)
-
-
-knn_predict.telltale(
-    "votes_by_sign",
-    r"\bsign\(",
-    "The sign of a sum is a vote between labels −1 and +1. Here labels are any whole numbers from 0 up: "
-    "count each.",
-)

@@ -175,10 +175,3 @@ def tanh_inside(layers: list, X: np.ndarray) -> np.ndarray:
     for W, b in layers[:-1]:
         A = np.tanh(A @ W + b)
     return 1 / (1 + np.exp(-(A @ layers[-1][0] + layers[-1][1])))
-
-
-forward.telltale(
-    "other_activation",
-    r"relu|softmax|maximum\(0|tanh(?!.*(/ *2|0\.5))",
-    "This is another activation. Here every layer ends in the logistic function.",
-)

@@ -16,6 +16,7 @@ POINT_SETS, EACH_CLASS = 30, 12
 CLEAR_LEAD, NEAR_ENOUGH = 1.25, 0.95
 # A line with less than this share of the margin that its samples allow is no hard-margin line.
 SOFT_BELOW = 0.8
+WIDER = "the samples that you kept allow a wider street than your line has: the one that a huge C gives."
 _ANGLES = np.linspace(-1.2, 1.2, 481)
 
 
@@ -44,6 +45,10 @@ def point_sets(rng: np.random.Generator) -> tuple[Any, Any]:
     return stock, key
 
 
+def _margin(survey: Variant, kept: np.ndarray, w: np.ndarray, b: float) -> float:
+    return float((survey.y * (survey.X @ w + b))[kept].min() / np.linalg.norm(w))
+
+
 def judge(survey: Variant, key: Any, leave_out: float, w: np.ndarray, b: float) -> Finding:
     distances = survey.y * (survey.X @ w + b) / np.linalg.norm(w)
     if leave_out not in range(len(distances)):
@@ -52,27 +57,36 @@ def judge(survey: Variant, key: Any, leave_out: float, w: np.ndarray, b: float) 
     margin, needed = distances[kept].min(), NEAR_ENOUGH * key[survey._pick] * survey._scale
     if margin >= needed:
         return Finding(1, f"Without sample {leave_out:g} your line has a margin of {margin:.2f}, the widest.")
-    if (-distances[kept]).min() >= needed:
+    if _margin(survey, kept, -w, -b) >= needed:
         return Finding(
             0.75, "The line is right, but crosses must score above 0: change the signs of w and b."
         )
     if np.sort(distances)[1] >= needed:
         return Finding(0.75, "The line is right, but it leaves out another sample. Rows count from 0.")
-    if (survey.y * (survey.X @ w - b) / np.linalg.norm(w))[kept].min() >= needed:
-        return Finding(0.75, "You gave the threshold c. The bias b is minus the threshold.")
+    if _margin(survey, kept, w, -b) >= needed:
+        return Finding(
+            0.75, "The line is right once b changes its sign. The bias b is minus the threshold c."
+        )
+    if _margin(survey, kept, w[::-1], b) >= needed:
+        return Finding(0, "The line is right once the two entries of w change places.")
+    if _margin(survey, kept, -w, b) >= needed:
+        return Finding(0, "The line is right once w changes its sign, and b keeps its own.")
     if not margin > 0:
-        cause = "A hard margin needs a huge C, and w must not be rounded too far."
-        return Finding(0, f"Your line puts a sample that you kept on the wrong side. {cause}")
+        wrong = np.flatnonzero(kept & ~(distances > 0))
+        return Finding(
+            0,
+            f"Your line has {len(wrong)} of the {kept.sum()} samples that you kept on the wrong side, "
+            f"such as sample {wrong[0]}. A cross must have w·x + b > 0, and a circle w·x + b < 0.",
+        )
     # The best line for the student's choice of sample, by trying every direction.
     turns = np.linspace(0, 2 * np.pi, 1441)
     heights, y = survey.X[kept] @ [np.cos(turns), np.sin(turns)], survey.y[kept]
     possible = (heights[y == 1].min(axis=0) - heights[y == -1].max(axis=0)).max() / 2
     if possible >= needed:
-        cause = "That is the right sample, but a better line exists. A hard margin needs a huge C."
-        return Finding(0.5, f"Your margin is {margin:.2f}. {cause}")
+        return Finding(0.5, f"Your margin is {margin:.2f}. That is the right sample, but {WIDER}")
     cause = "Leaving out another sample gives more. Only a support vector can matter: try each."
     if margin < SOFT_BELOW * possible:
-        cause += " Nor is your line the best one for the 23 that you kept. A hard margin needs a huge C."
+        cause += f" Also, {WIDER}"
     return Finding(0, f"Your margin is {margin:.2f}. {cause}")
 
 

@@ -136,6 +136,13 @@ def _close_together(rng: np.random.Generator) -> Arguments:
     return w / 2048, X1, X2
 
 
+def _far_outliers(rng: np.random.Generator) -> Arguments:
+    """Two outliers drag class 2's mean past the best threshold, and widen the range that a grid must cover."""
+    w, X1, X2 = _overlapping(rng, 9, 8)
+    X2[:2] += 4000 * np.sign(w)
+    return w, X1 - 60 * np.sign(w), X2 - 60 * np.sign(w)
+
+
 def _equal_projections(rng: np.random.Generator) -> Arguments:
     """Several samples of class 2 share the lowest projection of class 1, so giving that one up is best."""
     w, X1, X2 = _separable(rng)
@@ -154,6 +161,7 @@ def _equal_projections(rng: np.random.Generator) -> Arguments:
         "overlap, class 1 is larger": lambda rng: _overlapping(rng, 22, 9),
         "overlap, class 2 is larger": _close_together,
         "equal projections": _equal_projections,
+        "far outliers": _far_outliers,
     },
     hints=(
         "The number of errors changes only when `c` passes a sample, so only a few values are worth trying.",
@@ -198,24 +206,3 @@ def between_extremes(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
 @best_threshold.mistake("This is the best accuracy. Return the threshold that reaches it.")
 def returns_the_score(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
     return max(accuracy(w, c, X1, X2) for c in np.vstack([X1, X2]) @ w)
-
-
-@best_threshold.mistake(
-    "The shapes do not fit. Project with `@`, and join the classes with `np.concatenate`, not with `+`."
-)
-def adds_the_classes(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
-    return max(X1 @ w + X2 @ w, key=lambda c: accuracy(w, c, X1, X2))
-
-
-best_threshold.telltale(
-    "grid_of_candidates",
-    r"linspace|arange\([^)]*,[^)]*,",
-    "An even grid of candidates can step over the best threshold. Try the samples' own w·x.",
-)
-
-
-accuracy.telltale(
-    "threshold_as_bias",
-    r"\+ *c\b",
-    "`c` is added, as a bias would be. Here it is a threshold: compare w·x with it.",
-)

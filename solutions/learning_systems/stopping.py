@@ -179,17 +179,3 @@ def demands_a_margin(errors: np.ndarray, patience: int) -> int:
         if waited >= patience:
             break
     return best
-
-
-early_stopping.telltale(
-    "says_whether",
-    r"return (True|False)\b",
-    "This says whether to stop. Return the index of the epoch to keep.",
-)
-
-
-early_stopping.telltale(
-    "where_it_stops",
-    r"return (i|epoch)( *\+ *1)?$",
-    "This is the epoch at which training stops. Return the one that set the record.",
-)

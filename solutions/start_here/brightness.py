@@ -59,17 +59,3 @@ def converts_unclipped(image: np.ndarray, amount: int) -> np.ndarray:
 @brighten.mistake("The top is limited but the bottom is not: a negative `amount` must stop at 0.")
 def no_lower_limit(image: np.ndarray, amount: int) -> np.ndarray:
     return np.minimum(image.astype(int) + amount, 255).astype(np.uint8)
-
-
-brighten.telltale(
-    "as_a_factor",
-    r"\* *\(?[^,]*\bamount|\bamount\b[^,]*\*",
-    "`amount` is used as a factor. Here it is added to every pixel.",
-)
-
-
-brighten.telltale(
-    "as_fractions",
-    r"/ *255",
-    "This scales the levels to between 0 and 1, but `amount` counts levels from 0 to 255.",
-)

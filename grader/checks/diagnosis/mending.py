@@ -1,6 +1,5 @@
-"""Tries the edits of one program, the likeliest first, until one makes every practice case pass."""
+"""Tries the edits of one program, the likeliest first, until one makes it right."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,18 +12,23 @@ from grader.checks.diagnosis.trials import Trials
 from grader.checks.suite import Outcome, Suite
 from grader.checks.verdict import passes
 
-# An edit that is this much less likely than the first to mend the answer is no rival to it.
-RIVALRY, WORK_FOR_RIVALS, MOST_RIVALS = 0.35, 15_000, 2
 # Code that passes this many cases is trusted to end on the larger ones.
 CASES_FOR_TRUST = 4
 WORK_OF_PROPOSING_AN_EDIT = 12
 
 
-class Lead(NamedTuple):
-    rank: int
+class Mending(NamedTuple):
+    source: Source
     edit: Edit
-    program: Program
-    code: Code
+    mended: Program
+
+
+class Lead(NamedTuple):
+    """An edit that brings the answer nearer without mending it."""
+
+    rank: int
+    cost: float
+    mending: Mending
 
 
 class Mender:
@@ -34,51 +38,39 @@ class Mender:
         self._trials, self._suite, self._program = trials, suite, program
         cases = suite.cases
         by_size = sorted(range(len(cases)), key=lambda index: cases[index].size)
-        self._order = sorted(by_size, key=lambda index: passes(suite.spec, cases[index], outcomes[index]))
-        key = self._order.pop(0)
+        key, *others = sorted(by_size, key=lambda index: passes(suite.spec, cases[index], outcomes[index]))
+        # An edit is found on the practice cases, and proved on inputs that had no part in finding it.
+        self._proofs = [*(cases[index] for index in others), *suite.smaller, *suite.fresh]
         self._arguments, self._leads = cases[key].arguments, Leads(suite, key, outcomes[key])
-        seen = observe(trials, program, self._arguments, bool(outcomes[key].changed))
-        self._source = Source(program, seen, suite)
+        self._source = Source(program, observe(trials, program, self._arguments), suite)
         self._tried = {program.text}
-        # The edits that bring the answer nearer without mending it.
         self.leads: list[Lead] = []
 
-    def find_edits(
-        self, most_cost: float, work: float, wants_rivals: bool = False, lines: Collection[int] = ()
-    ) -> list[Edit]:
-        """The likeliest edit that mends the answer, then its rivals on other lines."""
-        trials, program = self._trials, self._program
-        found, limit = list[Edit](), trials.spent + work
-        edits = [edit for edit in likely_edits(self._source, most_cost) if not lines or edit.line in lines]
+    def find(self, most_cost: float, work: float) -> Mending | None:
+        trials, program, limit = self._trials, self._program, self._trials.spent + work
+        edits = likely_edits(self._source, most_cost)
         trials.spent += WORK_OF_PROPOSING_AN_EDIT * len(edits)
         for edit in edits:
             if edit.cost > most_cost or trials.spent > limit:
                 break
             text = edit.applied_to(program.text)
-            if text in self._tried or any(edit.line == each.line for each in found):
+            if text in self._tried:
                 continue
             self._tried.add(text)
-            edited = replace(program, text=text)
-            if not (code := trials.compile(edited)):
+            mending = Mending(self._source, edit, replace(program, text=text))
+            if not (code := trials.compile(mending.mended)):
                 continue
             rank = self._leads.rank(trials.run(code, self._arguments), program.line(edit.line))
-            if rank == PASSES and self._try_the_rest(code):
-                found.append(edit)
-                if not wants_rivals or len(found) > MOST_RIVALS:
-                    break
-                if len(found) == 1:
-                    limit = trials.spent + WORK_FOR_RIVALS
-                most_cost = min(most_cost, edit.cost + RIVALRY)
-            elif rank is not None:
-                self.leads.append(Lead(rank, edit, edited, code))
-        return found
+            if rank == PASSES and self._passes_the_rest(code):
+                return mending
+            if rank is not None:
+                self.leads.append(Lead(rank, edit.cost, mending))
+        return None
 
-    def _try_the_rest(self, code: Code) -> bool:
-        """Returns whether every other case passes."""
-        for count, index in enumerate(self._order):
-            case = self._suite.cases[index]
+    def _passes_the_rest(self, code: Code) -> bool:
+        for count, case in enumerate(self._proofs):
             outcome = self._trials.run(code, case.arguments, is_trusted=count >= CASES_FOR_TRUST)
             if not passes(self._suite.spec, case, outcome):
-                self._order.insert(0, self._order.pop(count))  # it may well refute the next edit too
+                self._proofs.insert(0, self._proofs.pop(count))  # it may well refute the next edit too
                 return False
         return True

@@ -1,4 +1,4 @@
-"""Watches one run of the answer: what each expression and variable held, and where the run ended."""
+"""Watches one run of the answer: the form of each expression and variable, to which edits are suited."""
 
 import ast
 from collections import Counter
@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.checks import values
-from grader.checks.calling import is_unchanged
 from grader.checks.diagnosis.program import Program
 from grader.checks.diagnosis.trials import Trials
 from grader.checks.suite import Arguments
@@ -60,11 +59,7 @@ class Observation:
     # By the function or class that holds them, and their name.
     variables: dict[tuple[str, str], Form] = field(default_factory=dict)
     visits: Counter[int] = field(default_factory=Counter)
-    # The line that raised or returned, and the variables there.
-    last_line: int = 0
-    last_variables: dict[str, Any] = field(default_factory=dict)
-    # The line that changed an input, if one did.
-    changing_line: int = 0
+    changes_input: bool = False
 
 
 class _Recording(ast.NodeTransformer):
@@ -79,12 +74,8 @@ class _Recording(ast.NodeTransformer):
         return ast.Call(ast.Name(RECORDER, ast.Load(), **at), [place, node], [], **at)
 
 
-def observe(trials: Trials, program: Program, arguments: Arguments, is_changing: bool = False) -> Observation:
+def observe(trials: Trials, program: Program, arguments: Arguments) -> Observation:
     seen = Observation()
-    raised: list[BaseException] = []
-    at_the_error: list[tuple[int, dict[str, Any]]] = []
-    inputs: list[Any] = []
-    previous_line = 0
 
     def record(place: Place, value: Any) -> Any:
         if place not in seen.expressions:
@@ -92,20 +83,8 @@ def observe(trials: Trials, program: Program, arguments: Arguments, is_changing:
         return value
 
     def watch(frame: FrameType, event: str, argument: Any) -> None:
-        nonlocal previous_line
-        if event == "call" and is_changing and not inputs:
-            names = frame.f_code.co_varnames[: frame.f_code.co_argcount]
-            inputs.extend((frame.f_locals[name], values.plain(frame.f_locals[name])) for name in names)
-        if not seen.changing_line and not all(is_unchanged(before, now) for now, before in inputs):
-            seen.changing_line = previous_line
-        previous_line = frame.f_lineno
         if event == "line":
             seen.visits[frame.f_lineno] += 1
-        elif event == "exception" and argument[1] not in raised:
-            raised.append(argument[1])
-            at_the_error.append((frame.f_lineno, dict(frame.f_locals)))
-        elif event == "return":
-            seen.last_line, seen.last_variables = frame.f_lineno, dict(frame.f_locals)
         # An endless loop never returns.
         if event == "return" or (event == "line" and seen.visits[frame.f_lineno] == LONG_LOOP):
             owner = program.owner(frame.f_lineno)
@@ -114,8 +93,5 @@ def observe(trials: Trials, program: Program, arguments: Arguments, is_changing:
     code = trials.compile(program, _Recording().visit(ast.parse(program.text)))
     assert code
     outcome = trials.watch(code, arguments, MOST_WATCHED_WORK, watch, **{RECORDER: record})
-    if outcome.failure == "error" and at_the_error:
-        seen.last_line, seen.last_variables = at_the_error[-1]
-    elif outcome.failure:
-        seen.last_line, seen.last_variables = 0, {}
+    seen.changes_input = bool(outcome.changed)
     return seen

@@ -14,7 +14,6 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from grader.checks.syntax import first_line_number
-from grader.checks.verdict import Slip
 
 FILE_NAME = "<copy of the answer>"
 MAX_CHARACTERS = 20_000
@@ -62,9 +61,6 @@ class Program:
 
     def line(self, number: int) -> str:
         return self.lines[number - 1].strip()
-
-    def slip(self, kind: str, number: int, mended: str = "") -> Slip:
-        return Slip(kind, self.owner(number), self.line(number), mended)
 
     def compile(self, tree: ast.Module | None = None) -> Code:
         linecache.cache[FILE_NAME] = (len(self.text), None, self.lines, FILE_NAME)

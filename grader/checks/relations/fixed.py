@@ -44,6 +44,9 @@ def _is_rescaled(pair: Pair) -> bool:
     if not pair.fits or np.iscomplexobj(pair.got) or pair.expected.dtype.kind != "f":
         return False
     stretch = np.ptp(pair.got) / (np.ptp(pair.expected) or 1)
+    # Any two values are a stretch of any other two, and zeros are a stretch of anything.
+    if len(np.unique(pair.got)) < 3 and not pair.is_right:
+        return False
     return pair.got_is(pair.got.min() + stretch * (pair.expected - pair.expected.min()))
 
 
@@ -130,7 +133,7 @@ EXACT: list[tuple[str, str, Callable[[Pair], bool]]] = [
     ("flipped", "is mirrored: its columns are in reverse order", _flipped(1)),
     ("order", "has the right columns, in another order", _has_columns_reordered),
     ("rounded", "is the right one, rounded or cut short", _is_rounded),
-    ("level", "is at most one level off. Look at how it is rounded", _is_a_level_off),
+    ("level", "is at most one level off", _is_a_level_off),
     ("bytes", "is the right one forced into whole numbers from 0 to 255", _is_cast_to_bytes),
     ("complement", "is 1 minus the right one", lambda p: p.got_is(1.0 - p.expected)),
     ("reciprocal", "is 1 divided by the right one", _of_floats(np.reciprocal)),

@@ -14,11 +14,10 @@ from grader.checks.diagnosis.edits import (
     statements,
     steps,
 )
+from grader.checks.diagnosis.edits.sentences import REPEATABLE
 from grader.checks.diagnosis.edits.source import Edit, Source
 
 FAMILIES = (operators, brackets, numbers, names, calls, statements, omissions)
-# One misunderstanding, such as which axis is which, shows in several places.
-REPEATABLE = {"axis", "function", "variable", "number", "comparison", "operator", "transpose", "type"}
 COST_OF_REPEATING = 0.6
 
 
@@ -33,9 +32,10 @@ def likely_edits(source: Source, most_cost: float) -> list[Edit]:
 def _repeated(source: Source, edits: list[Edit]) -> Iterator[Edit]:
     alike: dict[tuple[str, str, str], dict[int, Edit]] = defaultdict(dict)
     for edit in edits:
-        if edit.kind in REPEATABLE and len(edit.changes) == 1 and edit.cost <= 2.2:
-            start, end, text = edit.changes[0]
-            alike[edit.kind, source.text[start:end], text].setdefault(start, edit)
+        start, end, text = edit.changes[0]
+        is_repeatable = edit.sentence in REPEATABLE or (start == end and "=" in text and "\n" not in text)
+        if is_repeatable and len(edit.changes) == 1 and edit.cost <= 2.2:
+            alike[edit.sentence, source.text[start:end], text].setdefault(start, edit)
     for by_place in alike.values():
         everywhere = [by_place[start] for start in sorted(by_place)]
         by_line = defaultdict(list)

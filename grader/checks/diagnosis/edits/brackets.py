@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import combinations
 
+from grader.checks.diagnosis.edits import sentences as say
 from grader.checks.diagnosis.edits.source import Edit, Source, Span
 
 MOST_OPERANDS = 8
@@ -19,14 +20,14 @@ def edits(source: Source) -> Iterator[Edit]:
         yield from _call_narrowed(source, call)
     for attribute in source.reached(ast.Attribute):
         if isinstance(inner := attribute.value, ast.BinOp):
-            yield source.edit(2, "brackets", (*source.outer_span(inner), source.of(inner)))
+            yield source.edit(2, say.BRACKETS, (*source.outer_span(inner), source.of(inner)))
     for comparison in source.reached(ast.Compare):
         match comparison:
             case ast.Compare(comparators=[ast.BinOp(left, ast.BitAnd() | ast.BitOr(), right), _]):
                 start, end = source.span(comparison)
                 opened = [(at, at, "(") for at in (start, source.span(right)[0])]
                 closed = [(at, at, ")") for at in (source.span(left)[1], end)]
-                yield source.edit(1, "brackets", *opened, *closed)
+                yield source.edit(1, say.BRACKETS, *opened, *closed)
 
 
 def _operands(source: Source, node: ast.expr, opened: tuple[ast.expr, ...]) -> list[ast.expr]:
@@ -49,23 +50,23 @@ def _regrouped(source: Source, node: ast.BinOp) -> Iterator[Edit]:
     grouped = {source.span(each) for each in ast.walk(node) if isinstance(each, ast.BinOp)}
     for start, end in _groups(source, operands):
         if (start, end) not in grouped:
-            yield source.edit(1.3, "brackets", (start, start, "("), (end, end, ")"))
+            yield source.edit(1.3, say.BRACKETS, (start, start, "("), (end, end, ")"))
     for inner in operands:
         if isinstance(inner, ast.BinOp):
             (left, right), (first, last) = source.outer_span(inner), source.span(inner)
             opening, closing = (left, first, ""), (last, right, "")
-            yield source.edit(1.8, "brackets", opening, closing)
+            yield source.edit(1.8, say.BRACKETS, opening, closing)
             for start, end in _groups(source, _operands(source, node, (node, inner))):
                 if start == first and end != last:
-                    yield source.edit(1.8, "brackets", closing, (end, end, ")"))
+                    yield source.edit(1.8, say.BRACKETS, closing, (end, end, ")"))
                 elif end == last and start != first:
-                    yield source.edit(2, "brackets", opening, (start, start, "("))
+                    yield source.edit(2, say.BRACKETS, opening, (start, start, "("))
     for index, operand in enumerate(operands[1:], 1):
         # `a - b.sum()` for `(a - b).sum()`
         method = operand.func if isinstance(operand, ast.Call) else operand
         if isinstance(method, ast.Attribute) and source.form(method.value).is_numeric:
             start, end = source.outer_span(operands[index - 1])[0], source.outer_span(method.value)[1]
-            yield source.edit(1.9, "brackets", (start, start, "("), (end, end, ")"))
+            yield source.edit(1.9, say.BRACKETS, (start, start, "("), (end, end, ")"))
 
 
 def _calls_extended(source: Source, node: ast.BinOp) -> Iterator[Edit]:
@@ -80,13 +81,13 @@ def _calls_extended(source: Source, node: ast.BinOp) -> Iterator[Edit]:
         removal = (source.outer_span(node.left)[1], source.span(node)[1], "")
         for text in dict.fromkeys([source.of(argument), source.atom(argument)]):
             yield source.edit(
-                1.7, "brackets", (*source.span(argument), f"{text} {symbol} {operand}"), removal
+                1.7, say.BRACKETS, (*source.span(argument), f"{text} {symbol} {operand}"), removal
             )
     if isinstance(node.right, ast.Call) and node.right.args:
         argument = node.right.args[0]
         text = f"{source.atom(node.left)} {symbol} {source.atom(argument)}"
         removal = (source.span(node)[0], source.outer_span(node.right)[0], "")
-        yield source.edit(2.2, "brackets", removal, (*source.span(argument), text))
+        yield source.edit(2.2, say.BRACKETS, removal, (*source.span(argument), text))
 
 
 def _call_narrowed(source: Source, call: ast.Call) -> Iterator[Edit]:
@@ -100,18 +101,25 @@ def _call_narrowed(source: Source, call: ast.Call) -> Iterator[Edit]:
         case ast.BinOp(left, _, right):
             symbol = source.text[slice(*source.operator_span(left, right))]
             outside = f"{before}{source.of(left)}{after} {symbol} {source.atom(right)}"
-            yield source.replace_by_operation(1.8, "brackets", call, outside)
+            yield source.replace_by_operation(1.8, say.BRACKETS, call, outside)
             outside = f"{source.atom(left)} {symbol} {before}{source.of(right)}{after}"
-            yield source.replace_by_operation(2.3, "brackets", call, outside)
+            yield source.replace_by_operation(2.3, say.BRACKETS, call, outside)
         case ast.UnaryOp(ast.USub(), operand):
-            yield source.replace_by_operation(2.2, "brackets", call, f"-{before}{source.of(operand)}{after}")
+            yield source.replace_by_operation(
+                2.2, say.BRACKETS, call, f"-{before}{source.of(operand)}{after}"
+            )
         case ast.Call(args=[innermost, *_]):
             a, b = source.span(innermost)
             swapped = f"{source.text[first:a]}{before}{source.text[a:b]}{after}{source.text[b:last]}"
-            yield source.replace(2.1, "order", call, swapped)
+            yield source.replace(2.1, "The two calls of <old> are made in the wrong order.", call, swapped)
     if len(call.args) == 2 and not call.keywords:
         # `np.zeros(m, n)` for `np.zeros((m, n))`, and `norm(a, b)` for `norm(a - b)`
         both = source.text[first : source.span(call.args[1])[1]]
+        difference = f"{before}{' - '.join(map(source.atom, call.args))})"
         if source.form(call).kind == "?":
-            yield source.replace(1.2, "brackets", call, f"{before}({both}))")
-            yield source.replace(1.8, "operator", call, f"{before}{' - '.join(map(source.atom, call.args))})")
+            yield source.replace(
+                1.2, "<old> has two arguments, where one pair is needed.", call, f"{before}({both}))"
+            )
+            yield source.replace(
+                1.8, "<old> has two arguments, where their difference is needed.", call, difference
+            )

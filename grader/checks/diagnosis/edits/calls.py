@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
+from grader.checks.diagnosis.edits import sentences as say
 from grader.checks.diagnosis.edits.source import Edit, Source
 from grader.checks.syntax import called_name
 
@@ -90,10 +91,17 @@ def edits(source: Source) -> Iterator[Edit]:
     for subscript in source.reached(ast.Subscript):
         # NumPy would read a bare `np.r_` as an endless sequence.
         if isinstance(subscript.ctx, ast.Load) and source.form(subscript.value).kind != "o":
-            yield source.replace(2.3, "index", subscript, source.atom(subscript.value))
+            yield source.replace(
+                2.3,
+                "<old> takes only a part, where the whole is needed.",
+                subscript,
+                source.atom(subscript.value),
+            )
         if source.form(subscript.value).kind == "m":
             text = f"{source.of(subscript.value)}({source.of(subscript.slice)})"
-            yield source.replace(0.7, "brackets", subscript, text)
+            yield source.replace(
+                0.7, "<old> has square brackets, but a call takes round ones.", subscript, text
+            )
 
 
 def _confused_with(name: str) -> Iterator[tuple[str, float]]:
@@ -107,51 +115,64 @@ def _attributes(source: Source, node: ast.Attribute) -> Iterator[Edit]:
     end, owner, parent = source.span(node)[1], source.atom(node.value), source.parents[node]
     is_called = isinstance(parent, ast.Call) and parent.func is node
 
-    def renamed(cost: float, kind: str, name: str) -> Edit:
-        return source.edit(cost, kind, (end - len(node.attr), end, name))
+    def renamed(cost: float, sentence: str, name: str) -> Edit:
+        return source.edit(cost, sentence, (end - len(node.attr), end, name))
 
     for other, cost in _confused_with(node.attr):
-        yield renamed(cost, "type" if node.attr.startswith(("uint", "int", "float")) else "function", other)
+        yield renamed(
+            cost, say.TYPE if node.attr.startswith(("uint", "int", "float")) else say.FUNCTION, other
+        )
     if owner in ("math", "cmath"):
-        yield source.replace(1.2, "function", node.value, "np")
+        yield source.replace(1.2, "<old> works on single numbers, not on arrays.", node.value, "np")
     if owner == "self":
         others = {each.attr for each in source.reached(ast.Attribute) if source.of(each.value) == "self"}
-        yield from (renamed(1.9, "variable", other) for other in sorted(others - {node.attr}))
+        yield from (renamed(1.9, say.VARIABLE, other) for other in sorted(others - {node.attr}))
     elif source.form(node).kind == "?" and source.form(node.value).kind != "?":
         home = {"np": np, "np.fft": np.fft, "np.linalg": np.linalg}.get(owner, np.ndarray)
         if not hasattr(home, node.attr):
-            yield from (renamed(0.8, "name", other) for other in get_close_matches(node.attr, dir(home)))
-            yield from (renamed(0.8, "name", f"{inner}.{node.attr}") for inner in ("fft", "linalg"))
+            yield from (
+                renamed(0.8, say.MISSPELT, other) for other in get_close_matches(node.attr, dir(home))
+            )
+            yield from (renamed(0.8, say.MISSPELT, f"{inner}.{node.attr}") for inner in ("fft", "linalg"))
     if source.form(node.value).is_numeric and not is_called:
         if source.form(node).kind == "m":
-            yield source.edit(0.7, "brackets", (end, end, "()"))
+            yield source.edit(
+                0.7, f"`{node.attr}` is named, but not called: that takes `()`.", (end, end, "()")
+            )
         elif node.attr in ("size", "shape", "ndim"):
             for text in (f"len({owner})", f"{owner}.shape[1]", f"{owner}.size", f"{owner}.sum()"):
-                yield source.replace(1.5, "size", node, text)
+                yield source.replace(1.5, say.SIZE, node, text)
         else:
             if source.form(node.value).kind == "c":
                 function = "conj" if node.attr == "T" else "abs"
-                yield source.replace(1.7, "function", node, f"np.{function}({owner})")
-            yield source.replace(1.3, "transpose" if node.attr == "T" else "extra", node, owner)
+                yield source.replace(
+                    1.7,
+                    "<old> is not what is needed of these complex numbers.",
+                    node,
+                    f"np.{function}({owner})",
+                )
+            yield source.replace(1.3, f"The `.{node.attr}` of <old> does not belong here.", node, owner)
     if isinstance(parent, ast.Subscript) and node.attr == "shape":
-        yield source.replace(1.8, "size", parent, f"{owner}.size")
+        yield source.replace(1.8, say.SIZE, parent, f"{owner}.size")
     if node.attr == "pi":
         for text, cost in (("2 * ", 1.9), ("1j * ", 2.1)):
-            yield source.replace_by_operation(cost, "missing", node, text + source.of(node))
+            yield source.replace_by_operation(
+                cost, "A factor is missing beside <old>.", node, text + source.of(node)
+            )
 
 
 def _built_ins(source: Source, node: ast.Name) -> Iterator[Edit]:
     for other, cost in _confused_with(node.id):
-        yield source.replace(cost, "type" if node.id in TYPES else "function", node, other)
+        yield source.replace(cost, say.TYPE if node.id in TYPES else say.FUNCTION, node, other)
         if hasattr(np.fft, other):
-            yield source.replace(cost, "function", node, f"np.fft.{other}")
+            yield source.replace(cost, say.FUNCTION, node, f"np.fft.{other}")
     for other in BUILT_IN_FOR_NUMPY.get(node.id, []):
-        yield source.replace(1.6, "function", node, f"np.{other}")
+        yield source.replace(1.6, say.FUNCTION, node, f"np.{other}")
     for definition in source.program.tree.body:
         if isinstance(definition, ast.FunctionDef) and node.id != definition.name:
-            is_helper = any(getattr(each, "name", "") == node.id for each in source.program.tree.body)
+            is_helper = any(getattr(each, say.MISSPELT, "") == node.id for each in source.program.tree.body)
             if is_helper and definition.name != source.program.owner(node.lineno):
-                yield source.replace(2, "function", node, definition.name)
+                yield source.replace(2, say.FUNCTION, node, definition.name)
 
 
 def _options(source: Source, call: ast.Call) -> Iterator[Edit]:
@@ -159,32 +180,38 @@ def _options(source: Source, call: ast.Call) -> Iterator[Edit]:
     arguments = sorted([*call.args, *call.keywords], key=source.span)
     at = source.span(arguments[-1])[1] if arguments else source.span(call)[1] - 1
 
-    def added(cost: float, kind: str, option: str) -> Edit:
-        return source.edit(cost, kind, (at, at, f", {option}" if arguments else option))
+    def added(cost: float, sentence: str, option: str) -> Edit:
+        return source.edit(cost, sentence, (at, at, f", {option}" if arguments else option))
 
     if name in ALONG_AN_AXIS and "axis" not in given:
         for axis in ("0", "1", "-1"):
-            yield added(1.3, "axis", f"axis={axis}")
+            yield added(1.3, "<part> is not told which axis to work along.", f"axis={axis}")
             if name in REDUCING and "keepdims" not in given:
-                yield added(1.6, "axis", f"axis={axis}, keepdims=True")
+                yield added(
+                    1.6, "<part> must work along one axis, and keep that axis.", f"axis={axis}, keepdims=True"
+                )
     if name in REDUCING and "keepdims" not in given:
-        yield added(1.3, "axis", "keepdims=True")
+        yield added(1.3, "<part> drops an axis that is needed to line the result up.", "keepdims=True")
     for option in OPTIONS.get(name, []):
         if option.partition("=")[0] not in given:
-            yield added(1.4, "type" if name in MAKING else "argument", option)
+            yield added(
+                1.4,
+                say.TYPE if name in MAKING else f"<part> needs its option `{option.partition('=')[0]}`.",
+                option,
+            )
     for before, argument in zip([None, *arguments], arguments, strict=False):
         value = argument.value if isinstance(argument, ast.keyword) else argument
         if source.of(value) in TYPES or source.of(value).endswith(".dtype"):
             for other in ("float", "int", "complex", "np.uint8"):
-                yield source.replace(1.3, "type", value, other)
+                yield source.replace(1.3, say.TYPE, value, other)
         if isinstance(argument, ast.keyword) or (before and argument is arguments[-1]):
             start, end = source.span(argument)
-            kind = "axis" if getattr(argument, "arg", "") in ("axis", "keepdims") else "argument"
+            sentence = f"`{source.of(argument)}` does not belong in <part>."
             cost = 1.7 if isinstance(argument, ast.keyword) else 2.3
-            yield source.edit(cost, kind, (source.span(before)[1] if before else start, end, ""))
+            yield source.edit(cost, sentence, (source.span(before)[1] if before else start, end, ""))
     if name == "len" and call.args and len(source.form(call.args[0]).shape) > 1:
         for size in ("size", "shape[1]"):
-            yield source.replace(1.4, "size", call, f"{source.atom(call.args[0])}.{size}")
+            yield source.replace(1.4, say.SIZE, call, f"{source.atom(call.args[0])}.{size}")
 
 
 def _left_out(source: Source, call: ast.Call) -> Iterator[Edit]:
@@ -192,21 +219,58 @@ def _left_out(source: Source, call: ast.Call) -> Iterator[Edit]:
     if callee.kind not in "m?":
         inside = ", ".join(map(source.of, call.args))
         for text in (f"[{inside}]", f" * ({inside})", ""):
-            yield source.replace(0.7, "brackets", call, source.atom(call.func) + text)
+            yield source.replace(
+                0.7,
+                f"<old> calls `{source.of(call.func)}`, which is not a function.",
+                call,
+                source.atom(call.func) + text,
+            )
     elif isinstance(call.func, ast.Attribute) and source.form(call.func.value).kind not in "m?":
-        yield source.replace(1.9, "extra", call, source.atom(call.func.value))
+        yield source.replace(
+            1.9,
+            f"The call of `{call.func.attr}` in <old> does not belong here.",
+            call,
+            source.atom(call.func.value),
+        )
         if call.func.attr == "dot" and call.args:
             text = f"{source.atom(call.func.value)} * {source.atom(call.args[0])}"
-            yield source.replace_by_operation(1.8, "product", call, text)
-            yield source.exchange(1.6, "order", call.func.value, call.args[0])
+            yield source.replace_by_operation(
+                1.8, "<old> is a dot product, where one entry by entry is needed.", call, text
+            )
+            yield source.exchange(1.6, call.func.value, call.args[0])
     elif call.args and not isinstance(call.args[0], ast.Starred):
         for cost, argument in zip((1.9, 2.6), call.args, strict=False):
-            yield source.replace(cost, "extra", call, source.atom(argument))
+            yield source.replace(
+                cost,
+                f"The call of `{source.of(call.func)}` in <old> does not belong here.",
+                call,
+                source.atom(argument),
+            )
         if called_name(call) in ("abs", "absolute") and source.form(call.args[0]).kind == "c":
-            yield source.replace(1.2, "function", call, f"{source.atom(call.args[0])}.real")
+            yield source.replace(
+                1.2,
+                "<old> is the magnitude, where the real part is needed.",
+                call,
+                f"{source.atom(call.args[0])}.real",
+            )
         if called_name(call) in ("sum", "len") and len(source.form(call.args[0]).shape) == 1:
-            yield source.replace(2.0, "function", call, f"np.linalg.norm({source.of(call.args[0])})")
+            yield source.replace(
+                2.0,
+                "<old> is not the vector's Euclidean length.",
+                call,
+                f"np.linalg.norm({source.of(call.args[0])})",
+            )
         if called_name(call) == "tanh":
-            yield source.replace(2.0, "function", call, f"(1 / (1 + np.exp(-{source.atom(call.args[0])})))")
+            yield source.replace(
+                2.0,
+                "<old> is not the logistic function.",
+                call,
+                f"(1 / (1 + np.exp(-{source.atom(call.args[0])})))",
+            )
         if called_name(call) in ("round", "rint", "around"):
-            yield source.replace(1.5, "rounding", call, f"np.floor({source.of(call.args[0])} + 0.5)")
+            yield source.replace(
+                1.5,
+                "<old> sends a half to the even neighbour, not up.",
+                call,
+                f"np.floor({source.of(call.args[0])} + 0.5)",
+            )

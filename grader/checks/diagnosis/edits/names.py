@@ -9,6 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
+from grader.checks.diagnosis.edits import sentences as say
 from grader.checks.diagnosis.edits.source import Edit, Source
 from grader.checks.diagnosis.observing import Form
 from grader.checks.syntax import called_name, names_in
@@ -31,13 +32,13 @@ def edits(source: Source) -> Iterator[Edit]:
                 cost = _cost_of_confusing(form, other_form)
                 if cost and other != node.id and not _could_double(source, node, other):
                     bonus = BONUS_IF_UNUSED if other in source.unused(node) and not extra else 0
-                    yield source.replace(cost + extra - bonus, "variable", node, other)
+                    yield source.replace(cost + extra - bonus, say.VARIABLE, node, other)
     for uses in by_line.values():
         for (first, firsts), (second, seconds) in combinations(uses.items(), 2):
             if cost := _cost_of_confusing(source.form(firsts[0]), source.form(seconds[0])):
                 changes = [(*source.span(each), second) for each in firsts]
                 changes += [(*source.span(each), first) for each in seconds]
-                yield source.edit(cost + 0.2, "order", *changes)
+                yield source.edit(cost + 0.2, say.EXCHANGED, *changes)
     for constant in source.reached(ast.Constant):
         if type(constant.value) in (int, float):
             yield from _for_a_constant(source, constant)
@@ -45,7 +46,7 @@ def edits(source: Source) -> Iterator[Edit]:
         parts = holder.args if isinstance(holder, ast.Call) else holder.elts  # type: ignore[attr-defined]
         if len(parts) <= 4 and called_name(holder) not in ("range", "print", "isinstance"):
             for one, another in combinations(parts, 2):
-                yield source.exchange(1.3, "order", one, another)
+                yield source.exchange(1.3, one, another)
 
 
 def _cost_of_confusing(one: Form, other: Form) -> float | None:
@@ -81,12 +82,14 @@ def _undefined(source: Source, node: ast.Name, variables: dict[str, Form]) -> It
         return
     for stored in source.reached(ast.Name):
         if isinstance(stored.ctx, ast.Store) and get_close_matches(node.id, [stored.id]):
-            yield source.replace(0.8, "name", stored, node.id)
+            yield source.replace(
+                0.8, f"<old> is set here, but it is `{node.id}` that is read.", stored, node.id
+            )
     for prefix, module in (("np", np), ("np.fft", np.fft), ("np.linalg", np.linalg)):
         if node.id in dir(module):
-            yield source.replace(0.6, "name", node, f"{prefix}.{node.id}")
+            yield source.replace(0.6, say.MISSPELT, node, f"{prefix}.{node.id}")
     for other in dict.fromkeys([*get_close_matches(node.id, [*known, *dir(builtins)]), *variables, "np"]):
-        yield source.replace(0.7, "name", node, other)
+        yield source.replace(0.7, say.MISSPELT, node, other)
 
 
 def _for_a_constant(source: Source, node: ast.Constant) -> Iterator[Edit]:
@@ -96,9 +99,9 @@ def _for_a_constant(source: Source, node: ast.Constant) -> Iterator[Edit]:
     for name, form in source.variables(node).items():
         if form.is_numeric and not form.shape and not _could_double(source, node, name):  # type: ignore[arg-type]
             cost = 1.5 if name in source.unused(node) else 3.0 if node.value in (0, 1) else 2.4
-            yield source.replace(cost, "fixed", node, name)
+            yield source.replace(cost, say.FIXED, node, name)
         elif form.shape and node.value not in (0, 1):
             sizes = {f"len({name})": form.shape[0], f"{name}.size": np.prod(form.shape)}
             sizes |= {f"{name}.shape[1]": side for side in form.shape[1:2]}
             for text, size in sizes.items():
-                yield source.replace(2.4 if size == node.value else 3.4, "fixed", node, text)
+                yield source.replace(2.4 if size == node.value else 3.4, say.FIXED, node, text)

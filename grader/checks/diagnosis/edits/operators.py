@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
+from grader.checks.diagnosis.edits import sentences as say
 from grader.checks.diagnosis.edits.source import Edit, Source
 from grader.checks.syntax import names_in
 
@@ -43,20 +44,31 @@ def edits(source: Source) -> Iterator[Edit]:
         for left, right in pairwise(operands):
             start, end = source.operator_span(left, right)
             for other, cost in COMPARISONS.get(source.text[start:end], {}).items():
-                yield source.edit(cost, "comparison", (start, end, other))
+                yield source.edit(cost, _about_comparing(source.text[start:end], other), (start, end, other))
     for logic in source.reached(ast.BoolOp):
         other, entrywise = ("or", " & ") if isinstance(logic.op, ast.And) else ("and", " | ")
-        yield source.edit(1.3, "operator", (*source.operator_span(*logic.values[:2]), other))
-        yield source.replace(1.5, "operator", logic, entrywise.join(map(source.atom, logic.values)))
+        yield source.edit(1.3, say.OPERATOR, (*source.operator_span(*logic.values[:2]), other))
+        yield source.replace(
+            1.5,
+            "`and` and `or` decide once, not for each entry, in <old>.",
+            logic,
+            entrywise.join(map(source.atom, logic.values)),
+        )
         for kept in logic.values:
-            yield source.replace(2.6, "extra", logic, source.of(kept))
+            yield source.replace(2.6, "<old> has a condition too many.", logic, source.of(kept))
     for unary in source.reached(ast.UnaryOp):
         start = source.span(unary)[0]
         if not isinstance(source.parents[unary], ast.keyword):
-            kind = "sign" if isinstance(unary.op, ast.USub) else "operator"
-            yield source.edit(1.2, kind, (start, source.outer_span(unary.operand)[0], ""))
+            sentence = f"The <old> of `{source.of(unary)}` does not belong here."
+            yield source.edit(1.2, sentence, (start, source.outer_span(unary.operand)[0], ""))
     for choice in source.reached(ast.IfExp):
-        yield source.exchange(1.6, "order", choice.body, choice.orelse)
+        yield source.exchange(1.6, choice.body, choice.orelse)
+
+
+def _about_comparing(old: str, new: str) -> str:
+    if old[0] == new[0]:
+        return say.EQUALITY
+    return say.REVERSED if {old[0], new[0]} == {"<", ">"} else say.COMPARISON
 
 
 def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
@@ -64,27 +76,38 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
     symbol = source.text[start:end]
     left, right = source.form(node.left), source.form(node.right)
     for other, cost in CONFUSED.get(symbol, {}).items():
-        kind = "sign" if {symbol, other} == {"+", "-"} else "product" if symbol == "@" else "operator"
-        yield source.edit(cost, kind, (start, end, other))
+        sentence = say.SIGN if {symbol, other} == {"+", "-"} else say.OPERATOR
+        yield source.edit(cost, sentence, (start, end, other))
     if symbol == "*" and left.shape and right.shape:
-        yield source.edit(1, "product", (start, end, "@"))
+        yield source.edit(
+            1, "<part> multiplies entry by entry, where a matrix product is needed.", (start, end, "@")
+        )
     if symbol == "*" and _is_safe_as_a_power(source, node):
-        yield source.edit(1.6 if source.of(node.right) == "2" else 2.2, "operator", (start, end, "**"))
+        yield source.edit(1.6 if source.of(node.right) == "2" else 2.2, say.OPERATOR, (start, end, "**"))
     if symbol in ("*", "@") and len(left.shape) == len(right.shape) == 1:
-        yield source.replace(2, "product", node, f"np.outer({source.of(node.left)}, {source.of(node.right)})")
+        sentence = "<old> does not multiply every entry of one vector with every entry of the other."
+        yield source.replace(2, sentence, node, f"np.outer({source.of(node.left)}, {source.of(node.right)})")
     if symbol in ("-", "/", "@") or (symbol == "**" and "f" in (left.kind, right.kind)):
         operands = (source.atom(node.right), symbol, source.atom(node.left))
-        yield source.replace(1.4, "order", node, " ".join(operands))
+        yield source.replace(
+            1.4, f"The two sides of the `{symbol}` in <old> have changed places.", node, " ".join(operands)
+        )
     if (symbol, source.of(node.left)) == ("/", "1") or (symbol, source.of(node.right)) == ("**", "-1"):
         matrix = node.right if symbol == "/" else node.left
         if len(source.form(matrix).shape) == 2:
-            yield source.replace(1.3, "function", node, f"np.linalg.inv({source.of(matrix)})")
+            yield source.replace(
+                1.3,
+                "<old> inverts each entry, which is not the matrix inverse.",
+                node,
+                f"np.linalg.inv({source.of(matrix)})",
+            )
     for kept, dropped in ((node.left, node.right), (node.right, node.left)):
         first, last = source.outer_span(kept)
         is_offset = symbol in "+-" and isinstance(dropped, ast.Constant) and kept is node.left
         cost = 1.4 if is_offset else 2.1 if kept is node.left or symbol in "+*" else 2.5
-        kind = "off by one" if is_offset and source.of(dropped) == "1" else "extra"
-        yield source.replace(cost, kind, node, source.text[first:last])
+        term = [symbol, source.atom(dropped)] if kept is node.left else [source.atom(dropped), symbol]
+        sentence = f"The `{' '.join(term)}` of <old> does not belong here."
+        yield source.replace(cost, sentence, node, source.text[first:last])
 
 
 def _is_safe_as_a_power(source: Source, node: ast.BinOp) -> bool:
@@ -101,9 +124,10 @@ def _updates(source: Source, node: ast.AugAssign) -> Iterator[Edit]:
     start, end = source.operator_span(node.target, node.value)
     symbol = source.text[start : end - 1]
     for other, cost in CONFUSED.get(symbol, {}).items():
-        kind = "sign" if {symbol, other} == {"+", "-"} else "operator"
-        yield source.edit(cost, kind, (start, end - 1, other))
-    yield source.edit(1.7, "update", (start, end, "="))
+        sentence = say.SIGN if {symbol, other} == {"+", "-"} else say.OPERATOR
+        yield source.edit(cost, sentence, (start, end - 1, other))
+    yield source.edit(1.7, "<old> builds on the old value, where that should be replaced.", (start, end, "="))
     target = source.of(node.target)
     if source.form(node.target).shape:
-        yield source.replace(1.1, "in place", node, f"{target} = {target} {symbol} {source.atom(node.value)}")
+        sentence = f"`{symbol}=` works on the array `{target}` itself, where a new one is needed."
+        yield source.replace(1.1, sentence, node, f"{target} = {target} {symbol} {source.atom(node.value)}")

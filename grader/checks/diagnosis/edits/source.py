@@ -1,14 +1,17 @@
 """A program's text and syntax tree together, with what a run showed of it."""
 
 import ast
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
+from grader.checks.diagnosis.edits.sentences import EXCHANGED
 from grader.checks.diagnosis.observing import UNKNOWN, Form, Observation, form_of, place_of
 from grader.checks.diagnosis.program import Program
+from grader.checks.formatting import quoted
 from grader.checks.suite import Suite
 from grader.checks.syntax import names_in
 
@@ -16,14 +19,15 @@ Span = tuple[int, int]
 Change = tuple[int, int, str]
 Node = TypeVar("Node", bound=ast.AST)
 SELF_CONTAINED = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
+OPERATIONS = (ast.BinOp, ast.BoolOp, ast.Call, ast.Compare, ast.IfExp, ast.Subscript)
 IGNORED_FIELDS = {"annotation", "returns", "decorator_list", "ctx", "op", "ops"}
 
 
 class Edit(NamedTuple):
     # How unlikely the slip is: from 1, for the commonest, to 4.
     cost: float
-    # A key of `grader.checks.findings.SLIPS`.
-    kind: str
+    # What is wrong, as a template: see `sentences`.
+    sentence: str
     line: int
     changes: tuple[Change, ...]
 
@@ -149,24 +153,45 @@ class Source:
         """Its text, fit to stand beside any operator."""
         return self.of(node) if isinstance(node, SELF_CONTAINED) else f"({self.of(node)})"
 
-    def edit(self, cost: float, kind: str, *changes: Change, line: int = 0) -> Edit:
-        return Edit(cost, kind, line or bisect_right(self.line_starts, changes[0][0]), changes)
+    def describe(self, edit: Edit) -> str:
+        """Its sentence, in the student's own code."""
+        changes = [change for change in edit.changes if self._line_at(change[0]) == edit.line]
+        start, end, new = (changes or edit.changes)[0]
+        texts = {"<old>": self.text[start:end], "<new>": new, "<part>": self._part(changes, edit.line)}
+        sentence = re.sub("|".join(texts), lambda found: quoted(texts[found[0]]), edit.sentence)
+        is_repeated = 0 < len(changes) < len(edit.changes) and len({new for _, _, new in edit.changes}) == 1
+        return f"{sentence} The same holds on another line." if is_repeated else sentence
 
-    def replace(self, cost: float, kind: str, node: Any, text: str) -> Edit:
-        return self.edit(cost, kind, (*self.span(node), text))
+    def _part(self, changes: list[Change], line: int) -> str:
+        """The smallest operation that holds the changes, or else their line."""
+        holders = []
+        for node in self.reached(*OPERATIONS):
+            start, end = self.span(node)
+            if changes and all(start <= first and last <= end for first, last, _ in changes):
+                holders.append(self.of(node))
+        return min(holders, key=len, default=self.program.line(line).removesuffix(":"))
 
-    def replace_by_operation(self, cost: float, kind: str, node: ast.expr, text: str) -> Edit:
+    def _line_at(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset)
+
+    def edit(self, cost: float, sentence: str, *changes: Change, line: int = 0) -> Edit:
+        return Edit(cost, sentence, line or self._line_at(changes[0][0]), changes)
+
+    def replace(self, cost: float, sentence: str, node: Any, text: str) -> Edit:
+        return self.edit(cost, sentence, (*self.span(node), text))
+
+    def replace_by_operation(self, cost: float, sentence: str, node: ast.expr, text: str) -> Edit:
         """For a text that needs brackets where it is an operand."""
         parent = self.parents[node]
         is_operand = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute) or (
             isinstance(parent, ast.Subscript) and parent.value is node
         )
         needs_brackets = is_operand and not self.is_bracketed(node)
-        return self.replace(cost, kind, node, f"({text})" if needs_brackets else text)
+        return self.replace(cost, sentence, node, f"({text})" if needs_brackets else text)
 
-    def exchange(self, cost: float, kind: str, first: ast.expr, second: ast.expr) -> Edit:
+    def exchange(self, cost: float, first: ast.expr, second: ast.expr) -> Edit:
         (a, b), (c, d) = self.outer_span(first), self.outer_span(second)
-        return self.edit(cost, kind, (a, b, self.text[c:d]), (c, d, self.text[a:b]))
+        return self.edit(cost, EXCHANGED, (a, b, self.text[c:d]), (c, d, self.text[a:b]))
 
     def operator_span(self, left: ast.expr, right: ast.expr) -> Span:
         start, end = self.span(left)[1], self.span(right)[0]

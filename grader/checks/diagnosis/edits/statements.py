@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from grader.checks.diagnosis.edits.source import Change, Edit, Source
+from grader.checks.formatting import quoted
 from grader.checks.syntax import called_name, names_in
 
 LOOPS = (ast.For, ast.While)
@@ -30,6 +31,10 @@ def _margin(source: Source, node: ast.stmt) -> str:
     return source.program.lines[node.lineno - 1][: node.col_offset]
 
 
+def _heading(source: Source, node: ast.stmt) -> str:
+    return quoted(source.program.line(node.lineno).removesuffix(":"))
+
+
 def _lines(source: Source, first: ast.stmt, last: ast.stmt) -> tuple[int, int]:
     return source.line_starts[first.lineno - 1], source.line_starts[last.end_lineno or 0]
 
@@ -47,14 +52,19 @@ def _moved(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
         while isinstance(outer, BRANCHING) and outer.end_lineno == block[-1].end_lineno:
             for count in range(1, min(len(block), 4)):
                 cost = 0.8 if isinstance(block[-1], ast.Return) else 1.3
-                yield source.edit(cost + 0.2 * count, "indentation", _indented(source, block[-count:], outer))
+                sentence = f"This line is inside {_heading(source, outer)}, but belongs after it."
+                yield source.edit(cost + 0.2 * count, sentence, _indented(source, block[-count:], outer))
             outer = source.parents[outer]
     if isinstance(holder, LOOPS):
         before = source.line_starts[holder.lineno - 1]
         for statement in block[:2]:
             if isinstance(statement, ast.Assign) and len(block) > 1:
                 start, end, text = _indented(source, [statement], holder)
-                yield source.edit(1.6, "position", (start, end, ""), (before, before, text))
+                name = source.of(statement.targets[0])
+                sentence = (
+                    f"`{name}` is set afresh in every turn of {_heading(source, holder)}, not once before it."
+                )
+                yield source.edit(1.6, sentence, (start, end, ""), (before, before, text))
     for index, (first, second) in enumerate(pairwise(block)):
         inner = first
         while isinstance(inner, BRANCHING):
@@ -62,73 +72,121 @@ def _moved(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
             if _starts_its_line(source, inner):
                 for count in (1, 2):
                     change = _indented(source, block[index + 1 : index + 1 + count], inner)
-                    yield source.edit(1.3 + 0.2 * count, "indentation", change)
+                    sentence = f"This line comes after {_heading(source, source.parents[inner])}, but belongs inside it."
+                    yield source.edit(1.3 + 0.2 * count, sentence, change)
         if isinstance(second, LOOPS) and _starts_its_line(source, second.body[0]):
             inside = source.line_starts[second.body[0].lineno - 1]
             for setting in (each for each in block[: index + 1] if isinstance(each, ast.Assign)):
                 start, end, text = _indented(source, [setting], second.body[0])
-                yield source.edit(1.7, "position", (start, end, ""), (inside, inside, text))
+                name = source.of(setting.targets[0])
+                sentence = f"`{name}` is not set afresh for each turn of {_heading(source, second)}."
+                yield source.edit(1.7, sentence, (start, end, ""), (inside, inside, text))
         if names_in(first) & names_in(second) and not isinstance(second, ast.Return):
             (a, b), (c, d) = _lines(source, first, first), _lines(source, second, second)
-            yield source.edit(2.35, "position", (a, b, source.text[c:d]), (c, d, source.text[a:b]))
+            sentence = f"This line comes before {_heading(source, second)}, but belongs after it."
+            yield source.edit(2.35, sentence, (a, b, source.text[c:d]), (c, d, source.text[a:b]))
 
 
 def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[Edit]:
     last = block[-1]
     end, margin, variables = _lines(source, last, last)[1], _margin(source, last), source.variables(last)
 
-    def appended(cost: float, kind: str, text: str, line: int = last.lineno) -> Edit:
-        return source.edit(cost, kind, (end, end, f"{margin}{text}\n"), line=line)
+    def appended(cost: float, sentence: str, text: str, line: int = last.lineno) -> Edit:
+        return source.edit(cost, sentence, (end, end, f"{margin}{text}\n"), line=line)
 
     if isinstance(holder, ast.FunctionDef) and not isinstance(last, ast.Return):
         for name in reversed(variables):
-            yield appended(1.5, "return", f"return {name}", last.end_lineno or 0)
+            yield appended(
+                1.5,
+                f"No `return` follows this line, so `{name}` is not handed back.",
+                f"return {name}",
+                last.end_lineno or 0,
+            )
     elif isinstance(holder, ast.While):
         # An update that is there already is more likely misplaced or wrong than missing.
         updated = {source.of(each.target) for each in source.statements if isinstance(each, ast.AugAssign)}
         for name in sorted(names_in(holder.test) & variables.keys()):
             cost = 2.2 if name in updated else 0.9
             for step in ("+=", "-="):
-                yield appended(cost, "no update", f"{name} {step} 1", holder.lineno)
+                yield appended(
+                    cost,
+                    f"`{name}` does not move on in every turn of this loop.",
+                    f"{name} {step} 1",
+                    holder.lineno,
+                )
     elif isinstance(holder, ast.If) and source.is_in_loop(holder):
         match holder.test:
             case ast.Compare(left, _, [right]):
                 for record, value in ((left, right), (right, left)):
                     if isinstance(record, ast.Name):
-                        yield appended(1.8, "no update", f"{record.id} = {source.of(value)}")
-        yield appended(2.2, "statement", "break")
+                        sentence = f"`{record.id}` is not brought up to date when this test holds."
+                        yield appended(1.8, sentence, f"{record.id} = {source.of(value)}", holder.lineno)
+        yield appended(2.2, "The loop goes on after this line, where it should stop.", "break")
         for update in source.reached(ast.AugAssign):
             if isinstance(update.target, ast.Name):
-                yield appended(2.1, "no update", f"{update.target.id} = 0")
+                sentence = f"`{update.target.id}` does not start again from 0 after this line."
+                yield appended(2.1, sentence, f"{update.target.id} = 0")
 
 
 def _rewritten(source: Source, node: ast.stmt) -> Iterator[Edit]:
     match node:
         case ast.Break():
-            yield source.replace(1.8, "statement", node, "continue")
+            yield source.replace(
+                1.8, "This ends the whole loop, where only one turn should end.", node, "continue"
+            )
         case ast.Continue() | ast.Pass():
-            yield source.replace(1.6, "statement", node, "break")
+            yield source.replace(
+                1.6, "The loop goes on after this line, where it should stop.", node, "break"
+            )
         case ast.Assign([target], value):
             start, end = source.operator_span(target, value)
             if isinstance(value, ast.UnaryOp) and source.span(value)[0] == end:
-                yield source.edit(0.8, "update", (start, end + 1, f"{source.text[end]}="))
+                yield source.edit(
+                    0.8,
+                    "<old> sets the variable to a signed value: the two signs have changed places.",
+                    (start, end + 1, f"{source.text[end]}="),
+                )
             elif source.is_in_loop(node) and source.of(target) not in names_in(value):
-                yield source.edit(1.3, "update", (start, end, "+="))
+                yield source.edit(
+                    1.3,
+                    f"Each turn overwrites `{source.of(target)}`, where it should add to it.",
+                    (start, end, "+="),
+                )
             if isinstance(value, ast.Call) and called_name(value) in ("append", "sort", "reverse", "insert"):
-                yield source.replace(1, "unstored", node, source.of(value))
+                yield source.replace(
+                    1,
+                    f"`{source.of(target)}` is overwritten with what `{called_name(value)}` returns.",
+                    node,
+                    source.of(value),
+                )
         case ast.Return(ast.Tuple(parts)):
             for part in parts:
-                yield source.replace(1.9, "parts", node, f"return {source.of(part)}")
+                yield source.replace(
+                    1.9, f"Only `{source.of(part)}` is asked for.", node, f"return {source.of(part)}"
+                )
         case ast.Return(ast.Dict(values=parts)):
-            yield source.replace(1.9, "parts", node, f"return {', '.join(map(source.of, parts))}")
+            yield source.replace(
+                1.9,
+                "The parts are asked for as a tuple, not as a dict.",
+                node,
+                f"return {', '.join(map(source.of, parts))}",
+            )
         case ast.Expr(ast.Compare(left, [ast.Eq()], [right])):
-            yield source.edit(0.6, "operator", (*source.operator_span(left, right), "="))
+            yield source.edit(
+                0.6, "`==` compares, and stores nothing.", (*source.operator_span(left, right), "=")
+            )
         case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])):
-            yield source.replace(1.2, "return", node, f"return {source.of(shown)}")
+            yield source.replace(
+                1.2, "`print` shows the value, but does not return it.", node, f"return {source.of(shown)}"
+            )
         case ast.Expr(value):
-            yield source.replace(1.2, "return", node, f"return {source.of(value)}")
+            yield source.replace(
+                1.2, "The value of <old> is not returned.", node, f"return {source.of(value)}"
+            )
             for name in sorted(names_in(value) - source.program.shared.keys()):
-                yield source.replace(1.3, "unstored", node, f"{name} = {source.of(value)}")
+                yield source.replace(
+                    1.3, "The value of <old> is not kept.", node, f"{name} = {source.of(value)}"
+                )
     is_simple = isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.Break | ast.Continue)
     if is_simple or (isinstance(node, ast.If) and not node.orelse):
-        yield source.replace(2.3, "extra line", node, "pass")
+        yield source.replace(2.3, "This step does not belong here.", node, "pass")

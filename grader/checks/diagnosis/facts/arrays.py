@@ -1,0 +1,215 @@
+"""Facts of NumPy's types, shapes and indexing."""
+
+import ast
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from grader.checks.diagnosis.facts.scene import Scene
+from grader.checks.entries import flattened
+from grader.checks.formatting import brief
+from grader.checks.syntax import called_name
+
+ARITHMETIC: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
+    ast.Add: ("+", operator.add),
+    ast.Sub: ("−", operator.sub),
+    ast.Mult: ("·", operator.mul),
+    ast.Pow: ("**", operator.pow),
+}
+
+
+def _is_narrow(value: Any) -> bool:
+    return isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "iu" and value.itemsize < 4
+
+
+def _first(mask: Any, *arrays: Any) -> list[str]:
+    """The entries of the arrays at the first place where the mask holds."""
+    return [brief(np.broadcast_to(array, np.shape(mask)).flat[np.argmax(mask)].item()) for array in arrays]
+
+
+def _wrapped(kind: ast.operator, left: Any, right: Any, result: Any) -> str | None:
+    if type(kind) not in ARITHMETIC or not _is_narrow(result):
+        return None
+    symbol, operate = ARITHMETIC[type(kind)]
+    wraps = operate(np.asarray(left, float), np.asarray(right, float)) != result
+    if not wraps.any():
+        return None
+    one, other, got = _first(wraps, left, right, result)
+    return f"is worked out in `{result.dtype}`, where {one} {symbol} {other} wraps round to {got}."
+
+
+def wraps_round(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    if not _is_narrow(value):
+        return None
+    match node:
+        case ast.BinOp(left, kind, right):
+            if words := _wrapped(kind, scene.held[left], scene.held[right], value):
+                return f"{scene.code(node)} {words}"
+        case ast.Call(ast.Name("sum"), [items]) if isinstance(scene.held[items], np.ndarray | list):
+            if (wraps := (exact := np.sum(scene.held[items], axis=0, dtype=float)) != value).any():
+                total, got = _first(wraps, exact, value)
+                return f"{scene.code(node)} adds up in `{value.dtype}`, where {total} wraps round to {got}."
+        case ast.Call(ast.Attribute(source, "astype")) | ast.Call(ast.Attribute(_, "uint8"), [source]):
+            if (wraps := np.abs(np.real(scene.held[source]) - value.astype(float)) >= 1).any():
+                before, after = _first(wraps, scene.held[source], value)
+                return f"The conversion to `{value.dtype}` wraps {before} round to {after}."
+    return None
+
+
+def not_finite(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    if not isinstance(node, ast.BinOp | ast.Call) or not isinstance(value, np.ndarray | np.inexact):
+        return None
+    if "is spoilt" not in scene.memory:
+        result = flattened(scene.outcome.value)
+        scene.memory["is spoilt"] = result is not None and not np.isfinite(result).all()
+    if not scene.memory["is spoilt"] or np.isfinite(value).all():
+        return None
+    given = [node.left, node.right] if isinstance(node, ast.BinOp) else node.args
+    if not given or not all(np.isfinite(scene.held[operand]).all() for operand in given):
+        return None
+    odd = ~np.isfinite(value)
+    entries = [
+        f"{scene.code(operand)} is {_first(odd, scene.held[operand])[0]}"
+        for operand in given
+        if not isinstance(operand, ast.Constant)
+    ]
+    return f"{scene.code(node)} gives {_first(odd, value)[0]} where {' and '.join(entries)}."
+
+
+def column_meets_row(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    match node:
+        case ast.BinOp(left, ast.Add() | ast.Sub(), right) if (
+            isinstance(value, np.ndarray) and value.ndim == 2
+        ):
+            shapes, n = (np.shape(scene.held[left]), np.shape(scene.held[right])), len(value)
+            is_meant = "None" in ast.unparse(node) or "newaxis" in ast.unparse(node)
+            if n > 1 and set(shapes) == {(n, 1), (n,)} and not is_meant:
+                return (
+                    f"{scene.code(left)} has the shape {shapes[0]} and {scene.code(right)} has {shapes[1]}, "
+                    f"so {scene.code(node)} is a table of all {n} × {n} pairs."
+                )
+    return None
+
+
+def vector_transposed(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    match node:
+        case (
+            ast.BinOp(left, ast.Mult() | ast.MatMult(), right)
+            | ast.Call(ast.Attribute(_, "dot" | "matmul"), [left, right])
+            | ast.Call(ast.Attribute(left, "dot"), [right])
+        ):
+            is_entrywise = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
+            # `a.T @ b` is a common way to write a dot product.
+            for side in (left, right) if is_entrywise else (right,):
+                match side:
+                    case ast.Attribute(vector, "T") if (
+                        np.ndim(scene.held[left]) == np.ndim(scene.held[right]) == 1
+                    ):
+                        result = "a vector" if is_entrywise else "one number"
+                        return (
+                            f"{scene.code(vector)} has one axis, so `.T` does nothing to it: "
+                            f"{scene.code(node)} is {result}, not a matrix."
+                        )
+    return None
+
+
+def inverted_by_entry(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    match node:
+        case ast.BinOp(ast.Constant(1), ast.Div(), matrix) | ast.BinOp(
+            matrix, ast.Pow(), ast.UnaryOp(ast.USub(), ast.Constant(1))
+        ):
+            held = scene.held[matrix]
+            is_square = type(held) is np.ndarray and held.ndim == 2 and 1 < len(held) == held.shape[1]
+            if (
+                is_square
+                and held.dtype.kind == "f"
+                and np.allclose(held, held.T)
+                and np.linalg.eigvalsh(held).min() > 0
+            ):
+                return f"{scene.code(node)} inverts each entry on its own. That is not the matrix inverse."
+    return None
+
+
+def complex_compared(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    match node:
+        case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]):
+            for side in (left, right):
+                if isinstance(scene.held[side], np.ndarray | np.generic) and np.iscomplexobj(
+                    scene.held[side]
+                ):
+                    return f"{scene.code(side)} is complex, so {scene.code(node)} goes by its real part, not its magnitude."
+    return None
+
+
+def one_branch_for_all(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    branch = scene.parents[node]
+    if (
+        not isinstance(node, ast.Call)
+        or called_name(node) not in ("all", "any")
+        or not isinstance(branch, ast.If)
+    ):
+        return None
+    tests = scene.held[node.args[0] if node.args else node.func.value]  # type: ignore[attr-defined]
+    is_mixed = isinstance(tests, np.ndarray) and tests.any() and not tests.all()
+    has_two_ways = branch.orelse or isinstance(branch.body[-1], ast.Return)
+    if is_mixed and has_two_ways and tests.shape == getattr(scene.case.expected, "shape", None):
+        count = f"{np.count_nonzero(tests)} of its {tests.size} entries"
+        return (
+            f"{scene.code(node)} chooses one branch for the whole array, though the test holds for {count}."
+        )
+    return None
+
+
+def updated_in_narrow_type(scene: Scene, statement: ast.stmt, value: Any) -> str | None:
+    if not isinstance(statement, ast.AugAssign) or type(statement.op) not in ARITHMETIC:
+        return None
+    before = scene.peek(statement.target)
+    if not _is_narrow(before):
+        return None
+    words = _wrapped(statement.op, before, value, ARITHMETIC[type(statement.op)][1](before, value))
+    return f"{scene.code(statement.target)} {words}" if words else None
+
+
+def lost_in_storing(scene: Scene, statement: ast.Assign | ast.AugAssign, value: Any) -> str | None:
+    target = statement.target if isinstance(statement, ast.AugAssign) else statement.targets[0]
+    if not isinstance(target, ast.Subscript) or not isinstance(array := scene.peek(target.value), np.ndarray):
+        return None
+    given, name = np.asarray(value), scene.code(target.value)
+    if array.dtype.kind == "f" and given.dtype.kind == "c" and (lost := np.abs(given.imag) > 1e-6).any():
+        return f"{name} holds real numbers, so {_first(lost, given)[0]} loses its imaginary part when it is stored."
+    if array.dtype.kind in "iu" and given.dtype.kind in "if":
+        stored = given.astype(array.dtype)
+        # Cutting a fraction off may be meant where whole numbers are asked for.
+        wants_fractions = (flattened(scene.case.expected) % 1).any()  # type: ignore[operator]
+        if (lost := np.abs(given - stored) >= (1e-6 if wants_fractions else 1)).any():
+            before, after = _first(lost, given, stored)
+            return f"{name} is an array of `{array.dtype}`, so {before} goes into it as {after}."
+    return None
+
+
+def repeated_index(scene: Scene, statement: ast.stmt, value: Any) -> str | None:
+    match statement:
+        case ast.AugAssign(ast.Subscript(array, index), ast.Add() | ast.Sub()):
+            places = scene.held.get(index)
+            if isinstance(places, np.ndarray) and places.dtype.kind in "iu" and places.size:
+                found, counts = np.unique(places, return_counts=True)
+                if counts.max() > 1:
+                    return (
+                        f"{scene.code(index)} holds {found[counts.argmax()]} {counts.max()} times, "
+                        f"but this line changes that entry of {scene.code(array)} only once."
+                    )
+    return None
+
+
+FINDERS = (
+    wraps_round,
+    not_finite,
+    column_meets_row,
+    vector_transposed,
+    inverted_by_entry,
+    complex_compared,
+    one_branch_for_all,
+)
+OF_ASSIGNMENTS = (repeated_index, updated_in_narrow_type, lost_in_storing)

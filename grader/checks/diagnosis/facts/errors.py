@@ -1,0 +1,56 @@
+"""What an operation was given when it raised an error."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from grader.checks import values
+from grader.checks.diagnosis.facts.scene import Scene
+from grader.checks.diagnosis.observing import form_of
+from grader.checks.formatting import brief
+from grader.checks.suite import Outcome
+from grader.wording import counted
+
+# These arise in a name or a whole call, and not between operands.
+WITHOUT_OPERANDS = ("NameError", "UnboundLocalError", "RecursionError")
+MOST_OPERANDS = 4
+
+
+def operands(scene: Scene, latest: ast.expr, outcome: Outcome) -> str | None:
+    """The operation that failed is the one that was waiting for the latest value."""
+    if outcome.cause in WITHOUT_OPERANDS:
+        return None
+    failed = scene.parents[latest]
+    while isinstance(failed, ast.keyword | ast.Slice | ast.Starred):
+        failed = scene.parents[failed]
+    if isinstance(failed, ast.Subscript) and isinstance(failed.ctx, ast.Store):
+        failed = scene.parents[failed]
+    described = {
+        scene.code(node): _described(scene.held[node])
+        for node in _operands(failed)
+        if node in scene.held and not isinstance(node, ast.Constant) and form_of(scene.held[node]).kind != "m"
+    }
+    parts = [f"{code} is {words}" for code, words in described.items()][:MOST_OPERANDS]
+    return f"Here {', and '.join(parts)}." if parts else None
+
+
+def _operands(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        is_target = isinstance(getattr(child, "ctx", None), ast.Store)
+        is_method = isinstance(node, ast.Call) and child is node.func and isinstance(child, ast.Attribute)
+        if is_target or is_method or isinstance(child, ast.keyword | ast.Slice | ast.Tuple | ast.UnaryOp):
+            yield from _operands(child)
+        elif isinstance(child, ast.expr):
+            yield child
+
+
+def _described(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return f"an array of shape {value.shape} and type `{value.dtype}`"
+    if isinstance(value, list | tuple | set | dict):
+        return f"a {type(value).__name__} of {counted(len(value), 'item')}, `{brief(values.plain(value))}`"
+    if isinstance(value, float):
+        return f"the float {value:.7g}"
+    return f"`{value!r}`" if isinstance(value, range | str) else brief(values.plain(value))

@@ -1,0 +1,147 @@
+"""Facts of loops and of `return`."""
+
+import ast
+from collections.abc import Iterable
+
+from grader.checks import values
+from grader.checks.diagnosis.facts.scene import LOOPS, Scene
+from grader.checks.formatting import brief
+from grader.checks.syntax import called_name, names_in
+
+# The turn by which a `while` whose test has stood still is taken to be stuck.
+LATE_TURN = 20
+EMPTY_STARTS = {"float", "zeros", "list", "dict", "set"}
+
+
+def no_return(scene: Scene, function: ast.FunctionDef) -> str | None:
+    returns = [node for node in ast.walk(function) if isinstance(node, ast.Return) and node.value]
+    gives_nothing = scene.outcome.value is None and not scene.outcome.failure
+    if not any(scene.function_of(node) is function for node in returns):
+        return (
+            f"`{function.name}` has no `return` with a value, so it gives `None`." if gives_nothing else None
+        )
+    if gives_nothing or "NoneType" in scene.outcome.detail:
+        return f"On this input `{function.name}` gets to its end without reaching a `return`, so it gives `None`."
+    return None
+
+
+def return_in_first_turn(scene: Scene, statement: ast.Return) -> str | None:
+    loops = scene.loops_round(statement)
+    if loops and isinstance(loop := loops[-1], LOOPS) and _always_leaves(loop.body):
+        return "This `return` ends the function in the loop's first turn. No way through the loop leads to a second."
+    return None
+
+
+def _always_leaves(block: list[ast.stmt]) -> bool:
+    if any(isinstance(node, ast.Continue) for statement in block for node in ast.walk(statement)):
+        return False
+    return any(
+        isinstance(statement, ast.Return | ast.Break)
+        or (
+            isinstance(statement, ast.If)
+            and _always_leaves(statement.body)
+            and _always_leaves(statement.orelse)
+        )
+        for statement in block
+    )
+
+
+def list_changes_under_loop(scene: Scene, loop: ast.For | ast.While, turn: int | None) -> str | None:
+    if not isinstance(loop, ast.For):
+        return None
+    source = (
+        loop.iter.args[0]
+        if isinstance(loop.iter, ast.Call) and called_name(loop.iter) == "enumerate"
+        else loop.iter
+    )
+    if not isinstance(items := scene.held[source], list):
+        return None
+    if turn == 1:
+        scene.memory[loop] = len(items)
+    elif len(items) < scene.memory.get(loop, 0) and (turn or scene.memory[loop] > 1):
+        return (
+            f"Items are removed from {scene.code(source)} while this loop goes through it. "
+            "The later items move up, so the loop passes over one each time."
+        )
+    return None
+
+
+def carried_over(scene: Scene, loop: ast.For | ast.While, turn: int) -> str | None:
+    """A variable that an inner loop builds up, and whose result each turn of this loop uses."""
+    if turn != 2:
+        return None
+    for index, inner in enumerate(loop.body):
+        if isinstance(inner, LOOPS):
+            others, later = [*loop.body[:index], *loop.body[index + 1 :]], loop.body[index + 1 :]
+            read = {name for statement in later for name in names_in(statement, ast.Load)}
+            for name in sorted(
+                _updated([inner])
+                & read - _assigned(others) - names_in(getattr(loop, "target", loop.body[0]), ast.Store)
+            ):
+                if _starts_empty(scene, loop, name):
+                    value = brief(values.plain(scene.frame.f_locals[name]))
+                    return (
+                        f"`{name}` is set before this loop, and not afresh for each turn: "
+                        f"the second turn starts with what the first left in it, `{value}`."
+                    )
+    return None
+
+
+def record_never_moves(scene: Scene, branch: ast.If) -> str | None:
+    loops = scene.loops_round(branch)
+    match branch.test:
+        case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]) if loops:
+            keeps_something = any(isinstance(statement, ast.Assign) for statement in branch.body)
+            for record in (side for side in (left, right) if isinstance(side, ast.Name)):
+                is_fixed = record.id not in _updated([loops[0]]) and _starts_empty(scene, loops[0], record.id)
+                if (
+                    keeps_something
+                    and is_fixed
+                    and (value := scene.held[record]) in (0, -1, float("inf"), -float("inf"))
+                ):
+                    return f"`{record.id}` never changes in the loop, so every turn compares with {value}."
+    return None
+
+
+def stuck(scene: Scene, loop: ast.For | ast.While, turn: int) -> str | None:
+    if scene.outcome.failure != "timeout" or turn not in (LATE_TURN - 1, LATE_TURN):
+        return None
+    variables = scene.frame.f_locals
+    names = sorted(names_in(loop.test if isinstance(loop, ast.While) else loop.iter) & variables.keys())
+    state = ", ".join(f"`{name}` is `{brief(values.plain(variables[name]))}`" for name in names)
+    if turn < LATE_TURN:
+        scene.memory[stuck, loop] = state
+    elif isinstance(loop, ast.While) and state and state == scene.memory[stuck, loop]:
+        return f"In this loop's turn {turn}, as in the one before, {state}. So its test stays true."
+    return None
+
+
+def _assigned(statements: Iterable[ast.AST]) -> set[str]:
+    assignments = (
+        node for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Assign)
+    )
+    return {name for assignment in assignments for name in names_in(assignment, ast.Store)}
+
+
+def _updated(statements: Iterable[ast.AST]) -> set[str]:
+    names = set()
+    for node in (node for statement in statements for node in ast.walk(statement)):
+        match node:
+            case ast.Name(name, ast.Store()) | ast.Call(ast.Attribute(ast.Name(name), "append" | "extend")):
+                names.add(name)
+            case ast.AugAssign(ast.Subscript(ast.Name(name))):
+                names.add(name)
+    return names
+
+
+def _starts_empty(scene: Scene, loop: ast.AST, name: str) -> bool:
+    """Whether a line above the loop sets it to a number, an infinity, zeros or an empty collection."""
+    for node in ast.walk(scene.function_of(loop)):
+        match node:
+            case ast.Assign([ast.Name(target)], start) if target == name and node.lineno < getattr(
+                loop, "lineno", 0
+            ):
+                is_infinite = ast.unparse(start).endswith(".inf")
+                if is_infinite or not names_in(start) or called_name(start) in EMPTY_STARTS:
+                    return True
+    return False

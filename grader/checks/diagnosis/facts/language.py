@@ -1,0 +1,119 @@
+"""Facts of Python's own lists, calls and operators."""
+
+import ast
+from collections.abc import Sized
+from typing import Any
+
+import numpy as np
+
+from grader.checks import values
+from grader.checks.calling import is_unchanged
+from grader.checks.diagnosis.facts.scene import Scene
+from grader.checks.formatting import brief
+from grader.checks.syntax import called_name
+
+IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "add", "update", "clear", "fill"}
+# These are called for their effect as often as for their value.
+WITH_AN_EFFECT = {"pop", "popitem", "popleft", "setdefault", "next", "heappop", "write"}
+
+
+def gives_none(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    is_used = not isinstance(scene.parents[node], ast.Expr | ast.ListComp | ast.BoolOp | ast.IfExp)
+    match node:
+        case ast.Call(ast.Attribute(owner, method)) if value is None and is_used and method in IN_PLACE:
+            return f"{scene.code(node)} changes {scene.code(owner)} itself, and gives `None`."
+        case ast.Call(ast.Name("print")) if is_used:
+            return "`print` shows a value, and gives `None`."
+    return None
+
+
+def discarded(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    if isinstance(node, ast.Attribute) and callable(value):
+        return f"{scene.code(node)} is named, but not called: that takes `()`."
+    if value is None or values.first_opaque(values.plain(value)) and called_name(node) != "reversed":
+        return None
+    if isinstance(node, ast.Call):
+        callee = scene.held[node.func]
+        is_own = getattr(callee, "__globals__", None) is scene.frame.f_globals
+        has_output = any(keyword.arg == "out" for keyword in node.keywords) or any(
+            scene.held.get(argument) is value for argument in node.args
+        )
+        if is_own or has_output or called_name(node) in WITH_AN_EFFECT:
+            return None
+    elif not isinstance(node, ast.BinOp | ast.Compare):
+        return None
+    return f"{scene.code(node)} gives a new value, which is not kept: it changes no variable."
+
+
+def changed_input(scene: Scene, statement: ast.stmt) -> str | None:
+    for name, (value, original) in scene.inputs.items():
+        if not is_unchanged(original, value):
+            sentence = f"This line changes the caller's `{name}`."
+            for other, held in scene.frame.f_locals.items():
+                is_view = (
+                    isinstance(held, np.ndarray) and isinstance(value, np.ndarray) and held.base is value
+                )
+                if other != name and (held is value or is_view):
+                    return f"{sentence} `{other}` is not a copy of it: the two share their entries."
+            return sentence
+    return None
+
+
+def zip_stops_early(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    match node:
+        # With a slice, as in `zip(a, a[1:])`, that is meant.
+        case ast.Call(ast.Name("zip"), parts) if all(isinstance(part, ast.Name) for part in parts):
+            lengths = {
+                scene.code(part): len(held) for part in parts if isinstance(held := scene.held[part], Sized)
+            }
+            if len(set(lengths.values())) > 1:
+                short, long = min(lengths, key=lengths.__getitem__), max(lengths, key=lengths.__getitem__)
+                return f"`zip` stops when {short} runs out, after {lengths[short]} of the {lengths[long]} items of {long}."
+    return None
+
+
+def negative_index(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    if not isinstance(node, ast.Subscript) or not isinstance(
+        scene.held[node.value], list | tuple | str | np.ndarray
+    ):
+        return None
+    for index in node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]:
+        is_meant = ast.unparse(index).startswith("-")
+        if isinstance(at := scene.held.get(index), int | np.integer) and at < 0 and not is_meant:
+            return f"{scene.code(index)} is {at} here, and a negative index counts from the end of {scene.code(node.value)}."
+    return None
+
+
+def operator_misread(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    match node:
+        case ast.BinOp(_, ast.BitXor(), ast.Constant(2 | 3)):
+            return f"In {scene.code(node)}, `^` is exclusive or. A power is written `**`."
+        case ast.Compare(left, [ast.Is() | ast.IsNot()], [right]):
+            one, other = scene.held[left], scene.held[right]
+            if one is not other and np.ndim(one) == np.ndim(other) == 0 and one == other:
+                return f"The two sides of {scene.code(node)} are equal here, but `is` asks whether they are one object."
+        case ast.BoolOp(
+            ast.Or(),
+            [ast.Compare(), ast.Constant(constant) | ast.List(constant) | ast.Tuple(constant) as alone],
+        ):
+            truth = "true" if constant else "false"
+            return f"In {scene.code(node)}, {scene.code(alone)} is not compared with anything. On its own it counts as {truth}."
+    return None
+
+
+def shared_rows(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    match node:
+        case ast.BinOp(ast.List([_]), ast.Mult()) if len(value) > 1 and isinstance(value[0], list):
+            return f"{scene.code(node)} holds one and the same list {len(value)} times, so a change to one shows in all."
+    return None
+
+
+def set_loses_order(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    match node:
+        case ast.Call(ast.Name("list"), [ast.Call(ast.Name("set"), [items])]) if value == scene.outcome.value:
+            if value != list(dict.fromkeys(scene.held[items])):
+                return f"A set does not keep the order of its items: {scene.code(node)} is `{brief(values.plain(value))}`."
+    return None
+
+
+FINDERS = (gives_none, zip_stops_early, negative_index, operator_misread, shared_rows, set_loses_order)

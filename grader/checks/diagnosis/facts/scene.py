@@ -1,0 +1,80 @@
+"""What can be asked of a run while it is being watched."""
+
+import ast
+from functools import cache
+from types import FrameType
+from typing import Any
+
+from grader.checks import values
+from grader.checks.diagnosis.program import Program
+from grader.checks.formatting import quoted
+from grader.checks.suite import Case, Outcome
+from grader.checks.verdict import Fact
+
+LOOPS = (ast.For, ast.While)
+
+
+class Scene:
+    # The student's frame that is running.
+    frame: FrameType
+
+    def __init__(self, program: Program, case: Case, outcome: Outcome) -> None:
+        self.program, self.case, self.outcome = program, case, outcome
+        self.parents: dict[ast.AST, Any] = {
+            child: node for node in ast.walk(program.tree) for child in ast.iter_child_nodes(node)
+        }
+        # The latest value of each expression, and the expression of this statement that was worked out last.
+        self.held: dict[ast.AST, Any] = {}
+        self.latest: ast.AST | None = None
+        # The first fact of each kind, by the function that finds it.
+        self.facts: dict[Any, Fact] = {}
+        # What a finder keeps from one turn of a loop to the next.
+        self.memory: dict[Any, Any] = {}
+        # Each argument that must not change, with a copy of it.
+        self.inputs: dict[str, tuple[Any, Any]] = {}
+        self.ancestors = cache(self._ancestors)
+
+    def entered(self) -> None:
+        """Called at the start of each of the student's functions. The first is the answer."""
+        if not self.inputs:
+            names = self.frame.f_code.co_varnames
+            arguments = {names[index]: self.frame.f_locals[names[index]] for index in self.outcome.changed}
+            self.inputs = {name: (value, values.plain(value)) for name, value in arguments.items()}
+
+    def tell(self, kind: Any, sentence: str, node: Any) -> None:
+        self.facts[kind] = Fact(sentence, self.program.owner(node.lineno), self.program.line(node.lineno))
+
+    def code(self, node: ast.AST) -> str:
+        return quoted(ast.get_source_segment(self.program.text, node) or ast.unparse(node))
+
+    def peek(self, node: ast.expr) -> Any:
+        """The present value of an expression, even one that is about to be assigned to."""
+        if any(isinstance(part, ast.Call) for part in ast.walk(node)):
+            raise LookupError("a call may have effects")
+        return eval(_compiled(ast.unparse(node)), self.frame.f_globals, self.frame.f_locals)
+
+    def function_of(self, node: ast.AST) -> ast.FunctionDef:
+        return next(outer for outer in reversed(self.ancestors(node)) if isinstance(outer, ast.FunctionDef))
+
+    def loops_round(self, statement: ast.AST) -> list[ast.AST]:
+        """The outermost first. A loop's `else` is outside it."""
+        path = [*self.ancestors(statement), statement]
+        pairs = zip(path, path[1:], strict=False)
+        return [outer for outer, inner in pairs if isinstance(outer, LOOPS) and inner in outer.body]
+
+    def branches_round(self, statement: ast.AST) -> list[ast.If]:
+        """An `elif` stands beside its `if`."""
+        branches = [outer for outer in self.ancestors(statement) if isinstance(outer, ast.If)]
+        margins = {branch.col_offset: branch for branch in branches}
+        return [branch for margin, branch in margins.items() if margin < getattr(statement, "col_offset", 0)]
+
+    def _ancestors(self, node: ast.AST) -> list[Any]:
+        """From the node's own function inwards."""
+        parent = self.parents[node]
+        is_outermost = isinstance(parent, ast.FunctionDef | ast.Module)
+        return [parent] if is_outermost else [*self.ancestors(parent), parent]
+
+
+@cache
+def _compiled(text: str) -> Any:
+    return compile(text, "<expression>", "eval")

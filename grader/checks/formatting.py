@@ -1,0 +1,76 @@
+"""Plain values and pieces of code as a card shows them."""
+
+import re
+import textwrap
+from typing import Any
+
+import numpy as np
+
+from grader.checks.values import Opaque
+
+MAX_PRINTED_ENTRIES, MAX_BRIEF_ENTRIES, MAX_NONZERO_ENTRIES = 80, 16, 16
+MAX_CHARACTERS, MAX_BRIEF_CHARACTERS, MAX_QUOTED_CHARACTERS = 2000, 200, 90
+
+
+def quoted(code: str) -> str:
+    return f"`{textwrap.shorten(code.replace('`', ''), MAX_QUOTED_CHARACTERS, placeholder=' …')}`"
+
+
+def hanging(prefix: str, text: str) -> str:
+    return prefix + text.replace("\n", "\n" + " " * len(prefix))
+
+
+def shown(value: Any) -> str:
+    """On as many lines as it needs. Only the ends of a large array are shown."""
+    match value:
+        case np.ndarray():
+            return _array(value, MAX_PRINTED_ENTRIES)
+        case list() | tuple():
+            parts = [shown(part) for part in value[:MAX_PRINTED_ENTRIES]]
+            if len(value) > MAX_PRINTED_ENTRIES:
+                parts.append("…")
+            joined = (",\n" if any("\n" in part for part in parts) else ", ").join(parts)
+            opening, closing = "[]" if isinstance(value, list) else ("(", ",)" if len(value) == 1 else ")")
+            return hanging(opening, joined[:MAX_CHARACTERS]) + closing
+        case set() | frozenset() if value:
+            return f"{{{shown(sorted(value, key=repr))[1:-1]}}}"
+        case dict():
+            items = [
+                hanging(f"{key!r}: ", shown(part)) for key, part in [*value.items()][:MAX_PRINTED_ENTRIES]
+            ]
+            joined = (",\n" if any("\n" in item for item in items) else ", ").join(items)
+            return hanging("{", joined[:MAX_CHARACTERS]) + "}"
+        case float() | complex():
+            return f"{value:.7g}"
+        case Opaque():
+            return value.description
+    return repr(value)[:MAX_BRIEF_CHARACTERS]
+
+
+def brief(value: Any) -> str:
+    """On one line."""
+    text = _array(value, MAX_BRIEF_ENTRIES) if isinstance(value, np.ndarray) else shown(value)
+    text = re.sub(r"\n\s*", " ", text)
+    if not isinstance(value, str):
+        text = re.sub(r"(?<=\[) +| +(?=[ ,\]])", "", text)
+    return text if len(text) <= MAX_BRIEF_CHARACTERS else f"{text[:MAX_BRIEF_CHARACTERS]} …"
+
+
+def _array(array: np.ndarray, most_entries: int) -> str:
+    is_cut = array.size > most_entries
+    notes = [f"shape {array.shape}"] * (is_cut or not array.size) + ["uint8"] * (array.dtype == np.uint8)
+    if is_cut and np.count_nonzero(array) <= min(MAX_NONZERO_ENTRIES, array.size // 4):
+        entries = [f"{at.tolist()} = {shown(array[tuple(at)].item())}" for at in np.argwhere(array)]
+        text = f"zeros, except {', '.join(entries)}" if entries else "zeros"
+    else:
+        is_float = array.dtype.kind == "f" and not is_cut
+        # Enough digits to tell the entries apart.
+        digits = 10 if is_float and _distinct(array, 5) < _distinct(array, 10) else 5
+        text = np.array2string(
+            array, 90, digits, suppress_small=True, separator=", ", threshold=most_entries, edgeitems=2
+        )
+    return f"{text}  ({', '.join(notes)})" if notes else text
+
+
+def _distinct(entries: np.ndarray, digits: int) -> int:
+    return len(np.unique(entries.round(digits)))
