@@ -103,8 +103,8 @@ def as_text(html: str) -> str:
     for summary in card("summary"):
         summary.replace_with(f"[folded] {summary.text}\n")
     for row in card("tr"):
-        code, effect = (cell.text for cell in row("td"))
-        row.replace_with(f"    {code:56} | {effect}\n")
+        statement, effect = (cell.text for cell in row("td"))
+        row.replace_with(f"    {statement:56} | {effect}\n")
     for block in card("pre"):
         block.replace_with("".join(f"\n    {line}" for line in block.text.split("\n")))
     for block in card(["div", "details"]):

@@ -41,7 +41,7 @@ def _among(rng: Rng, offset: int, kind: type) -> tuple[int, Any]:
     },
 )
 def search(x: int, seq: list[int]) -> int:
-    """Return the first position at which x can be put into the sorted list or tuple seq, keeping it sorted."""
+    """Return the first position at which x can go into the sorted list or tuple seq and keep it sorted."""
     return sum(item < x for item in seq)
 
 
@@ -126,7 +126,7 @@ def sort_age(lst: list[tuple[str, int]]) -> list[tuple[str, int]]:
     may_change=("lst",),
 )
 def top_k(lst: list[int], k: int) -> list[int]:
-    """Return a list of the k greatest numbers of lst, the greatest first. A number that repeats counts each time."""
+    """Return a list of the k greatest numbers of lst, the greatest first. Repeats count."""
     return sorted(lst, reverse=True)[:k]
 
 
@@ -164,7 +164,7 @@ def longest_run(items: list[int]) -> int:
     },
 )
 def count_words(text: str) -> dict[str, int]:
-    """Return a dict from each word of the text, in small letters, to how often it occurs in any letter case."""
+    """Return a dict from each word of the text, in small letters, to its count in any letter case."""
     words = text.lower().split()
     return {word: words.count(word) for word in words}
 

@@ -109,7 +109,10 @@ def name_wrong_layer(arguments: Arguments, got: Any, expected: list[Any]) -> str
     layer = f"the {'output' if index == last else 'hidden'} layer `layers[{index}]`"
     so_far = "" if index == last else "Every later layer is right. "
     if not weights:
-        return f"{so_far}In {layer} the weights' gradient is right, but not the biases'. That is δ's column sums."
+        return (
+            f"{so_far}In {layer} the weights' gradient is right, "
+            "but not the biases'. That is δ's column sums."
+        )
     if not biases:
         advice = "That is this layer's input, transposed, times δ."
         return f"{so_far}In {layer} the biases' gradient is right, but not the weights'. {advice}"

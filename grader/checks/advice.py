@@ -70,7 +70,12 @@ ADVICE = [
     (
         r"name .* is not defined",
         ANY_LINE,
-        "Check the spelling, and run the cell that defines or imports that name.",
+        "Either the name is misspelt, or no line that has run defines or imports it.",
+    ),
+    (
+        r"can only concatenate (list|tuple)|for \+=?: .*'(list|tuple)'|'(int|float)' object is not iterable",
+        r"^(?!for\b)[^(]*\+",
+        "`+` joins a list only to a list, and a tuple only to a tuple. One item needs brackets round it.",
     ),
     (r"access local variable", ANY_LINE, "The variable is read before any line has given it a value."),
     (

@@ -82,7 +82,7 @@ def _explanation(verdict: Verdict, in_notebook: bool) -> list[str]:
     for fact in verdict.facts:
         remarks[fact.function, fact.line].append(sentence_html(fact.sentence))
     for slip in verdict.slips:
-        remarks[slip.function, slip.line].append(f"<b>To mend:</b> {sentence_html(slip.sentence)}")
+        remarks[slip.function, slip.line].append(f"<b>{sentence_html(slip.sentence)}</b>")
     if outcome and outcome.failure == "error" and outcome.line:
         stop = next((key for key in remarks if key[1] == outcome.line), (verdict.spec.name, outcome.line))
         remarks = {stop: ["It stopped at this line.", *remarks.pop(stop, [])], **remarks}
@@ -93,6 +93,10 @@ def _explanation(verdict: Verdict, in_notebook: bool) -> list[str]:
         parts.append(_change(verdict, in_notebook))
     if verdict.likeness:
         parts.append(_spaced(sentence_html(verdict.likeness)))
+    if verdict.case and not verdict.slips and not verdict.is_explained and verdict.status != "crashed":
+        # A card does not typeset mathematics.
+        ideas = [hint for hint in verdict.spec.hints[:1] if "$" not in hint]
+        parts += [_spaced(f"<i>The idea of the exercise:</i> {sentence_html(idea)}") for idea in ideas]
     return parts
 
 
@@ -143,7 +147,7 @@ def _steps(verdict: Verdict) -> list[str]:
             f'<tr><td style="{cell}">{escape(code)}</td><td style="{cell}">{escape(effect)}</td></tr>'
             for code, effect in verdict.trace
         )
-        table = f'<table style="margin:4px 0;table-layout:auto;width:auto;border-collapse:collapse">{rows}</table>'
+        table = f'<table style="margin:4px 0;table-layout:auto;width:auto">{rows}</table>'
         parts.append(
             _folded("Your code on this input, line by line", f'<div style="overflow-x:auto">{table}</div>')
         )

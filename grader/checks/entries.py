@@ -15,6 +15,12 @@ def is_distinctive(value: Any) -> bool:
     return bool((np.abs(numbers - numbers.round(1)) > 1e-9).any()) or len(set(numbers.tolist())) >= 6
 
 
+def is_telling(value: Any) -> bool:
+    """A weaker test, for two values that are equal on one input: not a constant, a count or a mask."""
+    numbers = flattened(value)
+    return numbers is not None and (is_distinctive(value) or len(np.unique(numbers[numbers != 0])) > 1)
+
+
 def flattened(value: Any) -> np.ndarray | None:
     """All the numbers in a value."""
     if isinstance(value, list | tuple | dict):

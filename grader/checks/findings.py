@@ -30,8 +30,10 @@ def with_findings(verdict: Verdict, practice: Suite, findings: Any) -> Verdict:
     slips = tuple(Slip(*row) for row in _rows(findings.get("slips"), 4, MOST_SLIPS))
     if slips and verdict.mistake and not verdict.is_exact and verdict.case and verdict.outcome:
         # A likeness on some cases is weaker evidence than a change that mends them all.
-        status = (fault(verdict.spec, verdict.case, verdict.outcome) or ["wrong"])[0]
-        verdict = replace(verdict, status=status, mistake=None, likeness="", is_exact=True)
+        found = fault(verdict.spec, verdict.case, verdict.outcome)
+        verdict = replace(
+            verdict, status=found[0] if found else "wrong", mistake=None, likeness="", is_exact=True
+        )
     facts = tuple(Fact(*row) for row in _rows(findings.get("facts"), 3, MOST_FACTS))
     trace = tuple(Step(*row) for row in _rows(findings.get("trace"), 2, MOST_STEPS))
     if not verdict.case:  # it failed on a hidden case only, so the run that was watched is not the card's

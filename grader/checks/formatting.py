@@ -40,8 +40,10 @@ def shown(value: Any) -> str:
             ]
             joined = (",\n" if any("\n" in item for item in items) else ", ").join(items)
             return hanging("{", joined[:MAX_CHARACTERS]) + "}"
-        case float() | complex():
-            return f"{value:.7g}"
+        case complex():
+            return f"{complex(round(value.real, 12), round(value.imag, 12)) + 0:.7g}"
+        case float():
+            return f"{value + 0:.7g}"  # the sum turns -0.0 into 0.0
         case Opaque():
             return value.description
     return repr(value)[:MAX_BRIEF_CHARACTERS]

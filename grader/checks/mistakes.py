@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.checks.advice import error_signature
 from grader.checks.compare import as_numbers, difference
-from grader.checks.entries import is_distinctive
+from grader.checks.entries import flattened, is_distinctive
 from grader.checks.suite import KnownMistake, Outcome, Suite
 
 FEWEST_MATCHES, SHARE_OF_MATCHES = 3, 0.65
@@ -18,6 +18,8 @@ class Match(NamedTuple):
     # The cases that show it.
     cases: list[int]
     likeness: str
+    # Whether the mistake accounts for everything.
+    is_exact: bool = False
 
 
 def likeness(mistake: KnownMistake, extent: str = "On every case") -> str:
@@ -31,7 +33,7 @@ def exact_match(suite: Suite, outcomes: list[Outcome]) -> Match | None:
     for mistake in suite.mistakes:
         pairs = zip(outcomes, mistake.outcomes, strict=True)
         if all(_is_alike(yours, known, suite.spec.tolerance) for yours, known in pairs):
-            return Match(mistake, list(range(len(outcomes))), likeness(mistake))
+            return Match(mistake, list(range(len(outcomes))), likeness(mistake), is_exact=True)
     return None
 
 
@@ -60,6 +62,25 @@ def partial_match(suite: Suite, outcomes: list[Outcome], failing: list[int]) -> 
     matches.sort(key=lambda match: -len(match.cases))
     is_tied = len(matches) > 1 and len(matches[0].cases) == len(matches[1].cases)
     return matches[0] if matches and not is_tied else None
+
+
+def scaled_match(suite: Suite, outcomes: list[Outcome]) -> Match | None:
+    """The mistake whose numbers the answer gives on every case, but for one constant factor."""
+    results = [outcome.value for outcome in outcomes]
+    if (yours := flattened(results)) is None or not is_distinctive(yours):
+        return None
+    for mistake in suite.mistakes:
+        known = [outcome.value for outcome in mistake.outcomes]
+        if (theirs := flattened(known)) is None or theirs.size != yours.size:
+            continue
+        largest = np.abs(theirs).argmax()
+        factor = (yours[largest] / theirs[largest]).real
+        pairs = zip(map(flattened, results), map(flattened, known), strict=True)
+        if not any(difference(got / factor, other, suite.spec.tolerance) for got, other in pairs):
+            apart = {"1": "the form of its result", "-1": "the sign"}.get(text := f"{factor:.4g}")
+            extent = f"Apart from {apart or f'a factor of {text}'},"
+            return Match(mistake, list(range(len(outcomes))), likeness(mistake, extent))
+    return None
 
 
 def _is_alike(yours: Outcome, known: Outcome, tolerance: float) -> bool:

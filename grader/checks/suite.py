@@ -75,6 +75,11 @@ class Case:
         return size_of(self.arguments) + size_of(self.expected)
 
 
+def empty_parameters(spec: Spec, case: Case) -> list[str]:
+    named = zip(spec.parameters, case.arguments, strict=False)
+    return [name for name, value in named if isinstance(value, list | tuple | str | dict) and not value]
+
+
 def size_of(value: Any) -> int:
     if isinstance(value, dict):
         return size_of(list(value.values()))

@@ -8,10 +8,10 @@ import numpy as np
 from grader.checks.advice import advice, arose_here
 from grader.checks.calling import Call
 from grader.checks.compare import Difference, difference
-from grader.checks.mistakes import exact_match, partial_match
+from grader.checks.mistakes import exact_match, partial_match, scaled_match
 from grader.checks.relations import DEFAULT_SHARES, find_relation
 from grader.checks.relations.pair import Relation
-from grader.checks.suite import Case, Outcome, Spec, Suite
+from grader.checks.suite import Case, Outcome, Spec, Suite, empty_parameters
 
 Status = Literal[
     "not_started",
@@ -153,6 +153,8 @@ def _named(suite: Suite, outcomes: list[Outcome], faults: dict[int, Verdict]) ->
         share = match.mistake.share
     if not match and (not relation or relation.name == "level"):
         match = partial_match(suite, outcomes, list(faults))
+    if not match and not relation and has_results:
+        match = scaled_match(suite, outcomes)
     if not match:
         return replace(min(faults.values(), key=_most_telling), relation=relation, share=share)
     # A mistake's sentence may quote the example's numbers.
@@ -160,7 +162,7 @@ def _named(suite: Suite, outcomes: list[Outcome], faults: dict[int, Verdict]) ->
     verdict = min(showing, key=lambda shown: (not _is_example(shown), _most_telling(shown)))
     named = replace(verdict, status="mistake", mistake=match.mistake.name, likeness=match.likeness)
     # Rounding errors alone can keep a slip in rounding from matching everywhere.
-    is_exact = len(match.cases) == len(outcomes) or relation is not None
+    is_exact = match.is_exact or relation is not None
     return replace(named, is_exact=is_exact, relation=relation, share=share)
 
 
@@ -173,10 +175,17 @@ def run_cases(suite: Suite, call: Call) -> list[Outcome]:
     return outcomes
 
 
-def _most_telling(verdict: Verdict) -> tuple[int, bool, int]:
+def _most_telling(verdict: Verdict) -> tuple[bool, int, bool, int]:
     assert verdict.case and verdict.outcome
     stopped = verdict.outcome.failure in ("timeout", "died")  # later cases did not run: keep the first
-    return LADDER.index(verdict.status), not _is_example(verdict), 0 if stopped else verdict.case.size
+    # An empty input is a case of its own, and shows little of a fault that other inputs show too.
+    is_empty = bool(empty_parameters(verdict.spec, verdict.case))
+    return (
+        is_empty and not stopped,
+        LADDER.index(verdict.status),
+        not _is_example(verdict),
+        0 if stopped else verdict.case.size,
+    )
 
 
 def _is_example(verdict: Verdict) -> bool:

@@ -15,16 +15,17 @@ from grader.checks.syntax import names_in
 
 
 def step_names(source: str) -> list[str]:
-    """The variables that the function sets once, outside any loop."""
+    """The variables that the function sets once, outside any loop. The sides of an input tell nothing new."""
     definition = ast.parse(source).body[0]
     assert isinstance(definition, ast.FunctionDef)
     names = [node for node in ast.walk(definition) if isinstance(node, ast.Name)]
     stored = [node.id for node in names if isinstance(node.ctx, ast.Store)]
     parameters = {parameter.arg for parameter in definition.args.args}
-    assignments = (statement for statement in definition.body if isinstance(statement, ast.Assign))
+    assignments = [statement for statement in definition.body if isinstance(statement, ast.Assign)]
     return [
         name
         for assignment in assignments
+        if not ast.unparse(assignment).endswith(".shape")
         for name in sorted(names_in(assignment, ast.Store) - parameters - {"_"})
         if stored.count(name) == 1
     ]

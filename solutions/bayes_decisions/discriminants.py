@@ -49,7 +49,7 @@ def with_a_column_of_ones(X: np.ndarray, A: np.ndarray, a0: np.ndarray) -> np.nd
 
 
 @linear_discriminants.mistake(
-    "`a0` is missing, so every border passes through the origin. Add it to each row."
+    "These are the weighted sums without `a0`, so every border passes through the origin. Add it to each row."
 )
 def no_constant(X: np.ndarray, A: np.ndarray, a0: np.ndarray) -> np.ndarray:
     return X @ A.T

@@ -103,7 +103,7 @@ def squared_after_summing(X: np.ndarray, prototypes: np.ndarray, labels: np.ndar
 
 
 @nearest_prototype.mistake(
-    "The dot product alone favours long prototypes. Its constant term, −‖e‖²/2, is missing."
+    "The largest dot product wins, which favours long prototypes. The distance also has the term −‖e‖²/2."
 )
 def dot_product_only(X: np.ndarray, prototypes: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return labels[(X @ prototypes.T).argmax(axis=1)]
@@ -117,7 +117,7 @@ def nearest_sample(X: np.ndarray, prototypes: np.ndarray, labels: np.ndarray) ->
 
 
 @nearest_prototype.mistake(
-    "Every sample gets the first prototype's label. Does a `sum` or `norm` lack its `axis`?"
+    "Every sample gets the first prototype's label, as when a `sum` or `norm` lacks its `axis`."
 )
 def one_distance(X: np.ndarray, prototypes: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return labels[[np.argmin(np.linalg.norm(x - prototypes)) for x in X]]
@@ -173,7 +173,7 @@ def with_norms(e1: np.ndarray, e2: np.ndarray) -> tuple:
     return e1 - e2, 0.5 * np.linalg.norm(e2) ** 2 - 0.5 * np.linalg.norm(e1) ** 2
 
 
-@bisector.mistake("`b` is twice too large, so the border misses the midpoint. The ½ is missing.")
+@bisector.mistake("`b` is twice too large, so the border misses the midpoint.")
 def no_half(e1: np.ndarray, e2: np.ndarray) -> tuple:
     return e1 - e2, e2 @ e2 - e1 @ e1
 

@@ -39,7 +39,8 @@ def mean_loss(decisions: np.ndarray, truth: np.ndarray, loss: np.ndarray) -> flo
     loss[r, s] is the cost of deciding r when the truth is s. Its diagonal need not be 0,
     and it may have more rows than columns.
     """
-    return loss[decisions, truth].mean()
+    cost_of_each_sample = loss[decisions, truth]
+    return cost_of_each_sample.mean()
 
 
 @mean_loss.alternative
@@ -200,7 +201,9 @@ def bayes_decide(likelihoods: np.ndarray, priors: np.ndarray, loss: np.ndarray) 
     `likelihoods` is (n, R) and `priors` is (R,). loss[r, s] is the cost of deciding r when the
     truth is s, and may have more than R rows. A tie may go either way.
     """
-    return ((likelihoods * priors) @ loss.T).argmin(axis=1)
+    joint = likelihoods * priors
+    unnormalised_risks = joint @ loss.T
+    return unnormalised_risks.argmin(axis=1)
 
 
 @bayes_decide.alternative
@@ -218,12 +221,15 @@ def greatest_risk(likelihoods: np.ndarray, priors: np.ndarray, loss: np.ndarray)
     return ((likelihoods * priors) @ loss.T).argmax(axis=1)
 
 
-@bayes_decide.mistake("This picks the most probable class and never uses `loss`. Compare the risks instead.")
+@bayes_decide.mistake("This picks the most probable class, whatever `loss` holds. Compare the risks instead.")
 def most_probable(likelihoods: np.ndarray, priors: np.ndarray, loss: np.ndarray) -> np.ndarray:
     return (likelihoods * priors).argmax(axis=1)
 
 
-@bayes_decide.mistake("The priors are unused. Weigh the likelihoods by them before you work out the risks.")
+@bayes_decide.mistake(
+    "These are the decisions for equally common classes. "
+    "Weigh the likelihoods by the priors before you work out the risks."
+)
 def no_prior(likelihoods: np.ndarray, priors: np.ndarray, loss: np.ndarray) -> np.ndarray:
     return (likelihoods @ loss.T).argmin(axis=1)
 

@@ -98,7 +98,7 @@ def maximin(decisions: np.ndarray, truth: np.ndarray, loss: np.ndarray) -> tuple
     return best.argmax(), best.max()
 
 
-@minimax_rule.mistake("This compares the classes' error rates and never uses `loss`. Look the costs up.")
+@minimax_rule.mistake("This compares the classes' error rates, whatever `loss` holds. Look the costs up.")
 def error_rates(decisions: np.ndarray, truth: np.ndarray, loss: np.ndarray) -> tuple:
     worst = np.max([(decisions[:, truth == s] != s).mean(axis=1) for s in set(truth)], axis=0)
     return worst.argmin(), worst.min()

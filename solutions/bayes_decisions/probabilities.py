@@ -60,7 +60,7 @@ def whitened_in_logarithms(X: np.ndarray, mean: np.ndarray, cov: np.ndarray) -> 
 
 
 @gaussian_density.mistake(
-    "The determinant is missing: a wider bell must be lower. Divide by its square root."
+    "The values are not divided by the root of the determinant, so a wider bell is no lower."
 )
 def no_determinant(X: np.ndarray, mean: np.ndarray, cov: np.ndarray) -> np.ndarray:
     squared = ((X - mean) @ np.linalg.inv(cov) * (X - mean)).sum(axis=1)
@@ -208,7 +208,10 @@ def with_matrices(likelihoods: np.ndarray, priors: np.ndarray) -> np.ndarray:
     return ((likelihoods @ np.diag(priors)).T / (likelihoods @ priors)).T
 
 
-@posterior.mistake("The priors are unused, as if all classes were equally common. Multiply by them first.")
+@posterior.mistake(
+    "These are the posteriors for equally common classes. "
+    "Multiply each likelihood by its prior before you normalise."
+)
 def no_prior(likelihoods: np.ndarray, priors: np.ndarray) -> np.ndarray:
     return likelihoods / likelihoods.sum(axis=1, keepdims=True)
 

@@ -37,7 +37,9 @@ def ratio_threshold(priors: np.ndarray, loss: np.ndarray) -> float:
     `priors` holds P_0 and P_1. loss[r, s] is 2 by 2: the cost of deciding r when the truth is s.
     Its diagonal need not be 0, but a wrong decision always costs more than the right one.
     """
-    return (loss[0, 1] - loss[1, 1]) * priors[1] / ((loss[1, 0] - loss[0, 0]) * priors[0])
+    extra_cost_if_1 = loss[0, 1] - loss[1, 1]
+    extra_cost_if_0 = loss[1, 0] - loss[0, 0]
+    return extra_cost_if_1 * priors[1] / (extra_cost_if_0 * priors[0])
 
 
 @ratio_threshold.alternative
@@ -149,7 +151,7 @@ def divisor_without_brackets(sensitivity: float, specificity: float) -> float:
     cases={
         "a rare illness": lambda rng: (rng.uniform(0.001, 0.01), rng.uniform(10, 300)),
         "a common illness": lambda rng: (rng.uniform(0.3, 0.95), rng.uniform(2, 20)),
-        "evidence against": lambda rng: (rng.uniform(0.1, 0.9), rng.uniform(0.02, 0.7)),
+        "evidence against": lambda rng: (rng.uniform(0.1, 0.9), 10 ** rng.uniform(-3, -0.2)),
     },
     hints=(
         "The ratio multiplies odds, not probabilities. Convert, multiply, and convert back.",
@@ -164,8 +166,9 @@ def post_test_probability(prior: float, ratio: float) -> float:
 
     `prior` is its probability before the result, strictly between 0 and 1. `ratio` is positive.
     """
-    odds = ratio * prior / (1 - prior)
-    return odds / (1 + odds)
+    odds_before = prior / (1 - prior)
+    odds_after = ratio * odds_before
+    return odds_after / (1 + odds_after)
 
 
 @post_test_probability.alternative
@@ -185,7 +188,10 @@ def multiplies_the_probability(prior: float, ratio: float) -> float:
     return prior * ratio
 
 
-@post_test_probability.mistake("Cutting the product off at 1 hides the fault: the ratio multiplies the odds.")
+@post_test_probability.mistake(
+    "This is prior times ratio, cut off at 1. The ratio multiplies the odds, "
+    "which are then turned back into a probability."
+)
 def multiplies_and_clips(prior: float, ratio: float) -> float:
     return min(prior * ratio, 1)
 

@@ -111,7 +111,7 @@ def sums_in_uint8(x: np.ndarray, h: np.ndarray) -> np.ndarray:
     return y
 
 
-@convolve2d.mistake("Each shifted copy overwrites the ones before it. Add them up: `+=`, not `=`.")
+@convolve2d.mistake("Each shifted copy replaces the ones before it, as with `=`. Add them up: `+=`.")
 def overwrites(x: np.ndarray, h: np.ndarray) -> np.ndarray:
     y = np.zeros(np.add(x.shape, h.shape) - 1)
     for (j, k), tap in np.ndenumerate(h):

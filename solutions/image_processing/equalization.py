@@ -74,7 +74,9 @@ def bins_over_own_range(image: np.ndarray) -> np.ndarray:
     return np.histogram(image, 256)[0]
 
 
-@histogram.mistake("`counts[image] += 1` adds 1 only once for a level that repeats. Use `np.bincount`.")
+@histogram.mistake(
+    "A level that repeats is counted once, as with `counts[image] += 1`. `np.bincount` counts every pixel."
+)
 def counts_once(image: np.ndarray) -> np.ndarray:
     counts = np.zeros(256, dtype=int)
     counts[image] += 1
@@ -147,7 +149,7 @@ def each_pixel_in_turn(image: np.ndarray) -> list[list[int]]:
     return [[int(np.mean(image <= level) * 255 + 0.5) for level in row] for row in image]
 
 
-@heq.mistake("The new levels are cut down, not rounded: `astype` drops the fraction. Add 0.5 first.")
+@heq.mistake("The new levels are cut down, as `astype` and `int` do, and not rounded. Add 0.5 first.")
 def truncates(image: np.ndarray) -> np.ndarray:
     return (255 * np.cumsum(histogram(image)) / image.size).astype(np.uint8)[image]
 

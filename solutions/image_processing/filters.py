@@ -126,7 +126,7 @@ def replaces_small_gains(y: np.ndarray, h: np.ndarray, eps: float) -> np.ndarray
     return np.fft.ifft2(Y / np.where(np.abs(H) < eps, eps, H)).real
 
 
-@inverse_filter.mistake("`eps` is never used, so a gain of 0 divides by zero. Divide by `H + eps`.")
+@inverse_filter.mistake("This is Y / H, so a gain of 0 divides by zero. The divisor is `H + eps`.")
 def without_eps(y: np.ndarray, h: np.ndarray, eps: float) -> np.ndarray:
     Y, H = np.fft.fft2(y), np.fft.fft2(h)
     return np.fft.ifft2(Y / H).real

@@ -104,7 +104,10 @@ def voltage_threshold(x: np.ndarray) -> np.ndarray:
     return np.where(x <= 0.081, 4.5 * x, 1.099 * x**0.45 - 0.099)
 
 
-@bt709_encode.mistake("The straight part is missing, so black comes out as −0.099. Use 4.5·x up to 0.018.")
+@bt709_encode.mistake(
+    "The curve is applied to the darkest values too, so black comes out as −0.099. "
+    "Each value up to 0.018 takes 4.5·x."
+)
 def encodes_without_line(x: np.ndarray) -> np.ndarray:
     return 1.099 * x**0.45 - 0.099
 
@@ -171,7 +174,10 @@ def intensity_threshold(u: np.ndarray) -> np.ndarray:
     return np.where(u <= 0.018, u / 4.5, ((u + 0.099) / 1.099) ** (1 / 0.45))
 
 
-@bt709_decode.mistake("The straight part is missing, so 0 does not come out black. Use u / 4.5 up to 0.081.")
+@bt709_decode.mistake(
+    "The curve is applied to the darkest values too, so 0 does not come out black. "
+    "Each value up to 0.081 takes u / 4.5."
+)
 def decodes_without_line(u: np.ndarray) -> np.ndarray:
     return ((u + 0.099) / 1.099) ** (1 / 0.45)
 

@@ -64,7 +64,9 @@ def transposed(n: int, f_rows: float, f_cols: float) -> np.ndarray:
     return np.cos(2 * np.pi * f_rows * m) * np.sin(2 * np.pi * f_cols * k)
 
 
-@two_frequency_image.mistake("The 2π is missing. Frequencies are in cycles, and `np.cos` takes radians.")
+@two_frequency_image.mistake(
+    "The angles are 2π times too small. Frequencies are in cycles, and `np.cos` takes radians."
+)
 def no_two_pi(n: int, f_rows: float, f_cols: float) -> np.ndarray:
     m, k = np.indices((n, n))
     return np.cos(f_rows * m) * np.sin(f_cols * k)
@@ -168,7 +170,10 @@ def adds_the_floor(x: np.ndarray, floor: float = 1e-6) -> np.ndarray:
     return np.fft.fftshift(20 * np.log10(abs(np.fft.fft2(x)) + floor))
 
 
-@spectrum_db.mistake("`floor` is not used, and log10(0) is −∞. Raise the magnitudes to `floor` first.")
+@spectrum_db.mistake(
+    "Magnitudes below `floor` reach the logarithm as they are, "
+    "and log10(0) is −∞. Raise them to `floor` first."
+)
 def no_floor(x: np.ndarray, floor: float = 1e-6) -> np.ndarray:
     return np.fft.fftshift(20 * np.log10(abs(np.fft.fft2(x))))
 

@@ -35,7 +35,8 @@ def dft2(x: np.ndarray) -> np.ndarray:
     x may be real or complex, and need not be square. Do not use an FFT.
     """
     M, N = x.shape
-    return dft_matrix(M) @ x @ dft_matrix(N)
+    rows_transformed = x @ dft_matrix(N)
+    return dft_matrix(M) @ rows_transformed
 
 
 @dft2.alternative
@@ -63,10 +64,7 @@ def columns_only(x: np.ndarray) -> np.ndarray:
     return dft_matrix(x.shape[0]) @ x
 
 
-@dft2.mistake(
-    "It works only when M = N: the two sizes are swapped, or one is used twice. "
-    "The left matrix is M × M (M rows of `x`), and the right one N × N."
-)
+@dft2.mistake("It works only when M = N. The left matrix is M × M (M rows of `x`), and the right one N × N.")
 def sizes_swapped(x: np.ndarray) -> np.ndarray:
     return dft_matrix(x.shape[1]) @ x @ dft_matrix(x.shape[0])
 
@@ -104,7 +102,8 @@ def idft2(X: np.ndarray) -> np.ndarray:
     Keep the imaginary part: X need not come from a real image. Do not use an FFT.
     """
     M, N = X.shape
-    return dft_matrix(M).conj() @ X @ dft_matrix(N).conj() / (M * N)
+    unscaled = dft_matrix(M).conj() @ X @ dft_matrix(N).conj()
+    return unscaled / (M * N)
 
 
 @idft2.alternative

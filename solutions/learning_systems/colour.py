@@ -144,7 +144,7 @@ def blue_first(image: np.ndarray, w: np.ndarray) -> np.ndarray:
     return image[:, :, ::-1] @ w
 
 
-@project_image.mistake("The three weighted planes are never added. Sum over the last axis.")
+@project_image.mistake("The result still has three weighted planes. Sum over the last axis.")
 def not_summed(image: np.ndarray, w: np.ndarray) -> np.ndarray:
     return image * w
 
@@ -165,12 +165,17 @@ def _cut(rng: np.random.Generator, rows: int, columns: int, offset: float) -> Ar
     return image, w, float(np.sort(image @ w, axis=None)[rng.integers(5, rows * columns - 5)] + offset)
 
 
+def _below_zero(rng: np.random.Generator) -> Arguments:
+    image, w, c = _cut(rng, 8, 3, 0.125)
+    return (image, -w, -c) if c > 0 else (image, w, c)
+
+
 @exercise(
     points=1,
     example=(TINY, REDNESS, 100.0),
     cases={
         "a wide picture": lambda rng: _cut(rng, 4, 7, 0.125),
-        "a tall picture": lambda rng: _cut(rng, 8, 3, 0.125),
+        "a tall picture, c below 0": _below_zero,
         "a pixel on the threshold": lambda rng: _cut(rng, 5, 6, 0),
     },
     hints=(

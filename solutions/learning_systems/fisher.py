@@ -38,7 +38,8 @@ def project(X: np.ndarray, w: np.ndarray) -> np.ndarray:
 
     The result is (N, d): points on that line. w may have any length except zero.
     """
-    return np.outer(X @ w / (w @ w), w)
+    multiples = X @ w / (w @ w)
+    return np.outer(multiples, w)
 
 
 @project.alternative
@@ -107,8 +108,9 @@ def fisher_direction(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
 
     X1 is (N1, d) and X2 is (N2, d), with d >= 2. Each covariance divides by its own N - 1.
     """
-    scatter = np.cov(X1, rowvar=False) + np.cov(X2, rowvar=False)
-    return np.linalg.solve(scatter, X1.mean(axis=0) - X2.mean(axis=0))
+    mean_difference = X1.mean(axis=0) - X2.mean(axis=0)
+    covariance1, covariance2 = np.cov(X1, rowvar=False), np.cov(X2, rowvar=False)
+    return np.linalg.solve(covariance1 + covariance2, mean_difference)
 
 
 @fisher_direction.alternative
@@ -217,7 +219,9 @@ def _on_the_far_side(rng: np.random.Generator) -> Arguments:
 )
 def midpoint_threshold(w: np.ndarray, X1: np.ndarray, X2: np.ndarray) -> float:
     """Return the number c halfway between w·mu1 and w·mu2. Use w as it is, without normalising."""
-    return w @ (X1.mean(axis=0) + X2.mean(axis=0)) / 2
+    projected_mean1 = w @ X1.mean(axis=0)
+    projected_mean2 = w @ X2.mean(axis=0)
+    return (projected_mean1 + projected_mean2) / 2
 
 
 @midpoint_threshold.alternative

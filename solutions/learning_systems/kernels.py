@@ -145,7 +145,8 @@ def _pair(rng: np.random.Generator, n: int, m: int, features: int = 2) -> Argume
 )
 def polynomial_kernel(X: np.ndarray, Z: np.ndarray, degree: int, c: float) -> np.ndarray:
     """Return the (N, M) matrix of (x·z + c)^degree for the rows x of X (N, d) and z of Z (M, d)."""
-    return (X @ Z.T + c) ** degree
+    dot_products = X @ Z.T
+    return (dot_products + c) ** degree
 
 
 @polynomial_kernel.alternative
@@ -153,7 +154,9 @@ def pair_by_pair(X: np.ndarray, Z: np.ndarray, degree: int, c: float) -> list[li
     return [[pow(np.dot(x, z) + c, degree) for z in Z] for x in X]
 
 
-@polynomial_kernel.mistake("`c` is left out. Add it to each dot product before taking the power.")
+@polynomial_kernel.mistake(
+    "These are the powers of the dot products alone. Add `c` to each before taking the power."
+)
 def no_c(X: np.ndarray, Z: np.ndarray, degree: int, c: float) -> np.ndarray:
     return (X @ Z.T) ** degree
 
@@ -240,7 +243,8 @@ def gamma_as_sigma(X: np.ndarray, Z: np.ndarray, gamma: float) -> np.ndarray:
 
 
 @rbf_kernel.mistake(
-    "The minus sign is missing, so far points count as the most alike. The values must not exceed 1."
+    "The exponent is positive, so far points count as the most alike. "
+    "It is −gamma times the squared distance."
 )
 def grows_with_distance(X: np.ndarray, Z: np.ndarray, gamma: float) -> np.ndarray:
     return np.exp(gamma * ((X[:, None] - Z) ** 2).sum(axis=2))

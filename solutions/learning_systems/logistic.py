@@ -50,7 +50,7 @@ def falling(t: np.ndarray, a: float = 1.0) -> np.ndarray:
     return 1 / (1 + np.exp(a * t))
 
 
-@sigmoid.mistake("The slope `a` is never used. Multiply `t` by it.")
+@sigmoid.mistake("The curve has the slope 1, whatever `a` is. The exponent is −a·t.")
 def ignores_slope(t: np.ndarray, a: float = 1.0) -> np.ndarray:
     return 1 / (1 + np.exp(-t))
 
@@ -91,7 +91,8 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
     The result must be right even when scores are as large as 1000 or as small as -1000.
     """
-    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    powers = np.exp(shifted)
     return powers / powers.sum(axis=1, keepdims=True)
 
 
@@ -115,7 +116,8 @@ def one_maximum(scores: np.ndarray) -> np.ndarray:
 
 
 @softmax.mistake(
-    "`np.exp(1000)` overflows. Subtract each row's largest score first: the answer stays the same."
+    "`np.exp(1000)` overflows. Subtract each row's largest score before the exponential: "
+    "the answer stays the same."
 )
 def no_shift(scores: np.ndarray) -> np.ndarray:
     return np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
@@ -192,7 +194,8 @@ def columns_with_one_maximum(scores: np.ndarray) -> np.ndarray:
 
 def _model(rng: np.random.Generator, n: int, features: int, ones: int) -> Arguments:
     y = rng.permutation(np.arange(n) < ones).astype(int)
-    return direction(rng, features) / 4, round(rng.uniform(0.3, 1.5), 2), cloud(rng, n, features), y
+    sign = 1 if 2 * ones > n else -1
+    return direction(rng, features) / 4, sign * round(rng.uniform(0.3, 1.5), 2), cloud(rng, n, features), y
 
 
 @exercise(
@@ -218,7 +221,8 @@ def logistic_gradient(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> 
 
     X is (N, d), and y holds 0 or 1 for each row. dw has the shape (d,) and db is a number.
     """
-    error = sigmoid(X @ w + b) - y
+    p = sigmoid(X @ w + b)
+    error = p - y
     return X.T @ error / len(X), error.mean()
 
 
@@ -256,7 +260,7 @@ def keeps_the_derivative(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) 
     return X.T @ error / len(X), error.mean()
 
 
-@logistic_gradient.mistake("The probabilities are computed without `b`. The score is w·x + b.")
+@logistic_gradient.mistake("The probabilities are those for b = 0. The score is w·x + b.")
 def forgets_b(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> tuple:
     error = sigmoid(X @ w) - y
     return X.T @ error / len(X), error.mean()

@@ -19,6 +19,12 @@ def _boundary(rng: np.random.Generator, nearest: int, wrong: int = 0, features: 
     return w, b, X, y
 
 
+def _far_apart(rng: np.random.Generator) -> Arguments:
+    """A record that starts at some fixed number cannot pass."""
+    w, b, X, y = _boundary(rng, 1)
+    return w, b, (X + np.outer(y, w) * rng.uniform(40, 400)).round(2), y
+
+
 @exercise(
     points=2,
     example=(
@@ -32,6 +38,7 @@ def _boundary(rng: np.random.Generator, nearest: int, wrong: int = 0, features: 
         "class −1 is nearest": lambda rng: _boundary(rng, -1),
         "samples on the wrong side": lambda rng: _boundary(rng, 1, wrong=3),
         "more features": lambda rng: _boundary(rng, -1, wrong=1, features=4),
+        "classes far apart": _far_apart,
     },
     hints=(
         "Give each sample its distance from the boundary, negative on the wrong side, and take the worst.",
@@ -46,7 +53,9 @@ def margin(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> float:
 
     y holds +1 or -1 for each row. The result is negative if a sample is on the wrong side.
     """
-    return np.min(y * (X @ w + b)) / np.linalg.norm(w)
+    scores = X @ w + b
+    signed_distances = y * scores / np.linalg.norm(w)
+    return signed_distances.min()
 
 
 @margin.alternative

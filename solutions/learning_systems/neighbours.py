@@ -147,12 +147,12 @@ def one_distance(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int
     return [np.bincount(y_train[np.argsort(((X_train - x) ** 2).sum())[:k]]).argmax() for x in X]
 
 
-@knn_predict.mistake("One sample too many votes. The slice `[:k]` already holds `k` of them.")
+@knn_predict.mistake("The nearest k + 1 samples vote. The slice `[:k]` already holds `k` of them.")
 def one_voter_more(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
     return [np.bincount(y_train[np.linalg.norm(X_train - x, axis=1).argsort()[: k + 1]]).argmax() for x in X]
 
 
-@knn_predict.mistake("Only the first row of `X` is answered. Is the `return` inside the loop?")
+@knn_predict.mistake("Only the first row of `X` is answered, as when a `return` is inside the loop.")
 def first_query_only(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
     return [np.bincount(y_train[np.linalg.norm(X_train - x, axis=1).argsort()[:k]]).argmax() for x in X[:1]]
 

@@ -42,7 +42,9 @@ def count_parameters(layer_sizes: list) -> int:
 
     The first size is the number of inputs; the others are the numbers of neurons in each layer.
     """
-    return sum((layer_sizes[i - 1] + 1) * layer_sizes[i] for i in range(1, len(layer_sizes)))
+    weights_by_layer = [layer_sizes[i - 1] * layer_sizes[i] for i in range(1, len(layer_sizes))]
+    biases_by_layer = layer_sizes[1:]
+    return sum(weights_by_layer) + sum(biases_by_layer)
 
 
 @count_parameters.alternative
@@ -120,7 +122,8 @@ def linear_output(layers: list, X: np.ndarray) -> np.ndarray:
 
 
 @forward.mistake(
-    "Only the last layer has an activation, so the others collapse into one. Apply it in the loop."
+    "The hidden layers' outputs go on without their activation, "
+    "so the layers collapse into one. Each needs σ."
 )
 def linear_inside(layers: list, X: np.ndarray) -> np.ndarray:
     for W, b in layers:
@@ -128,7 +131,7 @@ def linear_inside(layers: list, X: np.ndarray) -> np.ndarray:
     return sigmoid(X)
 
 
-@forward.mistake("The biases are never used. Add `b` before the activation.")
+@forward.mistake("The outputs are those of a network without biases. Each layer is σ(A W + b).")
 def unbiased(layers: list, X: np.ndarray) -> np.ndarray:
     for W, _ in layers:
         X = sigmoid(X @ W)
@@ -142,7 +145,7 @@ def bias_outside(layers: list, X: np.ndarray) -> np.ndarray:
     return X
 
 
-@forward.mistake("It stops after the first layer. Is the `return` inside the loop?")
+@forward.mistake("This is the output of the first layer, as when a `return` is inside the loop.")
 def returns_early(layers: list, X: np.ndarray) -> np.ndarray:
     return sigmoid(X @ layers[0][0] + layers[0][1])
 

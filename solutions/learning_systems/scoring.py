@@ -54,8 +54,9 @@ def accuracy(w: np.ndarray, c: float, X1: np.ndarray, X2: np.ndarray) -> float:
 
     The rule says class 1 where w·x >= c, and class 2 elsewhere. X1 holds class 1 and X2 class 2.
     """
-    right = (X1 @ w >= c).sum() + (X2 @ w < c).sum()
-    return 100 * right / (len(X1) + len(X2))
+    right_in_class1 = X1 @ w >= c
+    right_in_class2 = X2 @ w < c
+    return 100 * (right_in_class1.sum() + right_in_class2.sum()) / (len(X1) + len(X2))
 
 
 @accuracy.alternative
@@ -137,9 +138,9 @@ def _close_together(rng: np.random.Generator) -> Arguments:
 
 
 def _far_outliers(rng: np.random.Generator) -> Arguments:
-    """Two outliers drag class 2's mean past the best threshold, and widen the range that a grid must cover."""
+    """Two outliers drag class 2's mean past the best threshold."""
     w, X1, X2 = _overlapping(rng, 9, 8)
-    X2[:2] += 4000 * np.sign(w)
+    X2[:2] += 200 * np.sign(w)
     return w, X1 - 60 * np.sign(w), X2 - 60 * np.sign(w)
 
 

@@ -79,7 +79,8 @@ def with_a_counter(errors: np.ndarray, patience: int) -> np.intp:
 
 
 @early_stopping.mistake(
-    "This is the lowest error of all, but training may have stopped before it. Use `patience`."
+    "This is the epoch with the lowest error of all, "
+    "but training stops once `patience` epochs in a row have failed."
 )
 def sees_the_future(errors: np.ndarray, patience: int) -> np.intp:
     return np.argmin(errors)
@@ -122,7 +123,8 @@ def returns_the_error(errors: np.ndarray, patience: int) -> int:
 
 
 @early_stopping.mistake(
-    "When the errors run out before the patience does, nothing is returned. Add a `return` after the loop."
+    "When the errors run out before the patience does, "
+    "the result is `None`. It should be the best epoch so far."
 )
 def no_last_return(errors: np.ndarray, patience: int) -> int | None:
     return next(

@@ -50,7 +50,7 @@ def adds_in_uint8(image: np.ndarray, amount: int) -> np.ndarray:
 
 
 @brighten.mistake(
-    "Nothing limits the sum, so going back to `uint8` turns 260 into 4. Clip before you convert."
+    "A sum above 255 wraps round: 260 becomes 4. Add in `int`, and clip before you convert to `uint8`."
 )
 def converts_unclipped(image: np.ndarray, amount: int) -> np.ndarray:
     return (image.astype(int) + amount).astype(np.uint8)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grader.checks.diagnosis.edits import likely_edits
+from grader.checks.diagnosis.edits.sentences import NUMBER
 from grader.checks.diagnosis.edits.source import Edit, Source
 from grader.checks.diagnosis.leads import PASSES, Leads
 from grader.checks.diagnosis.observing import observe
@@ -40,13 +41,14 @@ class Mender:
         by_size = sorted(range(len(cases)), key=lambda index: cases[index].size)
         key, *others = sorted(by_size, key=lambda index: passes(suite.spec, cases[index], outcomes[index]))
         # An edit is found on the practice cases, and proved on inputs that had no part in finding it.
-        self._proofs = [*(cases[index] for index in others), *suite.smaller, *suite.fresh]
+        self._proofs = [*(cases[index] for index in others), *suite.smaller, *suite.fresh, cases[key]]
         self._arguments, self._leads = cases[key].arguments, Leads(suite, key, outcomes[key])
-        self._source = Source(program, observe(trials, program, self._arguments), suite)
+        self._source = Source(program, observe(trials, program, self._arguments), suite, cases[key])
         self._tried = {program.text}
         self.leads: list[Lead] = []
 
-    def find(self, most_cost: float, work: float) -> Mending | None:
+    def find(self, most_cost: float, work: float, after: Mending | None = None) -> Mending | None:
+        """`after` is the edit that made this program. What it wrote is not edited again."""
         trials, program, limit = self._trials, self._program, self._trials.spent + work
         edits = likely_edits(self._source, most_cost)
         trials.spent += WORK_OF_PROPOSING_AN_EDIT * len(edits)
@@ -54,7 +56,7 @@ class Mender:
             if edit.cost > most_cost or trials.spent > limit:
                 break
             text = edit.applied_to(program.text)
-            if text in self._tried:
+            if text in self._tried or (after and not edit.before(after.edit, after.source.text)):
                 continue
             self._tried.add(text)
             mending = Mending(self._source, edit, replace(program, text=text))
@@ -62,10 +64,22 @@ class Mender:
                 continue
             rank = self._leads.rank(trials.run(code, self._arguments), program.line(edit.line))
             if rank == PASSES and self._passes_the_rest(code):
+                if self._is_arbitrary(edit):
+                    continue
                 return mending
             if rank is not None:
                 self.leads.append(Lead(rank, edit.cost, mending))
         return None
+
+    def _is_arbitrary(self, edit: Edit) -> bool:
+        """A number that a larger one can stand for just outruns the cases, as `best = 10` does."""
+        if edit.sentence != NUMBER or not all(new[0].isdigit() and new != "0" for _, _, new in edit.changes):
+            return False
+        larger = edit._replace(
+            changes=tuple((start, end, f"(3 * {new})") for start, end, new in edit.changes)
+        )
+        code = self._trials.compile(replace(self._program, text=larger.applied_to(self._program.text)))
+        return code is not None and self._passes_the_rest(code)
 
     def _passes_the_rest(self, code: Code) -> bool:
         for count, case in enumerate(self._proofs):

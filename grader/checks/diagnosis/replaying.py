@@ -7,6 +7,8 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from grader.checks import values
 from grader.checks.calling import is_unchanged
 from grader.checks.compare import difference
@@ -15,7 +17,7 @@ from grader.checks.diagnosis.facts.scene import LOOPS, Scene
 from grader.checks.diagnosis.observing import form_of
 from grader.checks.diagnosis.program import Program
 from grader.checks.diagnosis.trials import Trials
-from grader.checks.entries import is_distinctive
+from grader.checks.entries import is_telling
 from grader.checks.findings import MOST_STEPS
 from grader.checks.formatting import brief
 from grader.checks.suite import Case, Outcome
@@ -26,6 +28,7 @@ HOOK = "__replay__"
 MOST_WORK, MOST_WORK_OF_AN_ENDLESS_RUN = 60_000, 3000
 # How many of a loop's turns are shown: the first number with which the trace is short enough.
 TURNS_SHOWN = (12, 8, 6, 4, 3, 2)
+MOST_NEW_ENTRIES = 4
 UNWRAPPED = (ast.Starred, ast.Slice)
 
 
@@ -50,24 +53,32 @@ class _Call:
     def __init__(self, caller: "_Call | None") -> None:
         self.depth: int = caller.depth + 1 if caller else 0
         self.outer_turns: tuple[_Turn, ...] = caller.turns if caller else ()
-        self.turns = self.outer_turns
+        self.turns: tuple[_Turn, ...] = self.outer_turns
         self.loops: dict[ast.AST, _Turn] = {}
         self.variables: dict[str, Any] = {}
 
 
-def replay(trials: Trials, program: Program, case: Case, outcome: Outcome) -> tuple[list[Fact], list[Step]]:
+class Replay(NamedTuple):
+    facts: list[Fact]
+    # Which `return` gave the result, where there are several. It is told if nothing else is known.
+    ending: list[Fact]
+    trace: list[Step]
+
+
+def replay(trials: Trials, program: Program, case: Case, outcome: Outcome) -> Replay:
     """`outcome` is what the answer is known to give, which tells what to look out for."""
-    run = _Replay(Scene(program, case, outcome))
+    run = _Recorder(Scene(trials.spec, program, case, outcome))
     code = trials.compile(program, run.instrumented())
     assert code
     limit = MOST_WORK_OF_AN_ENDLESS_RUN if outcome.failure == "timeout" else MOST_WORK
-    ended = trials.watch(code, case.arguments, limit, **{HOOK: run})
+    ended = trials.watch(code, case.arguments, limit, None, **{HOOK: run})
     if ended.failure == "error":
         run.raised(ended)
-    return list(run.scene.facts.values()), run.trace(is_cut_short=ended.failure == "timeout")
+    ending = [] if ended.failure else run.ending()
+    return Replay(list(run.scene.facts.values()), ending, run.trace(is_cut_short=ended.failure == "timeout"))
 
 
-class _Replay:
+class _Recorder:
     """The instrumented copy calls `value`, `before`, `after`, `turn`, `exhausted` and `fell_through`."""
 
     def __init__(self, scene: Scene) -> None:
@@ -111,6 +122,8 @@ class _Replay:
             call.loops[statement], self._turn_counts[loop] = _Turn(loop, 0), 0
         elif isinstance(statement, ast.Break | ast.Continue):
             self._add(call, statement, "", {})
+        elif isinstance(statement, ast.Return) and not statement.value:
+            self._add(call, statement, "returns None", {})
 
     def after(self, index: int) -> None:
         statement, self.scene.frame = self._nodes[index], sys._getframe(1)
@@ -144,7 +157,19 @@ class _Replay:
         if self._latest:
             self._add(*self._latest, f"raises {outcome.cause}", {})
             with suppress(Exception):
-                facts.about_error(self.scene, outcome)
+                facts.about_error(self.scene, self._latest[1], outcome)
+
+    def ending(self) -> list[Fact]:
+        last, program = self._rows[-1] if self._rows else None, self.scene.program
+        if not last or not isinstance(last.statement, ast.Return):
+            return []
+        returns = [
+            node for node in ast.walk(self.scene.function_of(last.statement)) if isinstance(node, ast.Return)
+        ]
+        when = f", in turn {last.turns[-1].number} of its loop" if last.turns else ""
+        line = last.statement.lineno
+        sentence = f"On this input the result comes from this `return`{when}."
+        return [Fact(sentence, program.owner(line), program.line(line))] if len(returns) > 1 else []
 
     def _enter(self, statement: ast.stmt) -> _Call:
         """The call that is running, with the turns that the statement is in."""
@@ -158,6 +183,12 @@ class _Replay:
                 name: values.plain(value) for name, value in frame.f_locals.items()
             }
             self.scene.entered()
+            if caller:
+                given = {
+                    name: self._calls[frame].variables[name]
+                    for name in frame.f_code.co_varnames[: frame.f_code.co_argcount]
+                }
+                self._add(self._calls[frame], self.scene.function_of(statement), "is called", given)
         call = self._calls[frame]
         call.turns = call.outer_turns + tuple(call.loops[loop] for loop in self.scene.loops_round(statement))
         self._latest = call, statement
@@ -169,12 +200,14 @@ class _Replay:
 
     def _changed(self, call: _Call, node: ast.AST) -> dict[str, Any]:
         """The variables that the node sets, and those that it names and has changed in place."""
-        variables, stored, changed = self.scene.frame.f_locals, names_in(node, ast.Store), {}
+        variables, stored, changed = self.scene.frame.f_locals, names_in(node, ast.Store), dict[str, Any]()
         for name in sorted(names_in(node) & variables.keys()):
             if form_of(variables[name]).kind != "m":
                 now = values.plain(variables[name])
                 if name in stored or (name in call.variables and not is_unchanged(call.variables[name], now)):
-                    changed[name] = now
+                    changed |= (
+                        {name: now} if name in stored else _new_entries(name, call.variables[name], now)
+                    )
                 call.variables[name] = now
         return changed
 
@@ -202,13 +235,27 @@ class _Replay:
     def _step(self, row: _Row) -> Step:
         notes = [row.note] if row.note else []
         for name, value in row.variables.items():
-            workings = self.scene.case.workings.items() if is_distinctive(value) else ()
-            same = [f"  ✓ the right {key}" for key, right in workings if not difference(value, right, 1e-6)]
+            workings = self.scene.case.workings.items() if is_telling(value) else ()
+            same = [
+                f"  ✓ as {key} of a right answer"
+                for key, right in workings
+                if not difference(value, right, 1e-6)
+            ]
             notes.append(f"{name} = {brief(value)}{''.join(same[:1])}")
-        margin = "  " * (len(row.turns) + len(self.scene.branches_round(row.statement)) + row.depth)
-        if isinstance(row.statement, LOOPS) and row.note not in ("no turns", "False"):
+        margin = "  " * (len(row.turns) + len(self.scene.branches_round(row.statement)) + 2 * row.depth)
+        is_heading = isinstance(row.statement, LOOPS) and row.note not in ("no turns", "False")
+        if is_heading or isinstance(row.statement, ast.FunctionDef):
             margin = margin[2:]
         return Step(margin + self.scene.program.line(row.statement.lineno), "; ".join(notes))
+
+
+def _new_entries(name: str, before: Any, now: Any) -> dict[str, Any]:
+    """Of an array that a line has written a few entries of, just those."""
+    if isinstance(now, np.ndarray) and now.shape == getattr(before, "shape", None):
+        places = np.argwhere(now != before)
+        if 0 < len(places) <= MOST_NEW_ENTRIES < now.size:
+            return {f"{name}{at.tolist()}": now[tuple(at)].item() for at in places}
+    return {name: now}
 
 
 class _Instrumenting(ast.NodeTransformer):

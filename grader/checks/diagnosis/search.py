@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from difflib import get_close_matches, unified_diff
+from difflib import unified_diff
 from functools import partial
 from typing import Any
 
@@ -21,13 +21,13 @@ from grader.checks.syntax import names_in
 from grader.checks.verdict import Fact, Slip, Verdict, fault, judge_outcomes, run_cases
 
 # The unlikeliest edit to try, and the work to spend on edits.
-WHERE_EXPLAINED = 2.0, 20_000
+WHERE_EXPLAINED = 2.3, 20_000
 LIKELY_EDITS, UNLIKELY_EDITS = (2.7, 200_000), (3.5, 80_000)
 SECOND_EDITS = 2.45, 40_000
 MOST_WORK, MOST_FOLLOWED_LEADS = 380_000, 6
-# Counted work cannot stop a sleep or one long library call. Nothing else reaches these limits, and
-# a busy machine must not.
-LAST_RESORT_SECONDS, LAST_RESORT_COMPUTING = 20.0, 1.7
+# Counted work cannot stop a sleep or one long library call. Nothing else should reach these limits, and
+# what has been found by then is kept.
+LAST_RESORT_SECONDS, LAST_RESORT_COMPUTING = 20.0, 0.8
 
 
 def search(practice: Suite, namespace: dict[str, Any], solved: Collection[str] = ()) -> dict[str, Any]:
@@ -53,8 +53,7 @@ def _investigate(
         return
     trials = Trials(practice.spec, program)
     code = program.compile()
-    if not trials.calibrate(code, practice.cases[0].arguments):
-        return
+    can_afford_edits = trials.calibrate(code, practice.cases[0].arguments)
     outcomes = _outcomes(trials, practice, code)
     verdict = judge_outcomes(practice, outcomes)
     if not verdict.case or not verdict.outcome:
@@ -64,13 +63,14 @@ def _investigate(
     if smaller := _smaller_failure(trials, practice, code, verdict):
         index, outcome = smaller
         case, findings["smaller"] = practice.smaller[index], (index, vars(outcome))
-    facts, findings["trace"] = replay(trials, program, case, outcome)
-    findings["facts"] = facts + _unused_parameters(practice, program)
-    if mendings := _mendings(trials, practice, program, outcomes, verdict):
-        findings["slips"] = [_slip(mending, program) for mending in mendings]
+    facts, ending, findings["trace"] = replay(trials, program, case, outcome)
+    ending = [] if verdict.is_explained else ending
+    findings["facts"] = facts + _unused_parameters(practice, program) or ending
+    if can_afford_edits and (mendings := _mendings(trials, practice, program, outcomes, verdict)):
+        findings["slips"] = _slips(mendings)
         # What the mended code does too is harmless.
         harmless = {
-            fact.sentence for fact in replay(trials, mendings[-1].mended, case, Outcome(case.expected))[0]
+            fact.sentence for fact in replay(trials, mendings[-1].mended, case, Outcome(case.expected)).facts
         }
         findings["facts"] = [fact for fact in facts if fact.sentence not in harmless]
 
@@ -106,13 +106,15 @@ def _smaller_failure(
 
 
 def _unused_parameters(suite: Suite, program: Program) -> list[Fact]:
-    return [
-        Fact(f"`{own.arg}` is never used, but the result depends on it.", definition.name, "")
+    unused = [
+        f"`{own.arg}`"
         for definition in program.tree.body
         if isinstance(definition, ast.FunctionDef) and definition.name == suite.spec.name
         for own, name in zip(definition.args.args, suite.spec.parameters, strict=False)
         if name in suite.needed and own.arg not in names_in(definition)
     ]
+    sentence = f"The function never uses {' or '.join(unused)}, which the right result depends on."
+    return [Fact(sentence, suite.spec.name, "")] if unused else []
 
 
 def _mendings(
@@ -129,19 +131,20 @@ def _mendings(
         if trials.spent < MOST_WORK:
             edited = lead.mending.mended
             after = _outcomes(trials, suite, edited.compile())
-            if found := Mender(trials, suite, edited, after).find(*SECOND_EDITS):
+            if found := Mender(trials, suite, edited, after).find(*SECOND_EDITS, after=lead.mending):
                 return [lead.mending, found]
     return [found] if (found := mender.find(*UNLIKELY_EDITS)) else []
 
 
-def _slip(mending: Mending, original: Program) -> Slip:
-    """Told in the student's own text, which a first edit may have rewritten."""
-    program, number = mending.source.program, mending.edit.line
-    sentence, line = mending.source.describe(mending.edit), program.line(number)
-    if line not in map(str.strip, original.lines):
-        line = get_close_matches(line, [text.strip() for text in original.lines], n=1, cutoff=0)[0]
-        if not all(code in original.text for code in sentence.split("`")[1::2]):
-            sentence = "This line needs a second change too."
-    diff = [*unified_diff(program.lines, mending.mended.lines, n=1, lineterm="")][2:]
-    shown = [f"{row[0]} {row[1:]}" for row in diff if row[0] != "@" and row.strip() and '"""' not in row]
-    return Slip(sentence, program.owner(number), line, "\n".join(shown))
+def _slips(mendings: list[Mending]) -> list[Slip]:
+    """Told in the student's own text, and not in what a first edit has made of it."""
+    first, slips = mendings[0], []
+    original = first.source.program
+    for mending in mendings:
+        edit = mending.edit if mending is first else mending.edit.before(first.edit, original.text)
+        assert edit
+        sentence = first.source.describe(edit)
+        diff = [*unified_diff(mending.source.program.lines, mending.mended.lines, n=1, lineterm="")][2:]
+        rows = [f"{row[0]} {row[1:]}" for row in diff if row[0] != "@" and row.strip() and '"""' not in row]
+        slips.append(Slip(sentence, original.owner(edit.line), original.line(edit.line), "\n".join(rows)))
+    return sorted(slips, key=lambda slip: original.text.find(slip.line))

@@ -23,7 +23,12 @@ ENTRIES_PER_UNIT = 50
 # A run that takes more is held to be endless.
 MOST_WORK_OF_A_SHORT_RUN, MOST_WORK_OF_A_RUN, MOST_WORK_OF_A_LONG_RUN = 3000, 12_000, 60_000
 # An edit can make a loop double a list or square a number, which would fill the memory within that work.
-EVENTS_BETWEEN_WEIGHINGS, MOST_BYTES, MOST_BYTES_OF_A_NUMBER = 8, 4_000_000, 1000
+EVENTS_BETWEEN_WEIGHINGS, MOST_BYTES, MOST_BYTES_OF_AN_ARRAY, MOST_BYTES_OF_A_NUMBER = (
+    8,
+    100_000,
+    4_000_000,
+    1000,
+)
 
 # Tells the copy's frames from a library's. Reading `f_code` would call the shield's audit hook each time.
 MARK = "__trial__"
@@ -38,8 +43,9 @@ def _no_keyboard(prompt: str = "") -> str:
 def _is_swollen(value: Any) -> bool:
     if type(value) is list and value and type(value[-1]) in (np.ndarray, int) and _is_swollen(value[-1]):
         return True
-    size = value.nbytes if type(value) is np.ndarray else sys.getsizeof(value, 0)
-    return size > (MOST_BYTES_OF_A_NUMBER if type(value) is int else MOST_BYTES)
+    if type(value) is np.ndarray:
+        return value.nbytes > MOST_BYTES_OF_AN_ARRAY
+    return sys.getsizeof(value, 0) > (MOST_BYTES_OF_A_NUMBER if type(value) is int else MOST_BYTES)
 
 
 def _may_repeat(program: Program) -> bool:

@@ -87,7 +87,7 @@ def _among_pairs(spec: Spec, pairs: list[Pair]) -> Relation | None:
     if all(pair.fits for pair in pairs) and (found := scaled(spec, pairs) or shifted(pairs)):
         return found
     for name, words, holds in LOOSE:
-        if all(map(holds, pairs)) and any(_is_varied(pair, name) for pair in pairs):
+        if all(map(holds, pairs)) and any(_is_varied(pair, name) for pair in pairs if not pair.is_right):
             return Relation(name, words)
     return _changed_and_scaled(spec, pairs)
 

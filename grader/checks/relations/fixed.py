@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.checks.compare import wrong_entries
 from grader.checks.relations.pair import Pair
 
 LARGEST_ROUNDING = 0.05
@@ -44,9 +45,6 @@ def _is_rescaled(pair: Pair) -> bool:
     if not pair.fits or np.iscomplexobj(pair.got) or pair.expected.dtype.kind != "f":
         return False
     stretch = np.ptp(pair.got) / (np.ptp(pair.expected) or 1)
-    # Any two values are a stretch of any other two, and zeros are a stretch of anything.
-    if len(np.unique(pair.got)) < 3 and not pair.is_right:
-        return False
     return pair.got_is(pair.got.min() + stretch * (pair.expected - pair.expected.min()))
 
 
@@ -104,7 +102,11 @@ def _has_more_columns(pair: Pair, more: np.ndarray, fewer: np.ndarray) -> bool:
 
 
 def _is_right_inside(pair: Pair) -> bool:
-    return pair.fits and pair.got.ndim == 2 and pair.same(pair.got[1:-1, 1:-1], pair.expected[1:-1, 1:-1])
+    if not pair.fits or pair.got.ndim != 2 or not pair.same(pair.got[1:-1, 1:-1], pair.expected[1:-1, 1:-1]):
+        return False
+    # One wrong column of a table is not a border.
+    wrong = wrong_entries(pair.got, pair.expected, pair.tolerance)
+    return not wrong.any() or bool(wrong[1:-1].any() and wrong[:, 1:-1].any())
 
 
 def _of_floats(change: Callable[[np.ndarray], Any]) -> Callable[[Pair], bool]:

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+import numpy as np
+
 from grader.checks.diagnosis.edits import (
     brackets,
     calls,
@@ -25,6 +27,8 @@ def likely_edits(source: Source, most_cost: float) -> list[Edit]:
     """The likeliest first. The order depends on the text and the observed run alone."""
     edits = [edit for family in FAMILIES for edit in family.edits(source) if edit.cost <= most_cost]
     edits += steps.edits(source, most_cost)
+    if "np." not in source.text and not any(isinstance(given, np.ndarray) for given in source.case.arguments):
+        edits = [edit for edit in edits if not any("np." in new for _, _, new in edit.changes)]
     # Of two lines that could be at fault the later is likelier: the copy, or the last chance for a step.
     return sorted([*edits, *_repeated(source, edits)], key=lambda edit: (edit.cost, -edit.line))
 
@@ -41,7 +45,7 @@ def _repeated(source: Source, edits: list[Edit]) -> Iterator[Edit]:
         by_line = defaultdict(list)
         for edit in everywhere:
             by_line[edit.line].append(edit)
-        neighbours = [list(pair) for line in by_line.values() if len(line) > 2 for pair in pairwise(line)]
+        neighbours = [list(pair) for pair in pairwise(everywhere)]
         for group in [*by_line.values(), everywhere, *neighbours]:
             if len(group) > 1:
                 cost = max(edit.cost for edit in group) + COST_OF_REPEATING

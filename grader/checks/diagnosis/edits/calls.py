@@ -8,6 +8,7 @@ import numpy as np
 
 from grader.checks.diagnosis.edits import sentences as say
 from grader.checks.diagnosis.edits.source import Edit, Source
+from grader.checks.formatting import quoted
 from grader.checks.syntax import called_name
 
 # Within a family, the nearer in the list, the more often confused.
@@ -104,10 +105,11 @@ def edits(source: Source) -> Iterator[Edit]:
             )
 
 
-def _confused_with(name: str) -> Iterator[tuple[str, float]]:
+def _confused_with(source: Source, name: str) -> Iterator[tuple[str, float]]:
+    has_complex = any(form.kind == "c" for form in source.seen.expressions.values())
     for family in (each for each in FAMILIES if name in each):
         for other in family:
-            if other != name:
+            if other != name and (has_complex or other not in ("real", "imag")):
                 yield other, 0.9 + 0.3 * abs(family.index(name) - family.index(other))
 
 
@@ -118,7 +120,7 @@ def _attributes(source: Source, node: ast.Attribute) -> Iterator[Edit]:
     def renamed(cost: float, sentence: str, name: str) -> Edit:
         return source.edit(cost, sentence, (end - len(node.attr), end, name))
 
-    for other, cost in _confused_with(node.attr):
+    for other, cost in _confused_with(source, node.attr):
         yield renamed(
             cost, say.TYPE if node.attr.startswith(("uint", "int", "float")) else say.FUNCTION, other
         )
@@ -162,7 +164,7 @@ def _attributes(source: Source, node: ast.Attribute) -> Iterator[Edit]:
 
 
 def _built_ins(source: Source, node: ast.Name) -> Iterator[Edit]:
-    for other, cost in _confused_with(node.id):
+    for other, cost in _confused_with(source, node.id):
         yield source.replace(cost, say.TYPE if node.id in TYPES else say.FUNCTION, node, other)
         if hasattr(np.fft, other):
             yield source.replace(cost, say.FUNCTION, node, f"np.fft.{other}")
@@ -181,6 +183,7 @@ def _options(source: Source, call: ast.Call) -> Iterator[Edit]:
     at = source.span(arguments[-1])[1] if arguments else source.span(call)[1] - 1
 
     def added(cost: float, sentence: str, option: str) -> Edit:
+        sentence = sentence.replace("<part>", quoted(source.of(call)))
         return source.edit(cost, sentence, (at, at, f", {option}" if arguments else option))
 
     if name in ALONG_AN_AXIS and "axis" not in given:
@@ -240,6 +243,9 @@ def _left_out(source: Source, call: ast.Call) -> Iterator[Edit]:
             yield source.exchange(1.6, call.func.value, call.args[0])
     elif call.args and not isinstance(call.args[0], ast.Starred):
         for cost, argument in zip((1.9, 2.6), call.args, strict=False):
+            statement = source.parents[call]
+            if isinstance(statement, ast.Assign) and source.of(statement.targets[0]) == source.of(argument):
+                continue  # nobody writes `a = a`; another edit takes the line out
             yield source.replace(
                 cost,
                 f"The call of `{source.of(call.func)}` in <old> does not belong here.",

@@ -25,6 +25,11 @@ def edits(source: Source) -> Iterator[Edit]:
         variables, form = source.variables(node), source.form(node)
         if form.kind == "?" and node.id not in variables:
             yield from _undefined(source, node, variables)
+        elif form.kind == "m" and not isinstance(
+            source.parents[node], ast.Call | ast.Attribute | ast.keyword
+        ):
+            for other in get_close_matches(node.id, variables):
+                yield source.replace(1.0, f"<old> is Python's own name, not your `{other}`.", node, other)
         elif form.kind != "m":
             by_line[node.lineno][node.id].append(node)
             extra = 0 if isinstance(node.ctx, ast.Load) else 0.6

@@ -89,7 +89,7 @@ def _constants(source: Source, node: ast.Constant, stated: list[str]) -> Iterato
         if signed is not node:
             yield source.replace(1.6, say.NUMBER, signed, "0")
         if isinstance(holder, ast.Assign | ast.Tuple):  # a record's first value
-            others |= {"np.inf": 1.6, "-np.inf": 1.8} if whole == 0 else {"np.inf": 2.2, "-np.inf": 2.2}
+            others |= {'float("inf")': 2.2 if whole else 1.4, '-float("inf")': 2.2 if whole else 1.45}
     is_count = isinstance(value, int) and _is_count(source, signed)
     if value and not is_count:
         others = {f"{value * factor:.10g}": 2.2 for factor in (2, 0.5, 10, 0.1)} | others
@@ -113,7 +113,13 @@ def _constants(source: Source, node: ast.Constant, stated: list[str]) -> Iterato
         if not isinstance(parent.op, ast.Add | ast.Sub) and not is_dividend:
             others.pop("1", None)
     for other, cost in others.items():
-        yield source.replace(cost, say.NUMBER, node, other)
+        is_start = other.endswith('("inf")')
+        yield source.replace(
+            cost,
+            "<old> is a first record that the real values may never beat." if is_start else say.NUMBER,
+            node,
+            other,
+        )
 
 
 def _mistyped(text: str) -> Iterator[str]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from grader.checks.diagnosis.edits import sentences as say
 from grader.checks.diagnosis.edits.source import Edit, Source
+from grader.checks.formatting import quoted
 from grader.checks.syntax import names_in
 
 CONFUSED: dict[str, dict[str, float]] = {
@@ -21,10 +22,11 @@ CONFUSED: dict[str, dict[str, float]] = {
     "&": {"|": 1.4},
     "|": {"&": 1.4},
 }
+ONE_OVER, POWER_MINUS_ONE = {("/", "1"), ("/", "1.0")}, {("**", "-1"), ("**", "-1.0")}
 COMPARISONS = {
-    "<": {"<=": 1, ">": 1.1, ">=": 1.6},
+    "<": {"<=": 1, ">": 1.1, ">=": 1.6, "!=": 2.2, "==": 2.4},
     "<=": {"<": 1, ">=": 1.1, ">": 1.6, "==": 2},
-    ">": {">=": 1, "<": 1.1, "<=": 1.6},
+    ">": {">=": 1, "<": 1.1, "<=": 1.6, "!=": 2.2, "==": 2.4},
     ">=": {">": 1, "<=": 1.1, "<": 1.6, "==": 2},
     "==": {"!=": 1.4, ">=": 1.8, "<=": 1.8, ">": 2.4, "<": 2.4},
     "!=": {"==": 1.4, ">": 2.2, "<": 2.2},
@@ -45,6 +47,10 @@ def edits(source: Source) -> Iterator[Edit]:
             start, end = source.operator_span(left, right)
             for other, cost in COMPARISONS.get(source.text[start:end], {}).items():
                 yield source.edit(cost, _about_comparing(source.text[start:end], other), (start, end, other))
+        match comparison:
+            case ast.Compare(items, [ast.Eq() | ast.Is()], [ast.Tuple([]) | ast.List([])]):
+                sentence = "<old> knows only one kind of empty: an empty list is not equal to an empty tuple."
+                yield source.replace(1.2, sentence, comparison, f"len({source.of(items)}) == 0")
     for logic in source.reached(ast.BoolOp):
         other, entrywise = ("or", " & ") if isinstance(logic.op, ast.And) else ("and", " | ")
         yield source.edit(1.3, say.OPERATOR, (*source.operator_span(*logic.values[:2]), other))
@@ -59,7 +65,7 @@ def edits(source: Source) -> Iterator[Edit]:
     for unary in source.reached(ast.UnaryOp):
         start = source.span(unary)[0]
         if not isinstance(source.parents[unary], ast.keyword):
-            sentence = f"The <old> of `{source.of(unary)}` does not belong here."
+            sentence = f"The <old> of {quoted(source.of(unary))} does not belong here."
             yield source.edit(1.2, sentence, (start, source.outer_span(unary.operand)[0], ""))
     for choice in source.reached(ast.IfExp):
         yield source.exchange(1.6, choice.body, choice.orelse)
@@ -87,17 +93,22 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
     if symbol in ("*", "@") and len(left.shape) == len(right.shape) == 1:
         sentence = "<old> does not multiply every entry of one vector with every entry of the other."
         yield source.replace(2, sentence, node, f"np.outer({source.of(node.left)}, {source.of(node.right)})")
+    if symbol == "+" and "s" in (left.kind, right.kind):
+        for side in (node.left, node.right):
+            yield source.replace(
+                1.5, "<old> is one item, but `+` joins two lists.", side, f"[{source.of(side)}]"
+            )
     if symbol in ("-", "/", "@") or (symbol == "**" and "f" in (left.kind, right.kind)):
         operands = (source.atom(node.right), symbol, source.atom(node.left))
         yield source.replace(
             1.4, f"The two sides of the `{symbol}` in <old> have changed places.", node, " ".join(operands)
         )
-    if (symbol, source.of(node.left)) == ("/", "1") or (symbol, source.of(node.right)) == ("**", "-1"):
+    if (symbol, source.of(node.left)) in ONE_OVER or (symbol, source.of(node.right)) in POWER_MINUS_ONE:
         matrix = node.right if symbol == "/" else node.left
         if len(source.form(matrix).shape) == 2:
             yield source.replace(
                 1.3,
-                "<old> inverts each entry, which is not the matrix inverse.",
+                "<old> stands where the matrix inverse is needed.",
                 node,
                 f"np.linalg.inv({source.of(matrix)})",
             )
@@ -128,6 +139,10 @@ def _updates(source: Source, node: ast.AugAssign) -> Iterator[Edit]:
         yield source.edit(cost, sentence, (start, end - 1, other))
     yield source.edit(1.7, "<old> builds on the old value, where that should be replaced.", (start, end, "="))
     target = source.of(node.target)
+    if symbol == "+" and source.form(node.target).kind == "s":
+        for item in (f"[{source.of(node.value)}]", f"({source.of(node.value)},)"):
+            sentence = f"<old> is one item, but `+=` adds the items of a list or a tuple to `{target}`."
+            yield source.replace(1.2, sentence, node.value, item)
     if source.form(node.target).shape:
         sentence = f"`{symbol}=` works on the array `{target}` itself, where a new one is needed."
         yield source.replace(1.1, sentence, node, f"{target} = {target} {symbol} {source.atom(node.value)}")

@@ -12,7 +12,7 @@ EXCHANGED = "<old> and <new> have changed places in <part>."
 FIXED = "<old> is a fixed number in <part>, where one that depends on the input is needed."
 FUNCTION = "<old> is not the function that is needed in <part>."
 INDEX = "<part> picks the wrong entries."
-MISSPELT = "<old> is not a name that exists here."
+MISSPELT = "<old> is not the name that is needed."
 NUMBER = "<old> is not the right number in <part>."
 OPERATOR = "<old> is not the operator that <part> needs."
 OPTION = "<part> needs other options."
@@ -23,4 +23,4 @@ TYPE = "<part> has the wrong type of number."
 VARIABLE = "<old> is the wrong variable in <part>."
 
 # One misunderstanding, such as which axis is which, shows in several places.
-REPEATABLE = {AXIS, COMPARISON, EQUALITY, FUNCTION, NUMBER, OPERATOR, REVERSED, TYPE, VARIABLE}
+REPEATABLE = {AXIS, COMPARISON, EQUALITY, FUNCTION, MISSPELT, NUMBER, OPERATOR, REVERSED, TYPE, VARIABLE}

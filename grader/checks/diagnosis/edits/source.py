@@ -12,7 +12,7 @@ from grader.checks.diagnosis.edits.sentences import EXCHANGED
 from grader.checks.diagnosis.observing import UNKNOWN, Form, Observation, form_of, place_of
 from grader.checks.diagnosis.program import Program
 from grader.checks.formatting import quoted
-from grader.checks.suite import Suite
+from grader.checks.suite import Case, Suite
 from grader.checks.syntax import names_in
 
 Span = tuple[int, int]
@@ -36,10 +36,39 @@ class Edit(NamedTuple):
             text = text[:start] + new + text[end:]
         return text
 
+    def before(self, first: "Edit", original: str) -> "Edit | None":
+        """This edit as one of the text that `first` was applied to. None if it changes what `first` wrote."""
+
+        def place(offset: int) -> int | None:
+            for start, end, new in sorted(first.changes):
+                if offset <= start:
+                    break
+                if offset < start + len(new):
+                    return None
+                offset += end - start - len(new)
+            return offset
+
+        edited, changes = first.applied_to(original), []
+        for start, end, new in self.changes:
+            old_start, old_end = place(start), place(end)
+            if (
+                old_start is None
+                or old_end is None
+                or (old_start, old_end) in [change[:2] for change in first.changes]
+            ):
+                return None
+            changes.append((old_start, old_end, new))
+        line_start = place(sum(len(line) + 1 for line in edited.split("\n")[: self.line - 1]))
+        if line_start is None:
+            return None
+        return self._replace(line=original.count("\n", 0, line_start) + 1, changes=tuple(changes))
+
 
 class Source:
-    def __init__(self, program: Program, seen: Observation, suite: Suite) -> None:
+    def __init__(self, program: Program, seen: Observation, suite: Suite, case: Case) -> None:
+        """`seen` is the run on `case`, which fails."""
         self.program, self.text, self.seen = program, program.text, seen
+        self.spec, self.case = suite.spec, case
         # What the exercise tells the student, where the right constants may be read.
         functions = (each for each in program.suspects if isinstance(each, ast.FunctionDef))
         docstrings = (ast.get_docstring(each) or "" for each in functions)
@@ -165,10 +194,10 @@ class Source:
     def _part(self, changes: list[Change], line: int) -> str:
         """The smallest operation that holds the changes, or else their line."""
         holders = []
-        for node in self.reached(*OPERATIONS):
+        for node in (node for node in self.parents if isinstance(node, OPERATIONS)):
             start, end = self.span(node)
             if changes and all(start <= first and last <= end for first, last, _ in changes):
-                holders.append(self.of(node))
+                holders += [self.of(node)] if (start, end) != changes[0][:2] else []
         return min(holders, key=len, default=self.program.line(line).removesuffix(":"))
 
     def _line_at(self, offset: int) -> int:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from grader.checks.diagnosis.edits.source import Change, Edit, Source
 from grader.checks.formatting import quoted
+from grader.checks.suite import empty_parameters
 from grader.checks.syntax import called_name, names_in
 
 LOOPS = (ast.For, ast.While)
@@ -18,6 +19,9 @@ def edits(source: Source) -> Iterator[Edit]:
             if block and all(_starts_its_line(source, each) for each in [holder, *block]):
                 yield from _moved(source, holder, block)
                 yield from _added(source, holder, block)
+                yield from _given_up_too_early(source, holder, block)
+        if isinstance(holder, ast.FunctionDef) and holder.name == source.spec.name:
+            yield from _guarded(source, holder)
     for statement in source.statements:
         if statement.lineno in source.seen.visits:
             yield from _rewritten(source, statement)
@@ -72,7 +76,10 @@ def _moved(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
             if _starts_its_line(source, inner):
                 for count in (1, 2):
                     change = _indented(source, block[index + 1 : index + 1 + count], inner)
-                    sentence = f"This line comes after {_heading(source, source.parents[inner])}, but belongs inside it."
+                    sentence = (
+                        f"This line comes after {_heading(source, source.parents[inner])}, "
+                        "but belongs inside it."
+                    )
                     yield source.edit(1.3 + 0.2 * count, sentence, change)
         if isinstance(second, LOOPS) and _starts_its_line(source, second.body[0]):
             inside = source.line_starts[second.body[0].lineno - 1]
@@ -85,6 +92,35 @@ def _moved(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
             (a, b), (c, d) = _lines(source, first, first), _lines(source, second, second)
             sentence = f"This line comes before {_heading(source, second)}, but belongs after it."
             yield source.edit(2.35, sentence, (a, b, source.text[c:d]), (c, d, source.text[a:b]))
+
+
+def _given_up_too_early(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[Edit]:
+    """`else: return False` at the end of a loop that searches."""
+    match holder, block[-1]:
+        case ast.For() | ast.While(), ast.If(orelse=[ast.Return() as giving_up]) as branch:
+            start, end = (
+                _lines(source, branch.body[-1], branch.body[-1])[1],
+                _lines(source, giving_up, giving_up)[1],
+            )
+            sentence = (
+                "This `return` gives up at the first turn in which the test fails. It belongs after the loop."
+            )
+            change = start, end, f"{_margin(source, holder)}{source.of(giving_up)}\n"
+            yield source.edit(1.0, sentence, change, line=giving_up.lineno)
+
+
+def _guarded(source: Source, function: ast.FunctionDef) -> Iterator[Edit]:
+    first = function.body[1 if ast.get_docstring(function) and len(function.body) > 1 else 0]
+    own_names = dict(zip(source.spec.parameters, function.args.args, strict=False))
+    for name in empty_parameters(source.spec, source.case) if source.spec.reveal else []:
+        if name in own_names and _starts_its_line(source, first):
+            at, margin, own = (
+                source.line_starts[first.lineno - 1],
+                _margin(source, first),
+                own_names[name].arg,
+            )
+            guard = f"{margin}if len({own}) == 0:\n{margin * 2}return {source.case.expected!r}\n"
+            yield source.edit(2.4, f"An empty `{own}` is not dealt with first.", (at, at, guard))
 
 
 def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[Edit]:
@@ -102,6 +138,10 @@ def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
                 f"return {name}",
                 last.end_lineno or 0,
             )
+        if isinstance(last, BRANCHING):
+            lengths = [f"len({name})" for name, form in variables.items() if form.kind == "s"]
+            for result in ("False", "True", *lengths, "0"):
+                yield appended(1.7, "If this comes to its end, no `return` follows.", f"return {result}")
     elif isinstance(holder, ast.While):
         # An update that is there already is more likely misplaced or wrong than missing.
         updated = {source.of(each.target) for each in source.statements if isinstance(each, ast.AugAssign)}
@@ -181,7 +221,7 @@ def _rewritten(source: Source, node: ast.stmt) -> Iterator[Edit]:
             )
         case ast.Expr(value):
             yield source.replace(
-                1.2, "The value of <old> is not returned.", node, f"return {source.of(value)}"
+                1.4, "The value of <old> is not returned.", node, f"return {source.of(value)}"
             )
             for name in sorted(names_in(value) - source.program.shared.keys()):
                 yield source.replace(
@@ -189,4 +229,8 @@ def _rewritten(source: Source, node: ast.stmt) -> Iterator[Edit]:
                 )
     is_simple = isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.Break | ast.Continue)
     if is_simple or (isinstance(node, ast.If) and not node.orelse):
-        yield source.replace(2.3, "This step does not belong here.", node, "pass")
+        sentence, block = "This step does not belong here.", getattr(source.parents[node], "body", [])
+        if node in block and len(block) > 1 and _starts_its_line(source, node):
+            yield source.edit(2.3, sentence, (*_lines(source, node, node), ""))
+        else:
+            yield source.replace(2.3, sentence, node, "pass")

@@ -7,8 +7,8 @@ from grader.checks.diagnosis.edits.source import Edit, Source
 from grader.checks.diagnosis.observing import Form
 from grader.checks.syntax import called_name
 
-# An edit's cost, what it says after the expression, and its text. TEXT stands for the expression, and ATOM for it in any brackets
-# that it needs beside an operator.
+# An edit's cost, what it says after the expression, and its text. TEXT stands for the expression,
+# and ATOM for it in any brackets that it needs beside an operator.
 Template = tuple[float, str, str]
 
 CUTTING = {"int", "floor", "uint8", "astype"}
@@ -76,6 +76,9 @@ def _conversions(source: Source, node: ast.expr, form: Form) -> Iterator[Templat
         return
     if form.is_whole_number and isinstance(parent, ast.For | ast.comprehension):
         yield 0.8, "is one number, and a loop needs a range", "range(TEXT)"
+    if form.is_whole_number and isinstance(parent, ast.Return):
+        for name in (name for name, other in source.variables(node).items() if other.shape):
+            yield 2.2, f"is a position, which is not looked up in `{name}`", f"{name}[TEXT]"
     if axes == 2:
         yield 1.6, "has its rows where its columns are needed", "ATOM.T"
         yield 2.6, "is not flipped along both axes", "ATOM[::-1, ::-1]"

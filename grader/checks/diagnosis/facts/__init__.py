@@ -12,13 +12,15 @@ from grader.checks.diagnosis.facts import arrays, errors, flow, language
 from grader.checks.diagnosis.facts.scene import Scene
 from grader.checks.suite import Outcome
 
-OF_OPERATIONS = (*arrays.FINDERS, *language.FINDERS)
+OF_OPERATIONS = (*arrays.FINDERS, *language.FINDERS, flow.right_before_the_end)
 OPERATIONS = (ast.BinOp, ast.BoolOp, ast.Call, ast.Compare, ast.Subscript)
 
 
 def about_value(scene: Scene, node: ast.expr, value: Any) -> None:
     if isinstance(node, OPERATIONS):
         _ask(OF_OPERATIONS, scene, node, value)
+    elif isinstance(node, ast.Name):
+        _ask([flow.leftover_of_loop], scene, node)
     match statement := scene.parents[node]:
         case ast.Assign(value=stored) | ast.AugAssign(value=stored) if stored is node:
             _ask(arrays.OF_ASSIGNMENTS, scene, statement, value)
@@ -35,10 +37,11 @@ def about_statement(scene: Scene, statement: ast.stmt) -> None:
 
 
 def about_turn(scene: Scene, loop: ast.For | ast.While, turn: int) -> None:
-    _ask([flow.list_changes_under_loop, flow.carried_over, flow.stuck], scene, loop, turn)
+    _ask([flow.list_changes_under_loop, flow.stale_range, flow.carried_over, flow.stuck], scene, loop, turn)
 
 
 def about_end_of_loop(scene: Scene, loop: ast.For) -> None:
+    flow.note_end_of_loop(scene, loop)
     _ask([flow.list_changes_under_loop], scene, loop, None)
 
 
@@ -46,7 +49,8 @@ def about_end_of_function(scene: Scene, function: ast.FunctionDef) -> None:
     _ask([flow.no_return], scene, function)
 
 
-def about_error(scene: Scene, outcome: Outcome) -> None:
+def about_error(scene: Scene, statement: ast.stmt, outcome: Outcome) -> None:
+    _ask([errors.never_set], scene, statement, outcome)
     if scene.latest:
         _ask([errors.operands], scene, scene.latest, outcome)
 

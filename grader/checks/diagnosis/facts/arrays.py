@@ -139,7 +139,10 @@ def complex_compared(scene: Scene, node: ast.expr, value: Any) -> str | None:
                 if isinstance(scene.held[side], np.ndarray | np.generic) and np.iscomplexobj(
                     scene.held[side]
                 ):
-                    return f"{scene.code(side)} is complex, so {scene.code(node)} goes by its real part, not its magnitude."
+                    return (
+                        f"{scene.code(side)} is complex, "
+                        f"so {scene.code(node)} goes by its real part, not its magnitude."
+                    )
     return None
 
 
@@ -178,11 +181,15 @@ def lost_in_storing(scene: Scene, statement: ast.Assign | ast.AugAssign, value: 
         return None
     given, name = np.asarray(value), scene.code(target.value)
     if array.dtype.kind == "f" and given.dtype.kind == "c" and (lost := np.abs(given.imag) > 1e-6).any():
-        return f"{name} holds real numbers, so {_first(lost, given)[0]} loses its imaginary part when it is stored."
+        return (
+            f"{name} holds real numbers, so {_first(lost, given)[0]} "
+            "loses its imaginary part when it is stored."
+        )
     if array.dtype.kind in "iu" and given.dtype.kind in "if":
         stored = given.astype(array.dtype)
         # Cutting a fraction off may be meant where whole numbers are asked for.
-        wants_fractions = (flattened(scene.case.expected) % 1).any()  # type: ignore[operator]
+        expected = flattened(scene.case.expected)
+        wants_fractions = expected is not None and (expected.real % 1).any()
         if (lost := np.abs(given - stored) >= (1e-6 if wants_fractions else 1)).any():
             before, after = _first(lost, given, stored)
             return f"{name} is an array of `{array.dtype}`, so {before} goes into it as {after}."
@@ -197,7 +204,7 @@ def repeated_index(scene: Scene, statement: ast.stmt, value: Any) -> str | None:
                 found, counts = np.unique(places, return_counts=True)
                 if counts.max() > 1:
                     return (
-                        f"{scene.code(index)} holds {found[counts.argmax()]} {counts.max()} times, "
+                        f"{scene.code(index)} holds the index {found[counts.argmax()]} more than once, "
                         f"but this line changes that entry of {scene.code(array)} only once."
                     )
     return None

@@ -9,7 +9,7 @@ import numpy as np
 from grader.checks import values
 from grader.checks.diagnosis.facts.scene import Scene
 from grader.checks.diagnosis.observing import form_of
-from grader.checks.formatting import brief
+from grader.checks.formatting import brief, quoted
 from grader.checks.suite import Outcome
 from grader.wording import counted
 
@@ -27,6 +27,8 @@ def operands(scene: Scene, latest: ast.expr, outcome: Outcome) -> str | None:
         failed = scene.parents[failed]
     if isinstance(failed, ast.Subscript) and isinstance(failed.ctx, ast.Store):
         failed = scene.parents[failed]
+    if isinstance(failed, ast.AugAssign) and isinstance(failed.target, ast.Name):
+        scene.held[failed.target] = scene.peek(failed.target)
     described = {
         scene.code(node): _described(scene.held[node])
         for node in _operands(failed)
@@ -36,11 +38,29 @@ def operands(scene: Scene, latest: ast.expr, outcome: Outcome) -> str | None:
     return f"Here {', and '.join(parts)}." if parts else None
 
 
+def never_set(scene: Scene, statement: ast.stmt, outcome: Outcome) -> str | None:
+    if outcome.cause not in ("NameError", "UnboundLocalError"):
+        return None
+    name, function = outcome.detail.split("'")[1], scene.function_of(statement)
+    setters = [
+        node
+        for node in ast.walk(function)
+        if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)
+    ]
+    if setters:
+        first = scene.program.line(min(node.lineno for node in setters)).removesuffix(":")
+        return f"`{name}` gets its value in {quoted(first)}, which has not given it one on this input."
+    known = ", ".join(f"`{other}`" for other in scene.frame.f_locals if other.isidentifier())
+    return f"No line of `{function.name}` sets `{name}`. Its variables here are {known}." if known else None
+
+
 def _operands(node: ast.AST) -> Iterator[ast.AST]:
     for child in ast.iter_child_nodes(node):
         is_target = isinstance(getattr(child, "ctx", None), ast.Store)
         is_method = isinstance(node, ast.Call) and child is node.func and isinstance(child, ast.Attribute)
-        if is_target or is_method or isinstance(child, ast.keyword | ast.Slice | ast.Tuple | ast.UnaryOp):
+        if is_target and isinstance(node, ast.AugAssign) and isinstance(child, ast.Name):
+            yield child
+        elif is_target or is_method or isinstance(child, ast.keyword | ast.Slice | ast.Tuple | ast.UnaryOp):
             yield from _operands(child)
         elif isinstance(child, ast.expr):
             yield child
@@ -50,6 +70,8 @@ def _described(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape} and type `{value.dtype}`"
     if isinstance(value, list | tuple | set | dict):
+        if not value:
+            return f"an empty {type(value).__name__}"
         return f"a {type(value).__name__} of {counted(len(value), 'item')}, `{brief(values.plain(value))}`"
     if isinstance(value, float):
         return f"the float {value:.7g}"

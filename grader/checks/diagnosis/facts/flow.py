@@ -2,9 +2,12 @@
 
 import ast
 from collections.abc import Iterable
+from typing import Any
 
 from grader.checks import values
+from grader.checks.compare import difference
 from grader.checks.diagnosis.facts.scene import LOOPS, Scene
+from grader.checks.entries import is_telling
 from grader.checks.formatting import brief
 from grader.checks.syntax import called_name, names_in
 
@@ -21,14 +24,35 @@ def no_return(scene: Scene, function: ast.FunctionDef) -> str | None:
             f"`{function.name}` has no `return` with a value, so it gives `None`." if gives_nothing else None
         )
     if gives_nothing or "NoneType" in scene.outcome.detail:
-        return f"On this input `{function.name}` gets to its end without reaching a `return`, so it gives `None`."
+        return (
+            f"On this input `{function.name}` gets to its end without reaching a `return`, "
+            "so it gives `None`."
+        )
     return None
+
+
+def right_before_the_end(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    expected, spec = scene.case.expected, scene.spec
+    if getattr(value, "shape", ()) != getattr(expected, "shape", ()) or not spec.reveal:
+        return None
+    if any(isinstance(outer, LOOPS) for outer in scene.ancestors(node)) or not is_telling(expected):
+        return None
+    if scene.outcome.changed or difference(values.plain(value), expected, spec.tolerance):
+        return None
+    if not difference(scene.outcome.value, expected, spec.tolerance) or any(
+        not difference(given, expected, spec.tolerance) for given in scene.case.arguments
+    ):
+        return None
+    return f"On this input {scene.code(node)} already has the expected values. The steps after it lose them."
 
 
 def return_in_first_turn(scene: Scene, statement: ast.Return) -> str | None:
     loops = scene.loops_round(statement)
     if loops and isinstance(loop := loops[-1], LOOPS) and _always_leaves(loop.body):
-        return "This `return` ends the function in the loop's first turn. No way through the loop leads to a second."
+        return (
+            "This `return` ends the function in the loop's first turn. "
+            "No way through the loop leads to a second."
+        )
     return None
 
 
@@ -64,6 +88,45 @@ def list_changes_under_loop(scene: Scene, loop: ast.For | ast.While, turn: int |
             "The later items move up, so the loop passes over one each time."
         )
     return None
+
+
+def stale_range(scene: Scene, loop: ast.For | ast.While, turn: int) -> str | None:
+    if (
+        not isinstance(loop, ast.For)
+        or scene.outcome.cause != "IndexError"
+        or called_name(loop.iter) != "range"
+    ):
+        return None
+    for node in ast.walk(loop.iter):
+        match node:
+            case ast.Call(ast.Name("len"), [items]) if len(scene.peek(items)) < scene.held[node]:
+                return (
+                    f"{scene.code(loop.iter)} was worked out once, "
+                    f"when {scene.code(items)} had {scene.held[node]} items. "
+                    "The loop keeps to it though items are removed."
+                )
+    return None
+
+
+def leftover_of_loop(scene: Scene, name: ast.Name) -> str | None:
+    """A loop's variable that is read after the loop has gone through all its items."""
+    loop = scene.memory.get((leftover_of_loop, name.id))
+    if not loop or name.lineno <= loop.end_lineno or scene.function_of(name) is not scene.function_of(loop):
+        return None
+    stores = [
+        node
+        for node in ast.walk(scene.function_of(name))
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    ]
+    if [node.id for node in stores].count(name.id) > 1:
+        return None
+    return f"The loop over {scene.code(loop.iter)} has ended, so `{name.id}` here is just its last item."
+
+
+def note_end_of_loop(scene: Scene, loop: ast.For) -> None:
+    has_break = any(isinstance(node, ast.Break) for node in ast.walk(loop))
+    if isinstance(loop.target, ast.Name) and called_name(loop.iter) != "range" and not has_break:
+        scene.memory[leftover_of_loop, loop.target.id] = loop
 
 
 def carried_over(scene: Scene, loop: ast.For | ast.While, turn: int) -> str | None:

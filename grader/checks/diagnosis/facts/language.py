@@ -21,7 +21,8 @@ def gives_none(scene: Scene, node: ast.expr, value: Any) -> str | None:
     is_used = not isinstance(scene.parents[node], ast.Expr | ast.ListComp | ast.BoolOp | ast.IfExp)
     match node:
         case ast.Call(ast.Attribute(owner, method)) if value is None and is_used and method in IN_PLACE:
-            return f"{scene.code(node)} changes {scene.code(owner)} itself, and gives `None`."
+            changed = node.args[0] if isinstance(scene.held[owner], type) else owner
+            return f"{scene.code(node)} changes {scene.code(changed)} itself, and gives `None`."
         case ast.Call(ast.Name("print")) if is_used:
             return "`print` shows a value, and gives `None`."
     return None
@@ -68,7 +69,10 @@ def zip_stops_early(scene: Scene, node: ast.expr, value: Any) -> str | None:
             }
             if len(set(lengths.values())) > 1:
                 short, long = min(lengths, key=lengths.__getitem__), max(lengths, key=lengths.__getitem__)
-                return f"`zip` stops when {short} runs out, after {lengths[short]} of the {lengths[long]} items of {long}."
+                return (
+                    f"`zip` stops when {short} runs out, "
+                    f"after {lengths[short]} of the {lengths[long]} items of {long}."
+                )
     return None
 
 
@@ -80,7 +84,10 @@ def negative_index(scene: Scene, node: ast.expr, value: Any) -> str | None:
     for index in node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]:
         is_meant = ast.unparse(index).startswith("-")
         if isinstance(at := scene.held.get(index), int | np.integer) and at < 0 and not is_meant:
-            return f"{scene.code(index)} is {at} here, and a negative index counts from the end of {scene.code(node.value)}."
+            return (
+                f"{scene.code(index)} is {at} here, "
+                f"and a negative index counts from the end of {scene.code(node.value)}."
+            )
     return None
 
 
@@ -91,20 +98,29 @@ def operator_misread(scene: Scene, node: ast.expr, value: Any) -> str | None:
         case ast.Compare(left, [ast.Is() | ast.IsNot()], [right]):
             one, other = scene.held[left], scene.held[right]
             if one is not other and np.ndim(one) == np.ndim(other) == 0 and one == other:
-                return f"The two sides of {scene.code(node)} are equal here, but `is` asks whether they are one object."
+                return (
+                    f"The two sides of {scene.code(node)} are equal here, "
+                    "but `is` asks whether they are one object."
+                )
         case ast.BoolOp(
             ast.Or(),
             [ast.Compare(), ast.Constant(constant) | ast.List(constant) | ast.Tuple(constant) as alone],
         ):
             truth = "true" if constant else "false"
-            return f"In {scene.code(node)}, {scene.code(alone)} is not compared with anything. On its own it counts as {truth}."
+            return (
+                f"In {scene.code(node)}, {scene.code(alone)} is not compared with anything. "
+                f"On its own it counts as {truth}."
+            )
     return None
 
 
 def shared_rows(scene: Scene, node: ast.expr, value: Any) -> str | None:
     match node:
         case ast.BinOp(ast.List([_]), ast.Mult()) if len(value) > 1 and isinstance(value[0], list):
-            return f"{scene.code(node)} holds one and the same list {len(value)} times, so a change to one shows in all."
+            return (
+                f"{scene.code(node)} holds one and the same list {len(value)} times, "
+                "so a change to one shows in all."
+            )
     return None
 
 
@@ -112,7 +128,10 @@ def set_loses_order(scene: Scene, node: ast.expr, value: Any) -> str | None:
     match node:
         case ast.Call(ast.Name("list"), [ast.Call(ast.Name("set"), [items])]) if value == scene.outcome.value:
             if value != list(dict.fromkeys(scene.held[items])):
-                return f"A set does not keep the order of its items: {scene.code(node)} is `{brief(values.plain(value))}`."
+                return (
+                    "A set does not keep the order of its items: "
+                    f"{scene.code(node)} is `{brief(values.plain(value))}`."
+                )
     return None
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from grader.checks import values
 from grader.checks.diagnosis.program import Program
 from grader.checks.formatting import quoted
-from grader.checks.suite import Case, Outcome
+from grader.checks.suite import Case, Outcome, Spec
 from grader.checks.verdict import Fact
 
 LOOPS = (ast.For, ast.While)
@@ -18,8 +18,8 @@ class Scene:
     # The student's frame that is running.
     frame: FrameType
 
-    def __init__(self, program: Program, case: Case, outcome: Outcome) -> None:
-        self.program, self.case, self.outcome = program, case, outcome
+    def __init__(self, spec: Spec, program: Program, case: Case, outcome: Outcome) -> None:
+        self.spec, self.program, self.case, self.outcome = spec, program, case, outcome
         self.parents: dict[ast.AST, Any] = {
             child: node for node in ast.walk(program.tree) for child in ast.iter_child_nodes(node)
         }
@@ -42,7 +42,8 @@ class Scene:
             self.inputs = {name: (value, values.plain(value)) for name, value in arguments.items()}
 
     def tell(self, kind: Any, sentence: str, node: Any) -> None:
-        self.facts[kind] = Fact(sentence, self.program.owner(node.lineno), self.program.line(node.lineno))
+        line = "" if isinstance(node, ast.FunctionDef) else self.program.line(node.lineno)
+        self.facts[kind] = Fact(sentence, self.program.owner(node.lineno), line)
 
     def code(self, node: ast.AST) -> str:
         return quoted(ast.get_source_segment(self.program.text, node) or ast.unparse(node))
