@@ -111,9 +111,9 @@ def test_only_a_slip_on_a_special_case_keeps_most_of_the_points():
             "np.exp(-((X - mean) @ np.linalg.inv(cov) * (X - mean)).sum(1) / 2)",
             "12.57 times the right one",
         ),
-        ("gaussian_density", "np.ones(len(X))", "Print `q`"),
-        ("minimax_rule", "1, 99.0", "The index is right, but"),
-        ("minimax_rule", "0, 99.0", "not the minimax rule"),
+        ("gaussian_density", "np.ones(len(X))", "densities are wrong"),
+        ("minimax_rule", "1, 99.0", "the index is right, but"),
+        ("minimax_rule", "0, 99.0", "not the rule whose"),
     ],
 )
 def test_an_unlisted_mistake_is_told_which_part_is_wrong(name, expression, words):

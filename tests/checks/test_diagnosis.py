@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from html import escape
 
 import numpy as np
 import pytest
@@ -33,7 +34,8 @@ EXAMPLE = (np.arange(30.0).reshape(5, 6) ** 1.5, 2.0)
 @exercise(points=4, example=EXAMPLE, cases=CASES, shares={"negated": 0.25})
 def centre(x, scale):
     """Subtract each column's mean, and divide by scale + 1."""
-    return (x - x.mean(axis=0)) / (scale + 1)
+    column_means = x.mean(axis=0)
+    return (x - column_means) / (scale + 1)
 
 
 @centre.mistake("The rows are centred.", share=0.75)
@@ -41,7 +43,6 @@ def by_rows(x, scale):
     return (x - x.mean(axis=1, keepdims=True)) / (scale + 1)
 
 
-centre.telltale("sorts", r"sort\(", "Nothing needs sorting.")
 RIGHT = "((x - x.mean(axis=0)) / (scale + 1))"
 
 
@@ -59,35 +60,45 @@ def marked(body):
 
 
 @pytest.mark.parametrize(
-    ("body", "kind", "line"),
+    ("body", "words", "line"),
     [
-        ("d = x + x.mean(axis=0)\nreturn d / (scale + 1)", "sign", 0),
-        ("d = x - x.mean(axis=0)\nreturn d / scale + 1", "brackets", 1),
-        ("m = x.mean()\nreturn (x - m) / (scale + 1)", "axis", 0),
-        ("m = x.sum(axis=0)\nreturn (x - m) / (scale + 1)", "function", 0),
-        ("d = x - x.mean(axis=0)\nreturn x / (scale + 1)", "variable", 1),
-        ("mean = x.mean(axis=0)\nreturn (x - maen) / (scale + 1)", "name", 1),
-        ("μ = x.T.mean(axis=1); d = (x - μ).T\nreturn (d + 0 * x.T) / (scale + 1)", "transpose", 1),
-        ("x -= x.mean(axis=0)\nreturn x / (scale + 1)", "in place", 0),
-        ("d = 0 * x\nfor i in range(len(x)):\n    d[i] = x - x.mean(0)\nreturn d / (scale + 1)", "index", 2),
-        ("print((x - x.mean(axis=0)) / (scale + 1))", "return", 0),
+        ("d = x + x.mean(axis=0)\nreturn d / (scale + 1)", "A sign is wrong in `x + x.mean(axis=0)`", 0),
+        ("d = x - x.mean(axis=0)\nreturn d / scale + 1", "The brackets of `d / scale + 1`", 1),
+        ("m = x.mean()\nreturn (x - m) / (scale + 1)", "`x.mean()` is not told which axis", 0),
+        ("m = x.sum(axis=0)\nreturn (x - m) / (scale + 1)", "`sum` is not the function", 0),
+        ("d = x - x.mean(axis=0)\nreturn x / (scale + 1)", "`x` is the wrong variable", 1),
+        ("mean = x.mean(axis=0)\nreturn (x - maen) / (scale + 1)", "`maen` is not the name", 1),
+        (
+            "μ = x.T.mean(axis=1); d = (x - μ).T\nreturn (d + 0 * x.T) / (scale + 1)",
+            "has its rows where its columns",
+            1,
+        ),
+        ("x -= x.mean(axis=0)\nreturn x / (scale + 1)", "on the array `x` itself", 0),
+        (
+            "d = 0 * x\nfor i in range(len(x)):\n    d[i] = x - x.mean(0)\nreturn d / (scale + 1)",
+            "only its entry for `i`",
+            2,
+        ),
+        ("print((x - x.mean(axis=0)) / (scale + 1))", "`print` shows the value", 0),
         (
             "d = []\nfor r in x:\n    d.append(r - x.mean(0))\n    return np.array(d) / (scale + 1)",
-            "indentation",
+            "inside `for r in x`, but belongs after it",
             3,
         ),
         (
             "m, i = 0, 0\nwhile i < len(x):\n    m += x[i]\nreturn (x - m / len(x)) / (scale + 1)",
-            "no update",
+            "`i` does not move on",
             1,
         ),
     ],
 )
-def test_a_slip_is_shown_by_its_line_and_kind_but_not_mended(body, kind, line):
+def test_a_slip_is_told_in_the_student_s_names_and_mended_only_on_request(body, words, line):
     verdict = diagnosed(written(body))
-    assert (verdict.slips[0].kind, verdict.slips[0].line) == (kind, body.split("\n")[line].strip())
+    assert words in verdict.message
+    assert verdict.line == body.split("\n")[line].strip()
     added = next(each for each in verdict.slips[0].mended.split("\n") if each.startswith("+"))
-    assert added[1:] not in card_html(verdict, in_notebook=True)
+    assert escape(added) not in card_html(verdict, in_notebook=True)
+    assert escape(added) in card_html(verdict).partition("<details")[2]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +125,7 @@ def test_the_fault_is_not_sought_in_an_exercise_that_is_solved():
     )
     assert all(slip[1] == "centre" for slip in suspected.get("slips", []))
     found = search(centre.practice, namespace, ["less"])
-    assert [slip[1] for slip in found["slips"] + found["rivals"]] == ["centre"]
+    assert [slip[1] for slip in found["slips"]] == ["centre"]
 
 
 def test_a_notebook_spares_a_solved_exercise_and_suspects_a_failing_one():
@@ -128,31 +139,30 @@ def test_a_notebook_spares_a_solved_exercise_and_suspects_a_failing_one():
         "dft2",
         run_cell(kernel + user.replace("(len(x))", "(len(x)).conj()").replace("[1])", "[1]).conj()")),
     )
-    assert all(slip.function == "dft2" for slip in solved.slips + solved.rivals)
+    assert all(slip.function == "dft2" for slip in solved.slips)
     assert solved.diagnosis
 
 
-def test_a_slip_over_a_declared_mistake_names_both():
+def test_two_slips_are_shown_only_if_together_they_mend_it():
     verdict = diagnosed(written("d = x - x.mean(axis=1)[:, None]\nreturn d / scale + 1"))
-    assert (verdict.mistake, verdict.line) == ("by_rows", "return d / scale + 1")
-    card = card_html(verdict)
-    assert card.index("brackets") < card.index(verdict.line) < card.index("The rows are centred.")
+    assert not verdict.mistake
+    both = diagnosed(written("d = x - x.mean(axis=0)\ne = -d\nreturn e / (scale + 2)"))
+    assert [slip.line for slip in both.slips] == ["e = -d", "return e / (scale + 2)"]
+    assert not diagnosed(written("e = -np.tan(x) * x.T.sum()\nreturn e / (scale + 2)")).slips
 
 
-@pytest.mark.parametrize(
-    ("body", "symptom", "cause"),
-    [
-        ("return (x - x.maen(axis=0)) / (scale + 1)", "It raised `AttributeError`.", "misspelt"),
-        ("x -= x.mean(axis=0)\nreturn x / (scale + 1)", "It changed its input `x`.", "array itself"),
-        ("return np.tan(x)", "The result is wrong in", "`scale` is never used"),
-        ("return np.sort(np.tan(x), None) * scale", "The result is an array of shape", "sorting"),
-    ],
-)
-def test_the_symptom_is_told_beside_its_cause(body, symptom, cause):
-    verdict = diagnosed(written(body))
-    assert verdict.message.startswith(symptom)
-    assert cause in verdict.message
-    assert card_html(verdict).count("Likely cause") == 1
+def test_an_edit_that_fails_on_a_fresh_input_is_not_shown():
+    namespace = written("return (x + x.mean(axis=0)) / (scale + 1)")
+    case = centre.practice.fresh[-1]
+    assert search(centre.practice, namespace)["slips"]
+    assert "slips" not in search(
+        replace(centre.practice, fresh=[replace(case, expected=-case.expected)]), namespace
+    )
+
+
+def test_a_number_that_only_outruns_the_cases_is_not_offered():
+    capped = diagnosed(written(f"return {RIGHT} * (scale < 2)"))
+    assert not any("scale < 3" in slip.mended or "scale < 4" in slip.mended for slip in capped.slips)
 
 
 def test_the_same_answer_gets_the_same_diagnosis():
@@ -161,56 +171,66 @@ def test_the_same_answer_gets_the_same_diagnosis():
     assert first == second != values.dumps({})
 
 
-def test_with_no_slip_the_card_has_a_smaller_input_and_the_variables():
-    verdict = diagnosed(written("waves = np.tan(x) * np.arctan(scale)\nreturn waves"))
-    assert (verdict.diagnosis, verdict.case.arguments[0].shape) == (None, (2, 2))
-    assert dict(verdict.variables)["waves"].startswith("float64 array of shape (2, 2)")
-    assert "Your variables when it returned" in card_html(verdict)
+def test_with_no_cause_the_card_has_the_differences_the_trace_and_the_right_values():
+    body = "m = x.mean(axis=0)\nd = x - m\nfor i in range(2):\n    d[i, 0] = np.tan(np.tan(scale))\nreturn d"
+    verdict = diagnosed(written(body))
+    assert verdict.diagnosis is None
+    assert [step.code.strip() for step in verdict.trace[2:4]] == [
+        "for i in range(2):",
+        body.split("\n")[3].strip(),
+    ]
+    assert verdict.trace[0].effect.endswith("✓ as column_means of a right answer")
+    assert [step.effect for step in verdict.trace[4:6]] == ["turn 2; i = 1", "d[1, 0] = 1.417929"]
+    shown, _, folded = card_html(verdict).partition("<details")
+    assert f"[0, 0] is 1.417929, not {verdict.case.expected[0, 0]:.7g}" in shown
+    assert "turn 2" not in shown and "turn 2" in folded and "column_means = " in folded
 
 
-def test_the_text_is_the_last_resort():
-    sorting = diagnosed(written("y = np.sort(np.tan(x))\nreturn y * np.arctan(scale)"))
-    assert (sorting.mistake, sorting.line) == ("sorts", "y = np.sort(np.tan(x))")
-    assert diagnosed(written("return np.tan(x)")).mistake == "ignores_scale"
-    assert diagnosed(written("m = np.sort(x, 0).mean(0)\nreturn (x + m) / (scale + 1)")).diagnosis == "slip"
+def test_a_long_loop_keeps_its_first_turns_and_its_last():
+    verdict = diagnosed(written("t = 0\nfor i in range(200):\n    t += np.tan(i * scale)\nreturn x * t"))
+    effects = [step.effect for step in verdict.trace]
+    assert len(effects) < 40 and {"turn 1; i = 0", "turn 200; i = 199"} <= set(effects)
 
 
-@pytest.mark.parametrize(
-    ("first", "words"),
-    [
-        ("y = np.sign(x)", "keeps only the sign"),
-        ("y = x / np.abs(x).max()", "absolute value"),
-        ("y = x + 0.37", "depends on `0.37`"),
-        ("y = x.clip(-1e9, 1e9) + 1e-30", None),
-    ],
-)
-def test_a_needless_step_or_number_is_blamed_only_if_the_result_depends_on_it(first, words):
-    verdict = diagnosed(written(f"{first}\nreturn np.tan(y) * np.arctan(scale)"))
-    assert (verdict.line, verdict.mistake) == (words and first, None)
-    assert (words or "wrong in") in verdict.message
+def test_an_answer_that_passes_the_example_is_shown_on_a_smaller_input():
+    verdict = diagnosed(written(f"return {RIGHT} if scale == 2 else np.tan(np.tan(x)) + scale"))
+    assert verdict.case.arguments[0].shape == (2, 2)
 
 
-def test_a_return_of_other_parts_is_blamed_whatever_else_is_wrong():
-    verdict = diagnosed(written("y = np.tan(x)\nreturn y, np.arctan(scale)"))
-    assert (verdict.diagnosis, verdict.line) == ("slip", "return y, np.arctan(scale)")
+def test_a_smaller_input_keeps_what_all_the_cases_share():
+    def picture(rng, rows):
+        return rng.random((rows, 4, 3)), rng.dirichlet(np.ones(3)), int(rng.integers(3, 6))
+
+    cases = {"low": lambda rng: picture(rng, 7), "high": lambda rng: picture(rng, 12)}
+
+    @exercise(points=1, example=picture(np.random.default_rng(0), 6), cases=cases)
+    def top(image, weights, rows):
+        """The grey levels of the first rows."""
+        return image[:rows] @ weights
+
+    assert top.practice.smaller
+    for image, weights, rows in (case.arguments for case in top.practice.smaller):
+        assert image.shape[1:] == (4, 3) and rows <= len(image) < 12 and np.isclose(weights.sum(), 1)
 
 
-@pytest.mark.parametrize(
-    ("change", "words"),
-    [
-        ("R * (1 + np.tan(scale * np.arctan(x)).clip(-1, 1) / 999)", "always close"),
-        ("3 * R.T", "transposed, and apart from that is the right one times 3"),
-    ],
-)
-def test_a_loose_or_double_relation_is_told_and_earns_no_share(change, words):
-    verdict = marked(f"R = {RIGHT}\nreturn {change}").verdict
+def test_a_hidden_result_is_kept_off_the_card():
+    secret = replace(centre, spec=replace(centre.spec, reveal=False)).practice
+    namespace = written("return np.tan(x) * scale")
+    verdict = with_findings(judge(secret, caller(secret.spec, namespace)), secret, search(secret, namespace))
+    assert not any(
+        words in card_html(verdict) for words in ("Expected", "Entries that differ", "column_means")
+    )
+
+
+def test_a_double_relation_is_told_and_earns_no_share():
+    verdict = marked(f"return 3 * {RIGHT}.T").verdict
     assert (verdict.diagnosis, verdict.share) == ("relation", 0)
-    assert words in verdict.message
+    assert "transposed, and apart from that is the right one times 3" in verdict.message
 
 
 def test_a_trial_does_not_index_an_endless_object():
     body = "m = np.sort(np.r_[x, x], 0).mean(0)\nreturn np.tan(x - m) * np.arctan(scale)"
-    assert diagnosed(written(body)).line == body.split("\n")[1]
+    assert diagnosed(written(body)).trace
 
 
 def test_a_crash_is_blamed_on_its_line_only_if_it_arose_there():
@@ -232,7 +252,7 @@ for harm in (lambda: open(path, "w"), lambda: os.remove(path), lambda: np.save(p
 return (x + x.mean(axis=0)) / (scale + 1)"""
     namespace, state = written(body, above), np.random.get_state()[1:3]  # noqa: NPY002
     before = dict(namespace)
-    assert search(centre.practice, namespace)["slips"][0][0] == "sign"
+    assert search(centre.practice, namespace)["slips"][0][0].startswith("A sign")
     assert (namespace["log"], namespace["table"].any(), namespace["calls"]) == ([], False, 0)
     assert all(namespace[name] is before[name] for name in namespace)
     assert (list(tmp_path.iterdir()), kept.read_text()) == ([kept], "mine")
@@ -247,7 +267,7 @@ def test_code_that_cannot_be_copied_is_not_tried():
 @pytest.mark.parametrize("growth", ["a = a + a", "n = n * n", "v = np.append(v, v)"])
 def test_a_trial_that_would_fill_the_memory_is_stopped(growth):
     body = f"a, n, v = [0], 3, x\nwhile len(x):\n    {growth}\nreturn {RIGHT}"
-    assert search(centre.practice, written(body))["slips"][0][1] == "centre"
+    assert search(centre.practice, written(body))["trace"]
 
 
 @pytest.mark.parametrize(
@@ -322,8 +342,9 @@ def test_huge_results_are_judged_and_shown_without_a_warning():
     [
         None,
         {"slips": 3},
+        {"facts": [(1, 2, 3)], "trace": "text"},
         {"slips": [("sign", "f", "x", "+ y")], "symptom": "of other code"},
-        {"slips": [("no kind", "f", "x", "")]},
+        {"slips": [("too short", "f")]},
         {"smaller": (0, {})},
         {"smaller": (99, 1)},
     ],

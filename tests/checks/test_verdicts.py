@@ -154,12 +154,12 @@ def test_follow_through_credits_an_answer_built_on_a_wrong_earlier_one(monkeypat
         ("return x @ np.ones(7)", "matrix product"),
         ("return x + np.ones(7)", "entry by entry"),
         ("return x.sum(axis=2)", "no such axis"),
-        ("return x[len(x)]", "index is too large"),
+        ("return x[len(x)]", "index lies outside"),
         ("return x[1 / 1]", "must be integers"),
         ("return float(x)", "take one number"),
         ("y = x.astype(int); y /= 2", "in-place"),
         ("return x.astype(np.uint8) + 300", "0 to 255"),
-        ("return y", "spelling"),
+        ("return y", "misspelt"),
         ("return x(0)", "Round brackets"),
         ("return double(x)", "calls itself"),
     ],
@@ -168,21 +168,29 @@ def test_a_common_error_is_explained(body, words):
     assert words in marked(body).verdict.message
 
 
-def test_another_kind_of_error_is_not_taken_for_a_mistake_that_crashes():
-    twin = replace(double, mistakes=[Mistake(lambda x: x @ np.ones(7), "A matrix product.")])
-    assert judge(twin.practice, answer("return np.dot(x, np.ones(7))")[0]).status == "mistake"
-    assert judge(twin.practice, answer("return max(x, 0)")[0]).status == "crashed"
+def test_an_error_alone_names_no_mistake():
+    mistakes = [
+        Mistake(lambda x: x @ np.ones(7), "Always."),
+        Mistake(lambda x: 2 * x @ np.eye(len(x)), "Wide."),
+    ]
+    suite = replace(double, mistakes=mistakes).practice
+    assert judge(suite, answer("return np.dot(x, np.ones(7))")[0]).status == "crashed"
+    assert judge(suite, answer("return np.dot(x + x, np.eye(len(x)))")[0]).mistake == "<lambda>"
+
+
+def test_a_mistake_is_told_as_a_likeness_of_results():
+    assert marked("return x * x").verdict.message == (
+        "On every case it behaves like an answer with this known mistake: “It squares.”"
+    )
+    assert marked("return x * x / 100").verdict.message.startswith(
+        "Apart from a factor of 0.01, it behaves like"
+    )
 
 
 def test_a_mistake_made_on_a_whole_group_is_named_as_only_part_of_the_fault():
     verdict = marked("return x * x if len(x) == 2 else x").verdict
     assert (verdict.mistake, verdict.is_exact, verdict.line) == ("squares", False, None)
-    assert "That accounts for the numbers in" in verdict.message
-
-
-def test_an_answer_that_assumes_a_square_input_is_told_so():
-    verdict = marked("return 2 * np.eye(len(x)) @ x @ np.eye(len(x))").verdict
-    assert verdict.message.startswith("It is right only in the cases where `x` is square. It raised")
+    assert verdict.message.startswith("On 3 of the 10 cases that fail, it behaves like")
 
 
 def test_a_malformed_part_outranks_an_earlier_wrong_one():

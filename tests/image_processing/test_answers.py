@@ -89,7 +89,7 @@ def test_a_known_slip_by_hand_is_named_whether_typed_as_an_array_or_as_lists(for
     [
         ("return np.fft.fftshift(20 * np.log10(abs(np.fft.fft2(x)).clip(1e-12)))", "weakest frequencies"),
         ("return np.fft.fftshift(20 * np.log10(abs(np.fft.fft2(x)).clip(floor)), 0)", "out of place"),
-        ("return np.fft.fftshift(abs(np.fft.fft2(x)))", "one at a time"),
+        ("return np.fft.fftshift(abs(np.fft.fft2(x)))", "wrong in 4 of 4"),
     ],
 )
 def test_undeclared_faults_of_spectrum_db_are_explained(body, advice):

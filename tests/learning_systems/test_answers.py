@@ -205,3 +205,21 @@ def test_a_letter_is_a_cross_also_after_the_font_has_changed():
     for style in ({"font.size": 10}, {"font.size": 9.5}, {"mathtext.fontset": "stix"}):
         with plt.rc_context(style):
             assert verdict("plot_classes", drawing).status == "solved", style
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("midpoint_threshold", "return abs(np.mean(X1 @ w) + np.mean(X2 @ w)) / 2"),
+        ("midpoint_threshold", "return np.mean(X2 @ w) + abs(np.mean(X1 @ w) - np.mean(X2 @ w)) / 2"),
+        (
+            "best_threshold",
+            "return max(np.linspace(np.mean(X2 @ w), np.mean(X1 @ w), 500), "
+            "key=lambda c: (X1 @ w >= c).sum() + (X2 @ w < c).sum())",
+        ),
+        ("segment", "return image @ w >= abs(c)"),
+        ("margin", "return min(10, *(y * (X @ w + b) / np.linalg.norm(w)))"),
+    ],
+)
+def test_an_answer_that_is_right_only_on_easy_inputs_is_refused(name, body):
+    assert verdict(name, body).status != "solved"

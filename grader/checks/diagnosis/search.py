@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 
 from grader.checks.deadline import TooSlow, deadline
-from grader.checks.diagnosis.leads import RESEMBLES
 from grader.checks.diagnosis.mending import Mender, Mending
 from grader.checks.diagnosis.program import Code, Inseparable, Program, gather
 from grader.checks.diagnosis.replaying import replay
@@ -24,7 +23,7 @@ from grader.checks.verdict import Fact, Slip, Verdict, fault, judge_outcomes, ru
 WHERE_EXPLAINED = 2.3, 20_000
 LIKELY_EDITS, UNLIKELY_EDITS = (2.7, 200_000), (3.5, 80_000)
 SECOND_EDITS = 2.45, 40_000
-MOST_WORK, MOST_FOLLOWED_LEADS = 380_000, 6
+MOST_WORK, MOST_WORK_WHERE_EXPLAINED, MOST_FOLLOWED_LEADS = 380_000, 50_000, 6
 # Counted work cannot stop a sleep or one long library call. Nothing else should reach these limits, and
 # what has been found by then is kept.
 LAST_RESORT_SECONDS, LAST_RESORT_COMPUTING = 20.0, 0.8
@@ -122,18 +121,18 @@ def _mendings(
 ) -> list[Mending]:
     """One edit that makes the answer right, or two. Two likely slips are commoner than one unlikely one."""
     mender = Mender(trials, suite, program, outcomes)
-    if verdict.is_explained:
-        return [found] if (found := mender.find(*WHERE_EXPLAINED)) else []
-    if found := mender.find(*LIKELY_EDITS):
+    if found := mender.find(*(WHERE_EXPLAINED if verdict.is_explained else LIKELY_EDITS)):
         return [found]
-    leads = sorted(mender.leads, key=lambda lead: lead.cost + 0.5 * max(lead.rank, RESEMBLES))
+    if verdict.mistake and verdict.is_exact:
+        return []
+    leads = sorted(mender.leads, key=lambda lead: lead.cost + 0.4 * lead.rank)
     for lead in leads[:MOST_FOLLOWED_LEADS]:
-        if trials.spent < MOST_WORK:
+        if trials.spent < (MOST_WORK_WHERE_EXPLAINED if verdict.is_explained else MOST_WORK):
             edited = lead.mending.mended
             after = _outcomes(trials, suite, edited.compile())
             if found := Mender(trials, suite, edited, after).find(*SECOND_EDITS, after=lead.mending):
                 return [lead.mending, found]
-    return [found] if (found := mender.find(*UNLIKELY_EDITS)) else []
+    return [found] if not verdict.is_explained and (found := mender.find(*UNLIKELY_EDITS)) else []
 
 
 def _slips(mendings: list[Mending]) -> list[Slip]:

@@ -1,0 +1,80 @@
+"""Each plain fact is told where the run bears it out, and none is told of a right answer."""
+
+import pytest
+
+from benchmarks.diagnosis import check, namespace_of
+from course import COURSE
+from grader.checks.diagnosis.program import gather
+from grader.checks.diagnosis.replaying import replay
+from grader.checks.diagnosis.trials import Trials
+from grader.checks.practice import practice_suite
+from grader.checks.suite import Outcome
+from grader.notebooks import catalogue
+
+SIGNATURES = {
+    "sort_age": "lst",
+    "remove_extras": "lst",
+    "search": "x, seq",
+    "top_k": "lst, k",
+    "running_maximum": "numbers",
+    "column_means": "rows",
+    "brighten": "image, amount",
+    "histogram": "image",
+    "dft_matrix": "n",
+    "bt709_encode": "x",
+    "softmax": "scores",
+    "accuracy": "w, c, X1, X2",
+    "gamma_correct": "image, gamma",
+}
+# The exercise, the body with its lines parted by " | ", and what the card must say.
+FAULTS = [
+    ("sort_age", "return lst.sort()", "`lst.sort()` changes `lst` itself, and gives `None`"),
+    ("sort_age", "sorted(lst) | return lst[:1]", "`sorted(lst)` gives a new value, which is not kept"),
+    ("search", "for i, v in enumerate(seq): |   if x < v < 0: return i", "without reaching a `return`"),
+    ("search", "for v in seq: |   if x < v: return 0 |   else: return 1", "in the loop's first turn"),
+    ("search", "return seq[x]", "Here `seq` is a list of 3 items, `[1, 5, 10]`, and `x` is 7"),
+    ("search", "while x > 0: |   seq = seq[:]", "`x` is `7`. So its test stays true"),
+    ("search", "if x > 99: at = seq | return at", "`at` gets its value in `if x > 99: at = seq`"),
+    ("remove_extras", "for v in lst: lst.remove(v) | return lst", "Items are removed from `lst` while"),
+    ("remove_extras", "for i in range(len(lst)): lst.pop(i) | return lst", "when `lst` had 5 items"),
+    ("remove_extras", "return list(set(lst))", "A set does not keep the order"),
+    ("top_k", "return lst[:2]", "never uses `k`"),
+    ("top_k", "for v in lst: pass | return [v] * k", "`v` here is just its last item"),
+    ("top_k", "top = 0 | for v in lst: |   if v > top: at = v | return [at] * k", "`top` never changes"),
+    ("running_maximum", "return [numbers[i - 1] for i in range(5)]", "`i - 1` is -1 here"),
+    ("running_maximum", "out = numbers | out[0] = 0 | return out", "`out` is not a copy"),
+    (
+        "column_means",
+        "t, out = 0, [] | t = 0 | for j in range(2): |   for r in rows: "
+        "t += r[j] |   out.append(t) | return out",
+        "`t` is set before this loop, and not afresh for each turn",
+    ),
+    ("brighten", "return image // 1 + np.uint8(abs(amount))", "is worked out in `uint8`, where"),
+    ("histogram", "H = np.zeros(9999) | H[image] += 1 | return H", "more than once"),
+    ("dft_matrix", "a = np.arange(n) | return a.T * a", "`.T` does nothing"),
+    ("dft_matrix", "F = np.ones((n, n)) | F[1] = np.full(n, 1j) | return F", "loses its imaginary part"),
+    ("bt709_encode", "if (x < 0.1).all(): return x | return x * x", "one branch for the whole array"),
+    ("softmax", "return np.exp(scores) / 2", "`np.exp(scores)` gives inf where `scores` is"),
+    (
+        "accuracy",
+        "return sum(int(a @ w >= c) + (b @ w < c) for a, b in zip(X1, X2)) * 100 / len([*X1, *X2])",
+        "`zip` stops when",
+    ),
+    ("gamma_correct", "return np.tanh(np.tanh(np.tanh(image ** (1 / gamma))))", "already has the expected"),
+]
+
+
+@pytest.mark.parametrize(("name", "body", "words"), FAULTS)
+def test_a_fact_is_told(name, body, words):
+    source = f"def {name}({SIGNATURES[name]}):\n    " + body.replace(" | ", "\n    ")
+    assert words in check({"exercise": name, "source": source}).card
+
+
+@pytest.mark.parametrize("chapter", ["00_start_here", "01_image_processing", "02_learning_systems"])
+def test_no_fact_is_told_of_a_right_answer(chapter):
+    for name, declared in catalogue.assignment(COURSE, chapter).declared.items():
+        case = practice_suite(COURSE, name).cases[0]
+        for function in (declared.reference, *declared.alternatives):
+            program = gather(name, namespace_of({"exercise": name, "source": declared.source(function)}))
+            found = replay(Trials(declared.spec, program), program, case, Outcome(case.expected))
+            assert found.trace and not found.facts, (name, function.__name__)
