@@ -91,7 +91,7 @@ def test_each_mistake_loses_marks_and_gets_its_own_message(exercise):
         assert result.score < exercise.points, mistake.name
         assert (result.verdict.mistake, result.verdict.message) == (mistake.name, mistake.message)
         assert result.verdict.case, f"the practice cases miss {mistake.name}"
-    assert "Likely cause" in card_html(result.verdict)
+    assert "this known mistake" in card_html(result.verdict)
     with warnings.catch_warnings(action="error"):
         # The card would hide a fault in drawing.
         pngs = [own_picture(result.verdict), *(panel.png for panel in panels(result.verdict))]

@@ -75,6 +75,6 @@ def test_stock_nbgrader_gives_the_same_marks(chapter, tmp_path):
                 for each in chapter.points
             }
             assert stock == ours[student]
-    assert "Likely cause" in (course / "feedback" / "partly" / name / f"{name}.html").read_text(
+    assert "this known mistake" in (course / "feedback" / "partly" / name / f"{name}.html").read_text(
         encoding="utf-8"
     )

@@ -47,16 +47,12 @@ def test_plot_classes_is_judged_on_what_is_drawn(drawing):
     assert plt.get_fignums() == figures
 
 
-@pytest.mark.parametrize(
-    ("answer", "words"),
-    [
-        ("np.argmax([right_accuracy(w, c, X1, X2) for c in X1 @ w])", "a place in a list"),
-        ("max(p for p in X2 @ w if p < right_best_threshold(w, X1, X2))", "exactly at `c`"),
-        ("min(X1 @ w, key=lambda c: right_accuracy(w, c, X1, X2))", "the highest accuracy"),
-    ],
-)
-def test_the_advice_on_a_threshold_fits_the_fault(answer, words):
-    assert words in verdict("best_threshold", f"return {answer}").message
+def test_a_wrong_threshold_is_told_its_errors_and_the_projections():
+    message = verdict(
+        "best_threshold", "return min(X1 @ w, key=lambda c: right_accuracy(w, c, X1, X2))"
+    ).message
+    assert "gets 3 of the samples wrong, and the best gets 1" in message
+    assert "[1.0, 4.0, 5.0] for class 2" in message
 
 
 @pytest.mark.parametrize(

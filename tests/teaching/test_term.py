@@ -121,7 +121,7 @@ def test_marks_lateness_and_extensions_reach_the_sheet_without_a_regrade(course,
         Path("grading", link).read_text(encoding="utf-8")
         for link in set(re.findall(r'href="(feedback.*?)"', report))
     ]
-    assert len(pages) == 3 and any("Likely cause" in page for page in pages)
+    assert len(pages) == 3 and any("this known mistake" in page for page in pages)
     assert leaks("".join(pages)) == []
     assert not any("<script" in page for page in pages)
 
