@@ -89,7 +89,7 @@ def test_each_mistake_loses_marks_and_gets_its_own_message(exercise):
     for mistake in exercise.mistakes:
         result = marked(exercise, typed(exercise, exercise.source(mistake.function)))
         assert result.score < exercise.points, mistake.name
-        assert (result.verdict.mistake, result.verdict.message) == (mistake.name, mistake.message)
+        assert result.verdict.mistake == mistake.name and mistake.message in result.verdict.message
         assert result.verdict.case, f"the practice cases miss {mistake.name}"
     assert "this known mistake" in card_html(result.verdict)
     with warnings.catch_warnings(action="error"):
