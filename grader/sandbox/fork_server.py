@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.sandbox import worker
+from grader.sandbox.warming import warm_up
 from grader.settings import Limits
 
 MAX_COMMAND_BYTES = 2**16
@@ -41,6 +42,7 @@ class ForkServer:
         for module in modules:
             with suppress(ImportError):  # the answer that needs it will say so
                 importlib.import_module(module)
+        warm_up()
         pages = int(Path("/proc/self/statm").read_text().split()[0])
         stacks = self._limits.threads * THREAD_STACK_BYTES
         self._memory = pages * resource.getpagesize() + stacks + self._limits.memory_bytes

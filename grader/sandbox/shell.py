@@ -164,7 +164,8 @@ def new_shell() -> Shell:
         display_pub_class=Publisher,
     )
     vars(builtins)["input"] = _no_keyboard  # where a test would patch it
-    shell.events.register("post_execute", _keep_from_redrawing)
+    for event in ("pre_execute", "post_execute"):
+        shell.events.register(event, _keep_from_redrawing)
     # What the first cell and the first magic would load, so that the fork server does it for every worker.
     shell.transform_cell("%time")
     for magic in ("time", "matplotlib"):
@@ -173,10 +174,9 @@ def new_shell() -> Shell:
 
 
 def _keep_from_redrawing() -> None:
-    """After each cell, pyplot would render every changed figure for a window that is not there."""
-    if helpers := sys.modules.get("matplotlib._pylab_helpers"):
-        for manager in helpers.Gcf.get_all_fig_managers():
-            manager.canvas.figure.stale = False
+    """After each cell and each `savefig`, pyplot would render the figure for a window that is not there."""
+    if backend := sys.modules.get("matplotlib.backends.backend_agg"):
+        backend.FigureCanvasAgg.draw_idle = lambda *arguments, **options: None
 
 
 def _run_once(magic_name: str, line: str) -> str:

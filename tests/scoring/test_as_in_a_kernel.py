@@ -257,7 +257,9 @@ def test_whole_cells_give_their_outputs(sandbox):
         assert len(run("print(x * 10**7)")[0]["text"]) == 10_000
         (figure,) = run("import matplotlib.pyplot as plt\nplt.plot([1]); plt.show()", draws=True)
         assert figure["data"]["image/png"].startswith("iVBOR")
-        (undrawn,) = run("plt.plot([1]); plt.gcf().canvas.mpl_connect('draw_event', lambda _: print('drawn'));")
+        (undrawn,) = run(
+            "plt.plot([1]); plt.gcf().canvas.mpl_connect('draw_event', lambda _: print('drawn'));"
+        )
         assert list(undrawn["data"]) == ["text/plain"]
         assert run("len(plt.get_fignums())")[0]["data"] == {"text/plain": "0"}
 

@@ -1,0 +1,38 @@
+"""What a library sets up at its first use. The fork server does that once, so that no worker has to."""
+
+import io
+import sys
+from collections.abc import Callable
+
+
+def warm_up() -> None:
+    """For the libraries that have been imported since the last call."""
+    for module in [module for module in _waiting if module in sys.modules]:
+        _waiting.pop(module)()
+
+
+def _draw() -> None:
+    import matplotlib.pyplot as plt
+
+    figure, axes = plt.subplots()
+    axes.imshow([[0]])
+    axes.plot([0], label="line")
+    axes.scatter([0], [0])
+    axes.legend()
+    figure.savefig(io.BytesIO())
+    plt.close(figure)
+
+
+def _fit() -> None:
+    sys.modules["sklearn.linear_model"].LogisticRegression().fit([[0], [1]], [0, 1])
+
+
+def _tabulate() -> None:
+    repr(sys.modules["pandas"].read_csv(io.StringIO("a,b\n1,x")))
+
+
+_waiting: dict[str, Callable[[], None]] = {
+    "matplotlib.pyplot": _draw,
+    "sklearn.linear_model": _fit,
+    "pandas": _tabulate,
+}
