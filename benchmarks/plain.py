@@ -1,45 +1,82 @@
-"""`course grade` against stock `nbgrader autograde`, on an ordinary assignment. Run it on a quiet machine."""
+"""`course grade` against stock `nbgrader autograde` and the bare computation, on ordinary assignments."""
 
 import shutil
 import sys
 import tempfile
+import time
+from contextlib import chdir, suppress
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
+import matplotlib.pyplot as plt
+import nbformat
 import typer
 
-from benchmarks import weather
+from benchmarks import waves, weather
 from benchmarks.grading import PROGRAMS, measure
 from grader.grading.pools import usable_cores
+from grader.notebooks.cells import grade_id, roles
 
 
-def main(size: int = 100, stock_sample: int = 10) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        ours, stock = Path(scratch, "ours"), Path(scratch, "stock")
-        weather.write_source(ours)
-        weather.nbgrader(ours, "generate_assignment", "weather")
-        shutil.copytree(ours, stock)
-        weather.write_class(ours, size)
-        weather.write_class(stock, stock_sample)
+def bare_seconds(root: Path, name: str) -> float:
+    """CPU time for a notebook's cells under `exec`, with the libraries loaded and no figure rendered."""
+    (source,) = (root / "source" / name).glob("*.ipynb")
+    cells = nbformat.read(source, as_version=4).cells
+    tests = {grade_id(cell): cell.source for cell in cells if roles(cell).get("locked")}
+    notebooks = [nbformat.read(path, as_version=4) for path in sorted(root.glob("submitted/*/*/*.ipynb"))]
+    plt.switch_backend("agg")
 
-        cost = measure(PROGRAMS / "course", "grade", "submitted", "--out", ".", cwd=ours)
-        print(f"{size} notebooks; {usable_cores()} cores")
-        print(
-            f"course grade: {cost.seconds:.1f} s, CPU {cost.cpu_seconds:.1f} s, {cost.peak_bytes // 10**6} MB"
-        )
-        # The second run only starts, and skips them all.
-        grading, starting = (
-            measure(PROGRAMS / "nbgrader", "autograde", "weather", cwd=stock) for _ in range(2)
-        )
-        each = (grading.seconds - starting.seconds) / stock_sample
-        print(f"stock: {each:.2f} s a notebook, on {stock_sample}; {starting.seconds:.1f} s to start")
-        ratio = (starting.seconds + each * size) / cost.seconds
-        stock_cpu = starting.cpu_seconds + (grading.cpu_seconds - starting.cpu_seconds) * size / stock_sample
-        print(f"throughput: {ratio:.1f} times stock; {stock_cpu / cost.cpu_seconds:.1f} by CPU time")
+    def run(notebook: Any) -> None:
+        namespace: dict[str, Any] = {"print": str}
+        for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+            with suppress(Exception):
+                exec(tests.get(grade_id(cell), cell.source).replace("plt.show()", ""), namespace)
+            plt.close("all")
 
-        found, expected = weather.automatic_scores(ours), weather.automatic_scores(stock)
-        if differing := [cell for cell, score in expected.items() if found[cell] != score]:
-            sys.exit(f"The marks differ: {differing}")
-        print(f"marks on the sample: equal in all {len(expected)} cells")
+    with chdir(source.parent):
+        run(notebooks[0])
+        started = time.process_time()
+        for notebook in notebooks:
+            run(notebook)
+    return (time.process_time() - started) / len(notebooks)
+
+
+def compare(assignment: ModuleType, scratch: Path, size: int, stock_sample: int) -> None:
+    """Stock's time for the class is scaled up from its time for the first students."""
+    ours, stock, name = scratch / "ours", scratch / "stock", assignment.NAME
+    assignment.write_source(ours)
+    weather.nbgrader(ours, "generate_assignment", name)
+    shutil.copytree(ours, stock)
+    assignment.write_class(ours, size)
+    assignment.write_class(stock, stock_sample)
+
+    cost = measure(PROGRAMS / "course", "grade", "submitted", "--out", ".", cwd=ours)
+    # The second run only starts, and skips them all.
+    grading, starting = (measure(PROGRAMS / "nbgrader", "autograde", name, cwd=stock) for _ in range(2))
+    stock_seconds = starting.seconds + (grading.seconds - starting.seconds) * size / stock_sample
+    stock_cpu = starting.cpu_seconds + (grading.cpu_seconds - starting.cpu_seconds) * size / stock_sample
+    per_notebook = (bare_seconds(stock, name), cost.cpu_seconds / size, stock_cpu / size)
+    ratios = (stock_cpu / cost.cpu_seconds, stock_seconds / cost.seconds)
+    print(
+        f"| {name} |",
+        *(f"{cpu:.2f} |" for cpu in per_notebook),
+        *(f"{ratio:.1f} |" for ratio in ratios),
+        flush=True,
+    )
+
+    found, expected = weather.automatic_scores(ours), weather.automatic_scores(stock)
+    if differing := [cell for cell, score in expected.items() if found[cell] != score]:
+        sys.exit(f"The marks differ: {differing}")
+
+
+def main(size: int = 100, stock_sample: int = 6) -> None:
+    print(f"{usable_cores()} cores\n")
+    print(f"| {size} notebooks | Bare, CPU s each | Ours | Stock | Times stock, by CPU | By throughput |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for assignment in (weather, waves):
+        with tempfile.TemporaryDirectory() as scratch:
+            compare(assignment, Path(scratch), size, stock_sample)
 
 
 if __name__ == "__main__":

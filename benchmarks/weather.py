@@ -13,6 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from grader.notebooks import ordinary
 
+NAME = "weather"
 SECRET = "Tampere"  # only the hidden tests name it
 LOAD = 'def load(path):\n    """The readings, without rows that lack a temperature."""\n'
 MEANS = 'def monthly_means(table, city):\n    """A Series of mean temperatures, by month."""\n'
@@ -59,7 +60,7 @@ TESTS = {
 }
 
 
-def _with_role(cell: Any, name: str, **role: Any) -> Any:
+def with_role(cell: Any, name: str, **role: Any) -> Any:
     usual = {"schema_version": 3, "grade": False, "solution": False, "locked": False, "task": False}
     cell.metadata.nbgrader = {**usual, "grade_id": name, **role}
     return cell
@@ -68,20 +69,20 @@ def _with_role(cell: Any, name: str, **role: Any) -> Any:
 def write_source(root: Path) -> None:
     cells = [
         new_markdown_cell("# A year of weather"),
-        _with_role(new_code_cell("import pandas as pd"), "imports", locked=True),
+        with_role(new_code_cell("import pandas as pd"), "imports", locked=True),
     ]
     for name, (head, right, _) in ANSWERS.items():
         worked = f"{head}    ### BEGIN SOLUTION\n{right[0]}\n    ### END SOLUTION"
         cells += [
             new_markdown_cell(f"Complete the cell for `{name}`."),
-            _with_role(new_code_cell(worked), name, solution=True),
-            _with_role(new_code_cell(TESTS[name]), f"test_{name}", grade=True, locked=True, points=2),
+            with_role(new_code_cell(worked), name, solution=True),
+            with_role(new_code_cell(TESTS[name]), f"test_{name}", grade=True, locked=True, points=2),
         ]
     task = "Plot a city's year.\n\nBEGIN MARK SCHEME\nA point for labelled axes.\nEND MARK SCHEME"
     cells += [
         new_markdown_cell("Why are the rows without a temperature dropped?"),
-        _with_role(new_markdown_cell("They are no readings."), "why", grade=True, solution=True, points=1),
-        _with_role(new_markdown_cell(task), "plot", task=True, locked=True, points=2),
+        with_role(new_markdown_cell("They are no readings."), "why", grade=True, solution=True, points=1),
+        with_role(new_markdown_cell(task), "plot", task=True, locked=True, points=2),
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     folder = root / "source" / "weather"

@@ -8,7 +8,7 @@ from grader.checks import values
 from grader.checks.calling import MAX_TEXT
 from grader.checks.suite import Outcome, Spec
 from grader.sandbox import messages
-from grader.sandbox.obstacles import Obstacle
+from grader.sandbox.obstacles import OUTSIDE_MODULES, Obstacle
 from grader.sandbox.processes import TIMEOUT, Sandbox, Stopped, TooMuchScratch, Worker
 from grader.settings import Limits
 
@@ -29,6 +29,8 @@ class Surroundings:
     # An ordinary nbgrader notebook knows nothing of the course, and imports from its own folder first.
     is_ordinary: bool = False
     students_python: tuple[int, ...] = ()
+    # The top-level packages that its code imports.
+    packages: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,8 @@ class Kernel:
         self.is_alive = True
         package = "" if surroundings.is_ordinary else setup.package
         environment = dict(surroundings.environment)
-        self._worker.send(("begin", package, environment, setup.confined, surroundings.students_python))
+        watches_outside = setup.confined and bool(surroundings.packages & OUTSIDE_MODULES)
+        self._worker.send(("begin", package, environment, watches_outside, surroundings.students_python))
 
     def close(self) -> None:
         self.is_alive = False

@@ -13,6 +13,8 @@ from typing import Any
 OUTSIDE_EVENTS = frozenset(
     ["os.system", "os.fork", "os.posix_spawn", "subprocess.Popen", "socket.getaddrinfo", "socket.connect"]
 )
+# Watching for those events slows every traced call, so only code that imports one of these is watched.
+OUTSIDE_MODULES = frozenset(["concurrent", "http", "multiprocessing", "os", "socket", "subprocess", "urllib"])
 MAX_CAUSES = 10
 
 
@@ -42,13 +44,13 @@ class NotRun(Exception):
 class Witness:
     """Lives in a worker, and tells what stood in the way of the code that has just run."""
 
-    def __init__(self, is_confined: bool, students_python: tuple[int, ...]) -> None:
+    def __init__(self, watches_outside: bool, students_python: tuple[int, ...]) -> None:
         self._students_python = students_python
         self._seen: Obstacle | None = None
         # The names that a statement would have bound but for an obstacle.
         self.unbound: dict[str, Obstacle] = {}
         sys.meta_path.append(self)
-        if is_confined:
+        if watches_outside:
             sys.addaudithook(self._on_event)
 
     def seen(self) -> Obstacle | None:

@@ -61,6 +61,7 @@ class Shell(InteractiveShell):
     def report(self, source: str, cell: CellInProgress, draws: bool) -> tuple[Any, ...]:
         """Runs a cell. Its figures become pictures only with `draws`, since that takes most of their time."""
         self._cell, self.outputs = cell, Outputs()
+        assert self.display_formatter
         self.display_formatter.active_types = ["text/plain", "image/png"] if draws else ["text/plain"]
         result = self.run_cell(source, store_history=True)
         if result.error_before_exec:
@@ -97,7 +98,8 @@ class Shell(InteractiveShell):
         if obstacle := self.witness.obstacle(error) or seen or stand_in or cell.first_failure:
             cell.first_failure = cell.first_failure or obstacle
             cell.obstacles.append((cell.line, obstacle.value, True))
-            stored = (step.argval for step in dis.get_instructions(code or "") if step.opname == "STORE_NAME")
+            steps = dis.get_instructions(code) if code else ()
+            stored = (step.argval for step in steps if step.opname == "STORE_NAME")
             self.witness.unbound |= dict.fromkeys(stored, obstacle)
         return bool(obstacle)
 

@@ -45,7 +45,11 @@ class Server:
         self._folder, self._namespace = str(Path.cwd()), SHELL.user_ns
 
     def begin(
-        self, package: str, environment: dict[str, str], is_confined: bool, students_python: tuple[int, ...]
+        self,
+        package: str,
+        environment: dict[str, str],
+        watches_outside: bool,
+        students_python: tuple[int, ...],
     ) -> None:
         """`package` is the course's, and is empty for an ordinary nbgrader notebook."""
         os.environ.update(environment)
@@ -55,7 +59,7 @@ class Server:
             sys.path.append(self._folder)
         else:
             _import_from_folder()
-        SHELL.take_over(Witness(is_confined, students_python), self._on_statement)
+        SHELL.take_over(Witness(watches_outside, students_python), self._on_statement)
         seeding.reset()
 
     def cell(self, source: str, number: int, stop_at: int | None, saved_error: str, draws: bool) -> None:

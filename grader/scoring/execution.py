@@ -6,7 +6,7 @@ without them, which goes only as far as the feedback needs.
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.answers.statements import statements, trimmed
 from grader.answers.work import Located, Work
@@ -55,19 +55,22 @@ class Execution:
         self, work: Work, steps: Sequence[Step], sandbox: Sandbox, surroundings: Surroundings, seconds: float
     ) -> None:
         self.work, self.steps = work, list(steps)
-        self.sandbox, self.surroundings = sandbox, surroundings
+        imports = {module for step in steps for part in statements(step.source) for module in part.imports}
+        packages = frozenset(module.partition(".")[0] for module in imports)
+        self.sandbox, self.surroundings = sandbox, replace(surroundings, packages=packages)
         self.seconds, self.deadline = seconds, sandbox.seconds + seconds
         # The cells that stopped a worker, by step and source. An endless loop is waited for only once.
         self.stops: dict[tuple[int, str], CellRun] = {}
         self.scored, self.shown = Run(self, with_hidden=True), Run(self, with_hidden=False)
         self._cells = [step.cell for step in steps]
-        imports = {module for step in steps for part in statements(step.source) for module in part.imports}
-        own = f"{sandbox.setup.package}."
-        given = {module for module in imports & work.handed_out.imports if module.startswith(own)}
-        if not surroundings.is_ordinary:
-            sandbox.preload(
-                sorted(name for name in given if not name.startswith(f"{own}notebook")), trusted=True
-            )
+        self._preload(imports)
+
+    def _preload(self, imports: set[str]) -> None:
+        """Of the course's modules, the fork server loads only those that the handed-out notebook imports."""
+        package, sandbox = self.sandbox.setup.package, self.sandbox
+        given = (name for name in imports & self.work.handed_out.imports if name.startswith(f"{package}."))
+        if not self.surroundings.is_ordinary:
+            sandbox.preload(sorted(name for name in given if name.split(".")[1] != "notebook"), trusted=True)
         sandbox.preload(sorted(imports))
 
     def close(self) -> None:
@@ -80,11 +83,13 @@ class Execution:
     def showable(self, step: int) -> Ran:
         """What came of a step in a kernel that had met no hidden test. Nothing, if time has run out."""
         try:
-            if step < len(self.scored.results) and not self.scored.results[step].is_secret:
-                return self.scored.results[step]
-            return self.shown.result(step)
+            return self.already_showable(step) or self.shown.result(step)
         except OutOfTime:
             return Ran()
+
+    def already_showable(self, step: int) -> Ran | None:
+        results = (run.results[step] for run in (self.scored, self.shown) if step < len(run.results))
+        return next((ran for ran in results if not ran.is_secret), None)
 
     def too_far_down(self, needed: Iterable[Located], check: int) -> int:
         """The first cell that comes too late: for the check, or for a needed cell that lacked a name."""
@@ -160,9 +165,9 @@ class Run:
         self.has_met_hidden = self.has_met_hidden or source != self._source(index, with_hidden=False)
         done = CellRun()
         if not stop or stop.ended_at > 1:
-            draws = step.draws and not self.has_met_hidden and index >= len(self.results)
+            draws = step.draws and not self.has_met_hidden and not execution.already_showable(index)
             saved_error = execution.work.cells[step.cell].saved_error
-            done = kernel.run_cell(source, index, stop and stop.ended_at, saved_error, draws)
+            done = kernel.run_cell(source, index, stop.ended_at if stop else None, saved_error, draws)
         if done.stopped:
             if stop and done.ended_at >= stop.ended_at:  # only a worker that misreports its line gets here
                 done = CellRun(hindered=done.hindered, ended_at=1, stopped=done.stopped)
@@ -176,7 +181,7 @@ class Run:
         return step.source if is_whole or step.without_hidden is None else step.without_hidden
 
     def _traced(self, index: int, done: CellRun) -> Ran:
-        frames = next((output["frames"] for output in done.outputs if "frames" in output), [])
+        frames: list[tuple[int, int]] = next((output["frames"] for output in done.outputs if "frames" in output), [])
         places = [(trimmed(self._source(step)), line) for step, line in frames if 0 <= step <= index]
         trace = tuple(text.strip() for source, line in places for text in source.split("\n")[line - 1 : line])
         source = self._source(index)

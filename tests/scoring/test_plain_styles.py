@@ -116,7 +116,7 @@ def test_output_can_be_captured_from_one_cell_to_another(grade):
         ("from math import absent; x = absent(4)", None),
         ("import math; x = math.of_the_future(4)", None),
         ("x = int(open('a.txt').read())", None),
-        ("while True: pass\nx = 4", None),
+        ("while True: pass\nx = 4", 0),
         ("import getpass; getpass.getuser(); x = 4", 2),
         ("import absent_library; x = 4", 2),
         ("x = abs(4)\nwhile True: pass", 2),

@@ -51,9 +51,7 @@ class Tests:
 
     def already_showable(self, slot: Slot) -> Ran:
         """Without running anything more."""
-        step, runs = self._steps.get(slot), (self._execution.scored, self._execution.shown)
-        found = (run.results[step] for run in runs if step is not None and step < len(run.results))
-        return next((ran for ran in found if not ran.is_secret), Ran())
+        return (self._execution.already_showable(self._steps[slot]) if slot in self._steps else None) or Ran()
 
     def second_chances(self) -> Iterator[tuple[str, list[Located]]]:
         """The tests that lost points, and need a cell that the student added or moved too far down."""
@@ -140,6 +138,10 @@ class Tests:
         test, work = self.slots[name], self._work
         cells = self._execution.scored.latest(self._steps[test])
         cells.pop(self._cell_of[test], None)
+        # The time limit is the instructor's own, and holds for a test's answer as it does for the test.
+        for cell in (self._cell_of[slot] for slot in self.answers[name] if slot.role == "solution"):
+            if cell in cells and (stopped := cells[cell].stopped) and stopped.failure == "timeout":
+                del cells[cell]
         lacks_a_name = bool(ran.error and ran.error["ename"] == "NameError")
         if found := obstacle_above(work, cells, self._needed(name, self._cell_of[test]), lacks_a_name):
             cell, hindered = found
