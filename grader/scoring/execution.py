@@ -181,7 +181,9 @@ class Run:
         return step.source if is_whole or step.without_hidden is None else step.without_hidden
 
     def _traced(self, index: int, done: CellRun) -> Ran:
-        frames: list[tuple[int, int]] = next((output["frames"] for output in done.outputs if "frames" in output), [])
+        frames: list[tuple[int, int]] = next(
+            (output["frames"] for output in done.outputs if "frames" in output), []
+        )
         places = [(trimmed(self._source(step)), line) for step, line in frames if 0 <= step <= index]
         trace = tuple(text.strip() for source, line in places for text in source.split("\n")[line - 1 : line])
         source = self._source(index)
