@@ -53,7 +53,7 @@ def drive_to_both_ends(notebook, explorer):
     for box in explorer.locator("input[type=checkbox]").all() * 2:
         box.press("Space")
         yield
-    for button in explorer.locator("button:not(:has-text('my own photo'))").all():
+    for button in explorer.locator("button:not(:has-text('my own photo'), :text-is('Stop'))").all():
         button.press("Enter")
         yield
 
