@@ -63,7 +63,7 @@ class CellWatcher:
                     print(STOPPED)
                 elif error:
                     self._shell.showtraceback((type(error), error, error.__traceback__))
-            for name in _undefined(result and result.error_in_exec):
+            for name in skipped.undefined(result and result.error_in_exec):
                 if verb := re.search(rf"\b(check|hint|solution|draw)\( *{name}\b", cell.raw_cell):
                     run.set_aside[name] = f'Put the name in quotes: `{verb[1]}("{name}")`.'
                 else:
@@ -72,13 +72,16 @@ class CellWatcher:
 
     def _recover(self, source: str, run: Run, error: BaseException | None) -> BaseException | None:
         """Try again with stand-ins. Returns the error if the student's functions do not account for it."""
+        # A variable may also be lacking because a wrong answer stopped the cell that sets it.
+        if set(skipped.lacking(skipped.undefined(error))) - self._origins.keys():
+            return error
         read, written = _variables(source)
         inherited = runs.likeliest([note for name in sorted(read) for note in self._origins.get(name, [])])
         # Where only an earlier cell's function fails its check, this cell's own are left alone.
         is_inherited = any(note.fault for note in inherited) and not any(
             note.fault for note in run.suspects()
         )
-        if isinstance(error, Exception) and not _undefined(error) and not is_inherited:
+        if isinstance(error, Exception) and not is_inherited:
             try:
                 error = run.recover(error, lambda: _execute_again(source))
             except KeyboardInterrupt as stop:
@@ -86,7 +89,7 @@ class CellWatcher:
         self._origins |= dict.fromkeys(written, list(dict.fromkeys([*inherited, *run.suspects()])))
         if isinstance(error, Exception):
             plt.close("all")
-        if not isinstance(error, Exception) or not inherited or _undefined(error):
+        if not isinstance(error, Exception) or not inherited:
             return error
         run.notes = {}
         run.set_aside = {note.name: _rests_on(note, error) for note in inherited}
@@ -103,10 +106,6 @@ class CellWatcher:
                 yield
         finally:
             shell.custom_exceptions, shell.CustomTB = usual
-
-
-def _undefined(error: BaseException | None) -> list[str]:
-    return [error.name] if isinstance(error, NameError) and error.name else []
 
 
 def _rests_on(note: Note, error: BaseException) -> str:

@@ -9,7 +9,7 @@ from matplotlib._pylab_helpers import Gcf
 
 from grader.checks.calling import quiet
 from grader.checks.deadline import TooSlow, deadline
-from grader.student import runs
+from grader.student import runs, skipped
 from grader.student.runs import Function, Note, Run
 
 # One call may compute for this long, and wait or sleep for the longer time.
@@ -66,6 +66,7 @@ class Guarded:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
+            run.lacking += skipped.lacking(skipped.undefined(error))
             remark = runs.undrawable(self.name, self.fault, error)
             note = Note(self.name, self, f"a library stand-in for `{self.name}`", remark=remark)
             return self._hand_over(run, note, arguments, options)

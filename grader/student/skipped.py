@@ -25,6 +25,10 @@ def note_running(cell: Place) -> None:
     _latest = cell
 
 
+def undefined(error: BaseException | None) -> list[str]:
+    return [error.name] if isinstance(error, NameError) and error.name else []
+
+
 def lacking(names: Iterable[str]) -> list[str]:
     """Those that the kernel does not have, though the saved notebook defines them above the latest cell."""
     absent = [name for name in names if name not in session.student_namespace()]

@@ -78,13 +78,14 @@ def test_a_reopened_notebook_runs_nothing_by_itself_and_says_what_to_run(tmp_pat
     nbformat.write(saved, path := folder / "mine.ipynb")
     progress.record(folder, "histogram", "solved")
     monkeypatch.setenv("JPY_SESSION_NAME", str(path) if host == "JupyterLab" else "")
-    *_, figure, variable, unrun, _, helperless, problem, unwritten, below, unquoted, _ = shown(
+    *_, figure, variable, unrun, _, helperless, drawn, problem, unwritten, below, unquoted, _ = shown(
         folder if host == "JupyterLab" else tmp_path,
         "show_me = yours.heq(np.zeros((2, 2), np.uint8))",
         example("from_library ="),
         cells["heq-check"],
         uses_a_helper,
         cells["histogram-check"],
+        "yours.histogram(np.zeros((2, 2), np.uint8))",
         cells["number_plate-check"],
         cells["dft_matrix-check"],
         "only_below",
@@ -96,6 +97,7 @@ def test_a_reopened_notebook_runs_nothing_by_itself_and_says_what_to_run(tmp_pat
     lacking = {"heq": figure + unrun, "dusk": variable, "counts": helperless, "number_plate": problem}
     for name, said in lacking.items():
         assert f"does not have `{name}`" in said and command in said
+    assert "does not have `counts`" in drawn
     assert "stand-in for `heq`" in figure and unrun.startswith("heq: not checked")
     assert "not started" in unwritten and command not in unwritten + below
     assert 'check("number_plate")' in unquoted
