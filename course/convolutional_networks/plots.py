@@ -39,7 +39,7 @@ def at_full_scale(tiles: np.ndarray) -> np.ndarray:
 def picture(ax: Axes, pixels: np.ndarray, title: str = "", look: dict[str, Any] = INK) -> AxesImage:
     """Framed, with no ticks. A gap is grey."""
     ax.set(xticks=[], yticks=[], title=title, facecolor="0.72")
-    ax.spines[:].set(visible=True, color="0.72")
+    ax.spines[:].set(visible=True, color="0.72", position=("outward", 0.8))
     return ax.imshow(pixels, interpolation="nearest", **look)
 
 

@@ -6,6 +6,7 @@ Each section runs after the set-up cell alone, with the library stand-ins.
 import itertools
 import re
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -310,8 +311,8 @@ def test_each_layer_widens_the_receptive_field_by_two():
 def test_the_worked_project_gives_the_numbers_of_its_report():
     run = section(10)
     y = run.pictures.labels
-    baseline, features, net = (np.mean(p.argmax(axis=1) == y) for p in run.held_out.values())
-    assert [baseline, features] == pytest.approx([0.33, 0.90], abs=0.005)
+    features, net = (np.mean(p.argmax(axis=1) == y) for p in run.held_out.values())
+    assert features == pytest.approx(0.90, abs=0.005)
     assert net == pytest.approx(0.85, abs=0.03)
     table = CHAPTER.exercises["confusion_matrix"](y, run.held_out["features"].argmax(axis=1), 3)
     assert ", ".join(str(tuple(row)) for row in table.tolist()) in TEXT
@@ -326,12 +327,20 @@ def test_the_students_cells_run_on_the_supplied_digits():
             source = cell.source.replace("my_folder = None", 'my_folder = supplied.folder("digits")')
             run.cell(source.replace("my_loss = None", "my_loss = 1 - np.eye(3)"))
     assert run.mine.images.shape == (270, 3, 28, 28)
-    baseline, features, net = (np.mean(p.argmax(axis=1) == run.mine.labels) for p in run.my_held_out.values())
-    assert baseline < features < 0.9 < net
+    features, net = (np.mean(p.argmax(axis=1) == run.mine.labels) for p in run.my_held_out.values())
+    assert 120 / 270 < features < 0.9 < net
     model = run.my_candidates["network"].fit(run.mine.images, run.mine.labels)
     assert model.score(run.mine.images, run.mine.labels) > 0.9
     with pytest.raises(ValueError, match="a cost for each of"):
         run.decide(run.mine, run.my_held_out["network"], [[0, 1], [1, 0]])
+
+
+def test_groups_that_each_hold_one_class_still_give_a_fair_baseline(capsys):
+    run = section(10)
+    by_object = replace(run.pictures, groups=2 * run.pictures.labels + run.pictures.groups // 2)
+    capsys.readouterr()
+    run.compare(by_object, {"features": run.on_features})
+    assert "2 folds\nbaseline: 33.3%" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("name", [name for name in EXPLORERS if name != "training"])
