@@ -15,6 +15,7 @@ FIGURES = {
     "02": [f"11.{number}" for number in range(1, 27)],
     "03": [f"B.{number}" for number in range(1, 10)],
     "04": [f"4.{number}" for number in range(1, 34)],
+    "05": [f"5.{number}" for number in range(1, 16)],
 }
 LEAN = """import sys, threadpoolctl
 assert not {"nbformat", "nbgrader", "sqlalchemy", "solutions"} & set(sys.modules)
