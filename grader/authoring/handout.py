@@ -38,7 +38,8 @@ def student_files(course: Course, assignments: Sequence[Assignment], own: Files 
     for assignment in assignments:
         notebook = hosting.finding_notebook(course, assignment)
         files[f"notebooks/{assignment.name}.ipynb"] = hosting.notebook_file(notebook)
-    files["README.md"] = _filled("student_readme.md", course, notebook=assignments[0].name)
+    hints = "" if assignments[0].is_exam else ' When you are stuck, run `hint("name")` in a new cell.'
+    files["README.md"] = _filled("student_readme.md", course, notebook=assignments[0].name, hints=hints)
     return files
 
 

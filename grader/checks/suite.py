@@ -110,6 +110,8 @@ class Suite:
     needed: tuple[str, ...] = ()
     # More draws of the same groups, on which an edit of a student's code is proved. They decide nothing.
     fresh: list[Case] = field(default_factory=list)
+    # In an exam's handout, a check says only whether the cases pass.
+    is_exam: bool = False
 
     def as_plain(self) -> dict[str, Any]:
         return {
@@ -123,7 +125,7 @@ class Suite:
             "statement": self.statement,
             "needed": self.needed,
             "fresh": [vars(case) for case in self.fresh],
-        }
+        } | ({"is_exam": True} if self.is_exam else {})
 
     @classmethod
     def from_plain(cls, stored: dict[str, Any]) -> Self:
@@ -135,4 +137,6 @@ class Suite:
             [Case(**case) for case in stored.get(key, [])] for key in ("cases", "smaller", "fresh")
         )
         spec = Spec(**stored["spec"])
-        return cls(spec, cases, mistakes, smaller, stored["statement"], stored["needed"], fresh)
+        return cls(
+            spec, cases, mistakes, smaller, stored["statement"], stored["needed"], fresh, "is_exam" in stored
+        )

@@ -133,6 +133,8 @@ def judge_outcomes(suite: Suite, outcomes: list[Outcome]) -> Verdict:
             faults[index] = Verdict(spec, *found, groups, case=case, outcome=outcome)
     if not faults:
         return Verdict(spec, "solved", "It passes every case.", groups)
+    if suite.is_exam:
+        return Verdict(spec, "wrong", "It fails some of the practice cases.")
     return _named(suite, outcomes, faults)
 
 

@@ -154,4 +154,4 @@ def _problems(assignment: Assignment) -> dict[str, tuple[float, str]]:
 def _without_example(suite: Suite) -> Suite:
     """The example comes first, and earns no points."""
     mistakes = [replace(mistake, outcomes=mistake.outcomes[1:]) for mistake in suite.mistakes]
-    return Suite(suite.spec, suite.cases[1:], mistakes)
+    return Suite(suite.spec, suite.cases[1:], mistakes, is_exam=suite.is_exam)

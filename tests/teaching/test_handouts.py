@@ -94,7 +94,7 @@ def test_an_exam_holds_its_tasks_and_no_help(course, tmp_path):
         suite = values.loads(files["exercise heq"])
         assert (suite["spec"]["hints"], suite["mistakes"], suite["spec"]["hooks"]) == ((), [], {})
         assert values.loads(files["problem run_your_clinic"])[0]["hints"] == ()
-        assert parts_found(files) == {"heq"} and leaks(files["notebooks/resit.ipynb"].decode()) == []
+        assert parts_found(files) == {"heq", "histogram"} and leaks(files["notebooks/resit.ipynb"].decode()) == []
 
     notebook = nbformat.read("grading/handouts/resit.ipynb", as_version=4)
     prose = " ".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
