@@ -32,20 +32,22 @@ def build(course: Course, chapter: str, write: bool) -> list[Path]:
 
 def generate(course: Course, chapter: str, write: bool) -> list[Path]:
     """A build that does not run the chapter's figures."""
-    if remembering.has_passed(check := f"build {chapter}", _all_files(course)):
+    if remembering.has_passed(check := f"build {chapter}", _deciding_files(course, chapter)):
         return []
     stale = _generate(course, chapter, write)
     catalogue.assignment.cache_clear()
     if write or not stale:
-        remembering.remember_pass(check, _all_files(course))
+        remembering.remember_pass(check, _deciding_files(course, chapter))
     return stale
 
 
-def _all_files(course: Course) -> Files:
-    authored = files_under(course.solutions_folder, course.solutions_package) | files_under(
-        course.notebooks, "notebooks"
-    )
-    return engine_files() | public_files(course) | authored
+def _deciding_files(course: Course, chapter: str) -> Files:
+    """All but what the other chapters' builds generate."""
+    files = engine_files() | public_files(course) | files_under(course.notebooks, "notebooks")
+    files |= files_under(course.solutions_folder, course.solutions_package)
+    others = set(catalogue.chapter_names(course)) - {chapter}
+    generated = {f"{name}{suffix}" for name in others for suffix in (".ipynb", practice.SUFFIX)}
+    return {path: content for path, content in files.items() if path.rpartition("/")[2] not in generated}
 
 
 def _generate(course: Course, chapter: str, write: bool) -> list[Path]:

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from nbformat import NotebookNode
@@ -16,6 +16,7 @@ from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import (
     EARLIER,
     NOTICE,
+    STATEMENT,
     check_cell,
     check_id,
     insert_below_setup,
@@ -177,15 +178,11 @@ def _earlier_cells(chapter: Assignment, kept: list[NotebookNode]) -> list[Notebo
     answer is forbidden. So the student pastes their own, and follow-through marking covers the rest.
     """
     here = {cell.id for cell in kept if cell.id in chapter.declared}
-    wanted = set(here)
+    statements = " ".join(cell.source for cell in kept if cell.id.endswith(STATEMENT))
+    wanted = here | _mentioned(chapter.declared, statements)
     for name, exercise in reversed(list(chapter.declared.items())):
         if name in wanted:
-            told = " ".join([exercise.source(), *exercise.spec.hints])
-            wanted |= {
-                each
-                for each in chapter.earlier(name)
-                if re.search(rf"(?<![\w.]){each}\(|`{each}`|as in {each}\b", told)
-            }
+            wanted |= _mentioned(chapter.earlier(name), " ".join([exercise.source(), *exercise.spec.hints]))
     names = [name for name in chapter.declared if name in wanted - here]
     if not names:
         return []
@@ -199,3 +196,7 @@ def _earlier_cells(chapter: Assignment, kept: list[NotebookNode]) -> list[Notebo
         for name in names
     ]
     return [new_markdown_cell(advice, id="release-earlier"), *stubs]
+
+
+def _mentioned(exercises: Iterable[str], text: str) -> set[str]:
+    return {name for name in exercises if re.search(rf"(?<![\w.]){name}\(|`{name}`|as in {name}\b", text)}

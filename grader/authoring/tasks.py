@@ -9,12 +9,14 @@ from difflib import get_close_matches
 from grader.answers.question_line import from_last_question
 from grader.authoring import references, sections
 from grader.notebooks.assignment import Assignment
-from grader.notebooks.cells import check_id, for_nbgrader, problem_name, roles
+from grader.notebooks.cells import STATEMENT, check_id, for_nbgrader, problem_name, roles
 from grader.notebooks.document import Node, new_cell
 from grader.notebooks.problem_cells import draw_id
 
 # How an author marks the sentences of a task that help with it, or that lean on the text around it.
 ADVICE = re.compile(r' ?<span class="advice">.*?</span>', re.DOTALL)
+# nbformat allows no longer one.
+MAX_ID = 64
 HELPING_CALL = re.compile(r"\b(?:hint|solution|progress)\(")
 HOW_TO_WORK = (
     "Run the cells from the top, and again after a restart. Answer each task in the cells below it. "
@@ -48,7 +50,7 @@ def task_sheet(
     for chapter in chapters:
         # Each has its own, since two chapters may import different things under one name.
         for setup in (cell for cell in chapter.source.cells if cell.id == "setup"):
-            own_id = "setup" if chapter is chapters[0] else f"setup-{chapter.name}"[:64]
+            own_id = "setup" if chapter is chapters[0] else f"setup-{chapter.name}"[:MAX_ID]
             cells.append(for_nbgrader("code", setup.source, own_id, locked=True))
         for task in filter(wanted.__contains__, task_names(chapter)):
             cells.append(new_cell("markdown", f"## {numbers[task]}. `{task}`", f"task-{numbers[task]}"))
@@ -68,7 +70,7 @@ def _task_cells(chapter: Assignment, task: str, is_exam: bool) -> Iterator[Node]
     cells = chapter.source.cells
     own = [cell for cell in cells if cell.id in (draw_id(task), task, check_id(task))]
     if task in chapter.points:
-        yield new_cell("markdown", f"Write `{task}`, as its docstring says.", f"{task}-statement"[-64:])
+        yield _statement_cell(task, f"Write `{task}`, as its docstring says.")
         yield from own
         return
     above = cells[: cells.index(own[0])]
@@ -77,7 +79,7 @@ def _task_cells(chapter: Assignment, task: str, is_exam: bool) -> Iterator[Node]
     needed = _code_in_section(chapter, above) if task in chapter.parts else []
     for cell in above:
         if cell is text:
-            yield Node(cell, source=_statement(chapter, task, cell.source, is_exam))
+            yield _statement_cell(task, _statement(chapter, task, cell.source, is_exam))
         elif cell in needed:
             yield cell
     yield from own
@@ -102,6 +104,10 @@ def _statement(chapter: Assignment, task: str, text: str, is_exam: bool) -> str:
             lambda sentence: "" if "`hint" in sentence[0] else sentence[0], ADVICE.sub("", text)
         )
     return re.sub(r"\n{3,}", "\n\n", references.standing_alone(text, chapter, chapter, set())).strip()
+
+
+def _statement_cell(task: str, text: str) -> Node:
+    return new_cell("markdown", text, f"{task}{STATEMENT}"[-MAX_ID:])
 
 
 def _is_prose(cell: Node) -> bool:

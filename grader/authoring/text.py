@@ -68,7 +68,7 @@ def worked_notebook(
         built += _exercise_cells(exercise)
     for problem in unplaced_problems.values():
         statement = inspect.getdoc(problem.solve) or ""
-        built.append(new_markdown_cell(f"**Problem.** {statement}", id=f"{problem.name}-statement"))
+        built.append(new_markdown_cell(f"**Problem.** {statement}", id=problem.name + cells.STATEMENT))
         built += practice_cells(problem)
     if unfit := [cell.id for cell in built if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", str(cell.id))]:
         raise ValueError(f"{text.name} cannot name a cell {unfit[0]!r}. Use a to z, digits, _ and -.")

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 # The ids of a release's cell with its terms, of its cell that finds the course, and how a stub's id begins.
 NOTICE, FIND_COURSE, EARLIER = "release-notice", "find-course", "earlier-"
+# How the id ends of a text that sets a task apart from any teaching.
+STATEMENT = "-statement"
 OPTION = re.compile(r"^- \[([ x])\] ", re.MULTILINE)
 # Code, mathematics, tags and entities are matched whole, so that their letters stay as they are.
 LETTER = re.compile(r"`[^`]*`|\$[^$]*\$|<[^>]*>|&#?\w+;|([A-Za-z0-9✓✗])")

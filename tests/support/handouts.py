@@ -1,11 +1,15 @@
 """What the tests of installing share: unpacked handouts, clean environments and Run All."""
 
+import base64
+import io
+import re
 import sys
 import zipfile
 
 import nbformat
 
 from course import COURSE
+from grader.checks import practice, values
 from tests.support.students import activated, answered, run
 
 PINS = COURSE.root / "constraints.txt"
@@ -28,6 +32,19 @@ def unpacked(folder, name):
     with zipfile.ZipFile(folder / "grading" / "handouts" / f"{name}.zip") as archive:
         archive.extractall(folder)
     return folder / name
+
+
+def files_of(content):
+    """Of a zip, or of a notebook and the zip in its first cell, with every packed line opened."""
+    if content.startswith(b"{"):
+        packed = re.search(rb'_find_course\(\\"[^"]+", \\"\w+\\", \\"([^\\]*)', content)[1]
+        return {"notebook": content.replace(packed, b"")} | files_of(base64.b64decode(packed))
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        files = {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
+    for path in [path for path in files if path.endswith(practice.SUFFIX)]:
+        for (kind, name), packed in practice.parse_lines(files.pop(path)).items():
+            files[f"{kind} {name}"] = values.dumps(practice.unpack(packed))
+    return files
 
 
 def write_answers(path, answers):

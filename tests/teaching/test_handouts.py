@@ -1,12 +1,9 @@
 """Each kind of handout holds what was released in it, and nothing of any other part."""
 
-import base64
-import io
 import json
 import re
 import shutil
 import sys
-import zipfile
 from pathlib import Path
 
 import nbformat
@@ -16,22 +13,9 @@ from course import COURSE
 from grader.authoring.reach import Reach
 from grader.checks import practice, values
 from grader.notebooks import catalogue
-from tests.support.handouts import RUN_ALL, shown
+from tests.support.handouts import RUN_ALL, files_of, shown
 from tests.support.shop import Shop
 from tests.support.students import activated, answered, leaks, right, run, squeezed
-
-
-def files_of(content):
-    """Of a zip, or of a notebook and the zip in its first cell, with every packed line opened."""
-    if content.startswith(b"{"):
-        packed = re.search(rb'_find_course\(\\"[^"]+", \\"\w+\\", \\"([^\\]*)', content)[1]
-        return {"notebook": content.replace(packed, b"")} | files_of(base64.b64decode(packed))
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        files = {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
-    for path in [path for path in files if path.endswith(practice.SUFFIX)]:
-        for (kind, name), packed in practice.parse_lines(files.pop(path)).items():
-            files[f"{kind} {name}"] = values.dumps(practice.unpack(packed))
-    return files
 
 
 def every_kind(name, folder=Path("grading")):
@@ -94,7 +78,10 @@ def test_an_exam_holds_its_tasks_and_no_help(course, tmp_path):
         suite = values.loads(files["exercise heq"])
         assert (suite["spec"]["hints"], suite["mistakes"], suite["spec"]["hooks"]) == ((), [], {})
         assert values.loads(files["problem run_your_clinic"])[0]["hints"] == ()
-        assert parts_found(files) == {"heq", "histogram"} and leaks(files["notebooks/resit.ipynb"].decode()) == []
+        assert (
+            parts_found(files) == {"heq", "histogram"}
+            and leaks(files["notebooks/resit.ipynb"].decode()) == []
+        )
 
     notebook = nbformat.read("grading/handouts/resit.ipynb", as_version=4)
     prose = " ".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")

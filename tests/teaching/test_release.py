@@ -1,8 +1,6 @@
 """What `course release` hands out."""
 
-import lzma
 import re
-import zipfile
 from pathlib import Path
 
 import nbformat
@@ -13,6 +11,7 @@ from grader.answers.question_line import restated
 from grader.authoring.sections import cut, sections
 from grader.notebooks import catalogue
 from grader.teaching.release import compose
+from tests.support.handouts import files_of
 from tests.support.students import CHAPTER, handed_out, leaks
 
 CHAPTERS = catalogue.assignments(COURSE)
@@ -56,6 +55,10 @@ def test_a_student_sees_each_parts_real_points_and_no_others(chapter):
         ("1 --sections 7 --name 00_start_here", "whole chapter"),
         ("1 --sections 7 --points dft2=3", "has no dft2"),
         ("1 --sections 7 --points 5 --points heq=9", "more than 0"),
+        ("1,3", "Name the tasks"),
+        ("1 --only heqq", "Did you mean heq?"),
+        ("1 --only run_your_clinic --exam", "no task run_your_clinic in 01_image_processing"),
+        ("1 --only heq --sections 7", "not with --only"),
         ("1 --points 1,000", "Cannot read --points"),
         ("1 --due 01/02/2027", "year first"),
         ("1 --due 2027-01-31 --timezone Helsinki", "no time zone"),
@@ -85,12 +88,6 @@ def test_an_earlier_weeks_function_gets_a_stub_and_earns_nothing():
     assert leaks(nbformat.writes(week.student_notebook())) == []
 
 
-def texts_in(archive):
-    for name in archive.namelist():
-        content = archive.read(name)
-        yield (lzma.decompress(content) if name.endswith(".xz") else content).decode(errors="ignore")
-
-
 def test_the_search_finds_every_secret_in_the_worked_notebooks():
     for chapter in CHAPTERS:
         assert set(leaks(nbformat.writes(chapter.source))) >= {
@@ -102,10 +99,10 @@ def test_the_search_finds_every_secret_in_the_worked_notebooks():
 
 def test_the_zip_of_the_whole_course_holds_no_secret(course):
     course("release all")
-    with zipfile.ZipFile("grading/handouts/pixels-to-decisions.zip") as archive:
-        assert leaks("\n".join(texts_in(archive))) == []
-        assert sum(name.endswith(".ipynb") for name in archive.namelist()) == len(CHAPTERS)
-        assert not [name for name in archive.namelist() if re.search("solutions|teaching/|__pycache__", name)]
+    files = files_of(Path("grading/handouts/pixels-to-decisions.zip").read_bytes())
+    assert leaks(b"\n".join(files.values()).decode(errors="ignore")) == []
+    assert sum(name.endswith(".ipynb") for name in files) == len(CHAPTERS)
+    assert not [name for name in files if re.search("solutions|teaching/|__pycache__", name)]
 
 
 @pytest.mark.parametrize("rest", [").", "; after 10.4).", ", optional)."])
@@ -113,3 +110,20 @@ def test_a_questions_points_are_restated_whatever_follows_them(rest):
     assert (
         restated(f"**Question** (`why`, 2 points{rest}", {"why": 1}) == f"**Question** (`why`, 1 point{rest}"
     )
+
+
+def test_tasks_come_with_the_stubs_and_the_figures_that_they_need():
+    sheet = compose(CHAPTERS, "1-2", None, None, [], only=["cut_out_the_fish, four_peaks"])
+    sources = {cell.id: cell.source for cell in sheet.source.cells}
+    assert (sheet.name, list(sheet.parts)) == ("tasks", ["four_peaks", "cut_out_the_fish"])
+    assert "earlier-segment" in sources and "two_frequency_image" not in sources
+    assert any("four peaks in a rectangle" in source for source in sources.values())
+    assert "two clicks" in sources["cut_out_the_fish-statement"], "only an exam loses the advice"
+
+
+@pytest.mark.parametrize("chapter", [one for one in CHAPTERS if one.parts], ids=lambda chapter: chapter.name)
+def test_an_exam_of_a_whole_chapter_has_every_task_and_no_advice(chapter):
+    exam, week = (compose(CHAPTERS, chapter.name, None, "w", [], is_exam=flag) for flag in (True, False))
+    assert exam.parts == week.parts
+    nbformat.validate(nbformat.from_dict(exam.student_notebook()))
+    assert not re.findall(r'hint\(|`hint|class="advice"', "".join(cell.source for cell in exam.source.cells))
