@@ -16,13 +16,18 @@ FIGURES = {
     "03": [f"B.{number}" for number in range(1, 10)],
     "04": [f"4.{number}" for number in range(1, 34)],
     "05": [f"5.{number}" for number in range(1, 16)],
+    "90": [],
 }
+# The revision quiz and the index have no figures, and tests of their own.
+WITH_FIGURES = [
+    path for path in sorted(COURSE.notebooks.glob("*.ipynb")) if path.name[:2] not in ("91", "92")
+]
 LEAN = """import sys, threadpoolctl
 assert not {"nbformat", "nbgrader", "sqlalchemy", "solutions"} & set(sys.modules)
 assert {pool["num_threads"] for pool in threadpoolctl.threadpool_info()} == {1}"""
 
 
-@pytest.mark.parametrize("path", sorted(COURSE.notebooks.glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", WITH_FIGURES, ids=lambda path: path.stem)
 def test_run_all_is_clean_and_shows_every_figure(path, tmp_path, monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     notebook = nbformat.read(path, as_version=4)

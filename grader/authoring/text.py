@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 from yaml import YAMLError
 
+from grader.authoring.glossary import index_markdown
 from grader.authoring.running import MAY_RAISE
 from grader.exercise import Exercise
 from grader.notebooks import catalogue, cells
@@ -21,7 +22,7 @@ from grader.settings import Course
 
 MARKDOWN = {"extension": ".md", "root_level_metadata_as_raw_cell": False}
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
-DIRECTIVES = ("setup", "exercise", "problem", "solution", "test", "answer", "predict", "points")
+DIRECTIVES = ("setup", "exercise", "problem", "solution", "test", "answer", "predict", "index", "points")
 JUPYTEXTS_OWN = ("lines_to_next_cell", "region_name", "tags", "title")
 
 
@@ -57,6 +58,9 @@ def worked_notebook(
             built.append(cells.plain_test_cell(name, cell.source, directive.get("points", 1)))
         elif name := directive.get("predict"):
             built.append(cells.prediction_cell(name, cell.source))
+        elif directive.get("index"):
+            for part in _split_at_sections(new_markdown_cell(index_markdown(_public_texts(text.parent)))):
+                built.append(_plain_cell(part, built))
         elif directive.get("setup"):
             built.append(cells.setup_cell(cell.source))
         elif cell.source.strip():
@@ -84,8 +88,14 @@ def worked_notebook(
 
 def public_chapters(course: Course) -> list[str]:
     """Those whose text does not begin with `private: true`, between two lines of `---`."""
-    texts = (course.solutions_folder / f"{name}.md" for name in catalogue.chapter_names(course))
-    return [text.stem for text in texts if not _front_matter(_read(text)).get("private")]
+    return list(_public_texts(course.solutions_folder))
+
+
+def _public_texts(folder: Path) -> dict[str, str]:
+    paths = (
+        path for path in catalogue.chapter_texts(folder) if not _front_matter(_read(path)).get("private")
+    )
+    return {path.stem: path.read_text(encoding="utf-8-sig") for path in paths}
 
 
 def _read(text: Path) -> NotebookNode:

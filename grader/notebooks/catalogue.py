@@ -5,6 +5,7 @@ import pkgutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from grader.notebooks.assignment import Assignment
@@ -22,7 +23,11 @@ Declared = TypeVar("Declared", "Exercise", "Problem")
 
 
 def chapter_names(course: Course) -> list[str]:
-    return sorted(path.stem for path in course.solutions_folder.glob("[0-9][0-9]_*.md"))
+    return [path.stem for path in chapter_texts(course.solutions_folder)]
+
+
+def chapter_texts(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[0-9][0-9]_*.md"))
 
 
 @cache
