@@ -83,7 +83,7 @@ def judge(slide: Variant, key: Any, cells: float, mean_area: float, largest: np.
             "`cells` is too low. Do touching cells share a label, or has erosion wiped out small ones?"
         )
     else:
-        slips.append("`cells` is not right. Look at the labels: does dust count, or a cell in pieces?")
+        slips.append("`cells` is not right. Look at the smallest areas: do dust or crumbs count as cells?")
     if abs(mean_area / (in_pixels * slide.pixel_size**2) - 1) < AREA_TOLERANCE:
         share += 0.25
     else:
@@ -113,7 +113,7 @@ def judge(slide: Variant, key: Any, cells: float, mean_area: float, largest: np.
         "Treat it as the coins, and look at the mask after every step. A 3 × 3 median calms the grain first.",
         "The cells are about 60 levels above their surroundings. Try a window of 81 and an offset of 20, "
         "and open with `disc(3)` to remove the dust.",
-        "Erode the clean mask with `disc(7)`, which parts the pairs, and label those cores. The largest core belongs to "
+        "Erode the clean mask with `disc(7)`, which parts the pairs. Open with `disc(1)` against crumbs, and label the cores. The largest core belongs to "
         "the largest cell. For the mean area, divide the pixels of the mask *before* that erosion by the count.",
     ],
 )
@@ -123,18 +123,19 @@ def count_the_cells(slide: Variant) -> Worked:
 
     calm = ndimage.median_filter(slide.image, 3, mode="nearest").astype(float)
     mask = ndimage.binary_opening(calm - ndimage.uniform_filter(calm, 81) > 20, disk(3))
-    cores, cells = ndimage.label(ndimage.binary_erosion(mask, disk(7)))
+    cores, cells = ndimage.label(ndimage.binary_opening(ndimage.binary_erosion(mask, disk(7)), disk(1)))
     numbers = np.arange(1, cells + 1)
     centroids = np.array(ndimage.center_of_mass(cores > 0, cores, numbers))
     largest = centroids[np.bincount(cores.ravel())[1:].argmax()].round(1).tolist()
     mean_area = round(mask.sum() / cells * slide.pixel_size**2, 1)
     steps = f"""
 The light is uneven, so compare each pixel with its surroundings. Opening removes the dust, and erosion parts the pairs.
+A second, small opening removes any crumb that is left of a neck.
 
 ```python
 calm = yours.median_filter(slide.image, 3).astype(float)
 mask = opening(calm - ndimage.uniform_filter(calm, 81) > 20, disc(3))
-cores = yours.label_objects(yours.erode(mask, disc(7)))
+cores = yours.label_objects(opening(yours.erode(mask, disc(7)), disc(1)))
 areas, centroids = yours.measure_objects(cores)
 ```
 
