@@ -46,7 +46,7 @@ def numbers(arrays: Mapping[str, ArrayLike], height: float = 2.2) -> None:
 
 def spectra(levels: Mapping[str, np.ndarray], credit: str) -> Any:
     """Centred spectra on one scale of decibels."""
-    all_axes = panels(len(levels), height=3.1, credit=credit)
+    all_axes = panels(len(levels), height=2.7, credit=credit)
     for axes, (title, decibels) in zip(all_axes, levels.items(), strict=True):
         extent = frequency_extent(decibels.shape, per_pixel=False)
         image = axes.imshow(decibels, vmin=-75, vmax=-40, cmap="magma", extent=extent)

@@ -57,7 +57,7 @@ def micrograph(rng: np.random.RandomState, stock: Any) -> dict[str, Any]:
 
 
 def show_micrograph(slide: Variant) -> None:
-    (axes,) = figures.panels(1, height=4.4)
+    (axes,) = figures.panels(1, height=3.7)
     figures.picture(axes, slide.image, f"slide.image: a pixel is {slide.pixel_size} µm wide", white=255)
     show("Dozens of round, bright cells under uneven light, among specks of dust. Some touch in pairs.")
 

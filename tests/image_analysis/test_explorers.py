@@ -40,6 +40,7 @@ def test_greys_lose_the_discs_in_the_mean(explorer):
 
 
 def test_shrinking_makes_new_rings_that_averaging_weakens(explorer):
+    move(explorer, photo="rings")
     dropped, averaged = (shown(explorer, panel)[::4, ::4] for panel in (1, 2))
     assert np.allclose(dropped[:8, :8], dropped[32:40, 32:40], atol=0.01)
     assert 0 < averaged[28:36, :8].std() < dropped[28:36, :8].std() / 3

@@ -59,7 +59,7 @@ def shrinking() -> Explorer:
             f"{means.std():.2f} averaged."
         )
 
-    controls = {"photo": picker(["rings", "brick", "books", "camera"]), "factor": slider("factor", 1, 8, 4)}
+    controls = {"photo": picker(["books", "rings", "brick", "camera"]), "factor": slider("factor", 1, 8, 4)}
     alt = "A picture, and two small versions of it: one made by dropping pixels, and one by averaging blocks."
     return Explorer(figure, update, controls, alt)
 
@@ -71,7 +71,7 @@ def denoising(smooth: Callable[[np.ndarray, float], np.ndarray]) -> Explorer:
     @yours.remembering(1)
     def draw_noisy(photo: Photo, noise: str, amount: float) -> np.ndarray:
         top, left = (max(side - 128, 0) // 3 for side in photo.pixels.shape)
-        clean = photo.pixels[top : top + 128, left : left + 128] / 255
+        clean = photo.pixels[top : top + 88, left : left + 128] / 255
         noisy = scenes.spoilt(clean, noise, amount)
         before.show(noisy)
         return np.array([clean, noisy])

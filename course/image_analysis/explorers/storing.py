@@ -54,7 +54,7 @@ def compression(
     compress: Callable[[np.ndarray, float], Any], bits: Callable[[np.ndarray], float]
 ) -> Explorer:
     """The notebook's `compress(image, step)` returns the stored numbers and the decoded picture."""
-    figure, (before, after, error) = frames("Photograph", "Decoded", "Error × 4; grey is 0")
+    figure, (before, after, error) = frames("Photograph", "Decoded", "Error × 2; grey is 0")
 
     @yours.remembering(1)
     def draw_photo(photo: Photo) -> np.ndarray:
@@ -66,7 +66,7 @@ def compression(
         image = draw_photo(photo)
         stored, decoded = compress(image, step)
         after.show(decoded / 255)
-        error.show(0.5 + 4 * (decoded - image) / 255)
+        error.show(0.5 + 2 * (decoded - image) / 255)
         return (
             f"{percent(np.mean(stored == 0), 0)} of the stored numbers are 0. "
             f"About {bits(stored):.2f} bits a pixel, and a PSNR of {psnr(decoded / 255, image / 255):.1f} dB."
