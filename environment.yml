@@ -35,8 +35,10 @@ dependencies:
   - sqlalchemy=2.1.4
   - threadpoolctl=3.7.0
   - typer=0.27.3
+  - tzlocal=5.4.4
   - pip=26.2.1
   - pip:
+      - chardet==7.8.0
       - landlock==1.0.0.dev5; sys_platform == 'linux'
       - math-core==0.9.0
       - pygments==2.21.1

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import shutil
 import sys
 import uuid
 import zipfile
@@ -23,7 +24,12 @@ def write_whole(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex[:12]}.draft")
     try:
-        draft.write_bytes(content)
+        if path.is_file():  # a private file stays private, also while it is written
+            draft.touch(0o600)
+            draft.write_bytes(content)
+            shutil.copymode(path, draft)
+        else:
+            draft.write_bytes(content)
         draft.replace(path)
     except OSError as error:
         draft.unlink(missing_ok=True)

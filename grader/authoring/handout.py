@@ -28,7 +28,7 @@ STUDENT_PACKAGES = (
 TEACHING_DEPENDENCIES = {
     *("beautifulsoup4", "dateparser", "filelock", "jinja2", "jupytext", "math-core", "mdit-py-plugins"),
     *("nbclient", "nbconvert", "nbgrader", "nh3", "pathvalidate", "python-dateutil", "sqlalchemy"),
-    *("pygments", "pyyaml", "sphinx-revealjs", "tornado"),
+    *("chardet", "pygments", "pyyaml", "sphinx-revealjs", "tornado", "tzlocal"),
 }
 
 

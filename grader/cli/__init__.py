@@ -28,6 +28,7 @@ PANELS: dict[str, Iterable[Callable[..., None]]] = {
         grading.grade,
         records.changes,
         records.decide,
+        records.students,
         records.extend,
         records.attempts,
         reviewing.review,

@@ -22,6 +22,10 @@ def grade(
     roster: Annotated[
         Path | None, Option(metavar="FILE", help="A class list, so that absent students are listed.")
     ] = None,
+    teams: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Group work, by this column of the roster. `none` takes that back."),
+    ] = None,
     assignment: Annotated[
         str | None,
         Option(
@@ -55,7 +59,7 @@ def grade(
         with terminal.progress_bar() as progress:
             chapters = catalogue.assignments(course)
             report = grade_class(
-                path, CourseFolder(out), chapters, setup, roster, jobs, scheduler, progress, assignment
+                path, CourseFolder(out), chapters, setup, roster, jobs, scheduler, progress, assignment, teams
             )
     except (ValueError, SandboxError, PoolError) as error:
         fail(str(error))

@@ -28,6 +28,36 @@ def extend(
         typer.echo(student_record.extend(existing_folder(out), assignment, student, until))
 
 
+def students(
+    context: typer.Context,
+    folder: Folder = COURSE_FOLDER,
+    join: Annotated[tuple[str, str] | None, Option(metavar="A B", help="These two are one student.")] = None,
+    part: Annotated[
+        tuple[str, str] | None, Option(metavar="A B", help="These two students, or ids, are two people.")
+    ] = None,
+    join_pairs: Annotated[
+        bool, Option("--join-pairs", help="Answer yes to every question whose students are in no other.")
+    ] = False,
+    forget: Annotated[
+        Path | None, Option(metavar="FILE", help="Forget a sheet that you gave by mistake.")
+    ] = None,
+    everybody: Annotated[bool, Option("--all", help="List everybody, with all their ids.")] = False,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The course folder, as for `course grade`.")
+    ] = None,
+) -> None:
+    """See the questions on who is who, and join or part students. Marks follow without a regrade."""
+    full_course(context)
+    with plain_errors():
+        from grader.cli.terminal import print_lines
+        from grader.teaching.class_list import review_students
+        from grader.teaching.marks import existing_folder
+
+        print_lines(
+            review_students(existing_folder(out or folder), join, part, join_pairs, forget, everybody)
+        )
+
+
 def attempts(
     context: typer.Context,
     assignment: AssignmentName,

@@ -24,6 +24,10 @@ def export(
     column: Annotated[str | None, Option(metavar="TITLE", help="The sheet's column to fill.")] = None,
     new_column: Annotated[str | None, Option(metavar="TITLE", help="Add this column instead.")] = None,
     scale: Annotated[bool, Option(help="Scale marks to the maximum that the sheet states.")] = True,
+    out_of: Annotated[
+        float | None,
+        Option(min=0.01, metavar="POINTS", help="The column's maximum, if the sheet states none."),
+    ] = None,
     unmarked_as_zero: Annotated[
         bool, Option("--unmarked-as-zero", help="Count written answers that you have not marked as 0.")
     ] = False,
@@ -40,7 +44,9 @@ def export(
         from grader.teaching.exporting import Request, export_marks
         from grader.teaching.marks import existing_folder
 
-        request = Request(assignment, total, unmarked_as_zero, new_column or column, bool(new_column), scale)
+        request = Request(
+            assignment, total, unmarked_as_zero, new_column or column, bool(new_column), scale, out_of
+        )
         typer.echo("\n".join(export_marks(existing_folder(folder), request, sheet, parts)))
 
 

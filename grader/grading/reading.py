@@ -16,7 +16,7 @@ from grader.grading.supplied import without_supplied
 from grader.lms.intake import read_class
 from grader.lms.submission import Submission
 from grader.notebooks.assignment import Assignment
-from grader.records import attempts, copies, deadlines, details, store
+from grader.records import attempts, copies, details, store
 from grader.records.folder import CourseFolder
 from grader.scoring import choosing
 from grader.scoring.basis import grader_digest
@@ -26,21 +26,16 @@ def read_download(
     path: Path,
     folder: CourseFolder,
     notebooks: Mapping[str, Assignment],
-    roster: Path | None,
     assignment: str | None,
     jobs: int,
 ) -> tuple[list[Arrival], list[str]]:
     """Also returns notes on it. A ValueError says why it is refused."""
     if path.resolve() == folder.root:
         path = folder.step("submitted")
-    zone = None
-    if folder.path.exists():
-        with folder.reading() as db:
-            zone = deadlines.course_zone(db)
     boxes = {each.assignment_name for each in notebooks.values() if each.is_ordinary}
     titles = {part for name in notebooks for part in name.split("/")}
     try:
-        intake = read_class(path, folder.scratch, roster, zone, boxes, titles)
+        intake = read_class(path, folder.scratch, boxes, titles)
     except OSError as error:
         raise ValueError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
     if path.resolve() in folder.root.parents:  # the course folder lies among the submissions

@@ -1,168 +1,276 @@
-"""Puts a download's attempts into the record: who they belong to, and their files."""
+"""Adds what a download and its roster say to the record's facts, and tells what came of it."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.grading.people import record_ids
 from grader.grading.sorting import Arrival
-from grader.grading.teams import (
-    UNCONFIRMED,
-    confirm_group_work,
-    dissolve_unconfirmed,
-    doubt_split_groups,
-    share_marks,
-    teams_of,
-    unproven_groups,
-)
-from grader.lms.submission import Member, Submission
+from grader.lms.moodle import unused_times
+from grader.lms.roster import Roster
+from grader.lms.tables import read_table
 from grader.names import plain
-from grader.records import attempts, deadlines, extensions, gradebook, store, students
+from grader.notebooks.naming import split_name
+from grader.records import attempts, deadlines, extensions, facts, store, students
 from grader.records.attempts import Attempt, Key, Upload
-from grader.records.database import Database, set_setting, setting
+from grader.records.database import Database
+from grader.records.deriving import derive
+from grader.records.facts import MOODLE, Receipt, Sheet
 from grader.records.folder import CourseFolder
 from grader.scoring.results import UNKNOWN_NOTEBOOK
-from grader.wording import listed
+from grader.wording import counted, listed
+
+NO_TEAMS = "none"
+# In seconds: what puts one file after another.
+A_MOMENT = 0.001
+
+
+@dataclass(frozen=True)
+class ClassList:
+    """What --roster and --teams say."""
+
+    roster: Roster | None
+    sheet: Sheet | None
+    teams: str | None
+
+    @classmethod
+    def read(cls, path: Path | None, teams: str | None) -> "ClassList":
+        column = None if teams is None or teams.casefold() == NO_TEAMS else teams
+        if column is not None and not path:
+            raise ValueError("--teams names a column of the roster. Give that with --roster.")
+        try:
+            roster = Roster(read_table(path)) if path else None
+        except OSError as error:
+            raise ValueError(f"Cannot read {path}: {error.strerror}.") from error
+        return cls(roster, roster.sheet(column) if roster else None, teams if column else teams and NO_TEAMS)
+
+    def save(self, db: Database, assignments: Collection[str]) -> bool:
+        """Returns whether any of it is new."""
+        changes = [facts.withdraw_teams(db, name) for name in assignments if self.teams == NO_TEAMS]
+        if self.sheet:
+            purpose: facts.Purpose = "class" if self.teams in (None, NO_TEAMS) else "teams"
+            changes.append(facts.save_sheet(db, self.sheet, assignments or [""], purpose))
+        return any(changes)
 
 
 class Recording:
-    def __init__(self, folder: CourseFolder, source: Path) -> None:
-        self._folder, self._source = folder, source.resolve()
-        self._kept_as: dict[Path, str] = {}
-        # The students and notebooks of this download.
-        self._keys: set[Key] = set()
-        self._notes: list[str] = []
+    def __init__(self, folder: CourseFolder, class_list: ClassList) -> None:
+        self._folder, self._list = folder, class_list
 
-    def record(self, arrivals: Sequence[Arrival]) -> tuple[set[Key], list[str]]:
-        """The files first, and then all the attempts or none. Returns whose work it is, and notes."""
-        self._keep_files(arrivals)
-        by_assignment = defaultdict(list)
-        for arrival in arrivals:
-            by_assignment[Key(arrival.notebook, "").assignment].append(arrival)
+    def record(self, source: Path, arrivals: Sequence[Arrival]) -> tuple[set[Key], list[str]]:
+        """The files first, and then all the facts or none. Returns whose work it is, and notes."""
+        kept = self._keep_files(arrivals)
+        source, own = source.resolve(), self._folder.step("submitted").resolve()
+        is_in_place = source.is_relative_to(own) or source in (self._folder.root, own.parent)
+        receipts = [self._receipt(arrival, source, is_in_place, kept) for arrival in arrivals]
+        assignments = _class_assignments(receipts)
         with self._folder.transaction() as db:
-            set_setting(db, "run", (setting(db, "run") or 0) + 1)
-            gradebook.take_in(db)
-            for assignment, own in by_assignment.items():
-                self._record_assignment(db, assignment, own)
-            unplaced = {key.student for key in self._keys if key.notebook == UNKNOWN_NOTEBOOK}
-            for student in {key.student for key in self._keys} - unplaced:
-                attempts.withdraw(db, Key(UNKNOWN_NOTEBOOK, student))
-        return self._keys, self._notes
+            receipts, own_copies = _without_own_copies(db, receipts)
+            has_new_work = _save(db, receipts)
+            if self._list.save(db, assignments) or has_new_work:
+                derive(db)
+            outcome = _Outcome(db, receipts)
+            keys = outcome.keys(self._listed(db), assignments) | own_copies
+            notes = [
+                *outcome.notes(),
+                *self._notes_on_sheet(db, assignments, outcome),
+                *_open_matters(db, keys),
+            ]
+        return keys, notes
 
-    def _keep_files(self, arrivals: Sequence[Arrival]) -> None:
-        for arrival in (each for each in arrivals if each.file_name):
+    def amend(self, assignment: str | None) -> tuple[set[Key], list[str]]:
+        """With no download, a roster speaks of the assignment that is named, or of the only one."""
+        with self._folder.transaction() as db:
+            on_record = {key.assignment for key in attempts.enrolled(db, assignment)} - {UNKNOWN_NOTEBOOK}
+            is_of_one = self._list.teams or (self._list.sheet and self._list.sheet.is_worksheet)
+            if is_of_one and len(on_record) != 1:
+                raise ValueError("Say which graded assignment that is for, with --assignment.")
+            assignments = on_record if len(on_record) == 1 else set()
+            if self._list.save(db, assignments):
+                derive(db)
+            keys = attempts.enrolled(db, assignment)
+            return keys, [*self._notes_on_sheet(db, assignments, _Outcome(db, [])), *_open_matters(db, keys)]
+
+    def _keep_files(self, arrivals: Sequence[Arrival]) -> dict[Path, str]:
+        """Returns each one's name in attempts/."""
+        kept = {}
+        for arrival in (arrival for arrival in arrivals if arrival.file_name):
             path = arrival.submission.files[arrival.file_name]
-            self._kept_as[path] = store.keep(self._folder.root, path, is_notebook=True)
-            if not arrival.digest.startswith(Path(self._kept_as[path]).stem):
+            kept[path] = store.keep(self._folder.root, path, is_notebook=True)
+            if not arrival.digest.startswith(Path(kept[path]).stem):
                 raise ValueError(f"{path} changed during the run. Run the same command again.")
-        others = {path for each in arrivals if each.is_attempt for path in each.submission.files.values()}
-        for path in others - self._kept_as.keys():
+        others = {path for one in arrivals if one.is_attempt for path in one.submission.files.values()}
+        for path in others - kept.keys():
             with suppress(PermissionError):  # inspection has named it, if it matters
-                self._kept_as[path] = store.keep(self._folder.root, path)
+                kept[path] = store.keep(self._folder.root, path)
+        return kept
 
-    def _record_assignment(self, db: Database, assignment: str, arrivals: Sequence[Arrival]) -> None:
-        submissions = [arrival.submission for arrival in arrivals]
-        ids, before = record_ids(db, assignment, submissions), attempts.read(db, assignment)
-        if alone := unproven_groups(db, assignment, submissions, ids, before):
-            arrivals = [each for arrival in arrivals for each in _ungrouped(arrival, alone)]
-            submissions = [arrival.submission for arrival in arrivals]
-            self._notes.append(
-                "Graded alone, as too few groups handed in to tell that this is group work, or other members "
-                f"have work of their own: {listed(sorted(each.name for each in alone))}."
-            )
-        teams = teams_of(db, assignment, submissions, ids)
-        is_confirmed = confirm_group_work(db, assignment, submissions)
-        senders = {each.sender for each in submissions}
-        run, zone = setting(db, "run"), str(deadlines.course_zone(db))
-        seen: dict[Key, set[int]] = defaultdict(set)
-        for arrival in arrivals:
-            submission = arrival.submission
-            team = teams[submission.author]
-            members = submission.members or ([] if team else [submission.author])
-            credited = {ids[each]: each for each in members}
-            for student in team or credited:
-                key, person = Key(arrival.notebook, student), credited.get(student, Member(student))
-                students.add(db, student, person.name, person.identity, person.email)
-                is_sender = submission.files and person == (submission.sender or submission.author)
-                attempts.enrol(
-                    db, key, person.id if person.identity or (is_sender and submission.origin) else ""
-                )
-                self._keys.add(key)
-                if arrival.is_attempt:
-                    upload = self._upload(arrival, team, zone)
-                    if submission.sender and person not in senders and not is_confirmed:
-                        upload = replace(upload, doubts=[*upload.doubts, UNCONFIRMED])
-                    seen[key].add(
-                        attempts.record(db, key, upload, run, self._is_current(upload, before.get(key)))
-                    )
-                elif arrival.notes:
-                    attempts.explain_absence(db, key, " ".join(arrival.notes))
-        on_their_own = {ids[each.author] for each in submissions if each.files and not teams[each.author]}
-        dissolve_unconfirmed(db, assignment, self._keys - seen.keys(), on_their_own)
-        extensions.place(db, assignment)
-        if any(plain(each.student) == plain(assignment) for each in submissions):
-            self._notes.append(
-                f"One student is called {assignment}, after their file. Name such a file <student>.ipynb, "
-                "or the next one counts as the same student's."
-            )
-        for notebook, author in {(each.notebook, each.submission.author) for each in arrivals}:
-            if teams[author]:
-                share_marks(db, Key(notebook, ids[author]), teams[author])
-        doubt_split_groups(db, assignment)
-        self._note(db, assignment, seen, any(each.time for each in submissions))
-        self._notes += extensions.unplaced(db, assignment)
-
-    def _note(self, db: Database, assignment: str, seen: Mapping[Key, set[int]], has_times: bool) -> None:
-        if seen and not has_times and deadlines.terms(db, assignment).percent_per_day:
-            self._notes.append(
-                f"{assignment} has a late penalty, but these submissions carry no times, so it is not "
-                "applied. With Moodle, give the grading worksheet as --roster; with Canvas, set it there."
-            )
-        after, names = attempts.read(db, assignment), students.names(db)
-        if overtaken := [
-            key.student for key, own in seen.items() if key in after and after[key][0].id not in own
-        ]:
-            who = listed([names[each] or each for each in dict.fromkeys(overtaken)])
-            self._notes.append(
-                f"A newer attempt at {assignment} was read before, and is not replaced: {who}."
-            )
-
-    def _upload(self, arrival: Arrival, team: list[str], zone: str) -> Upload:
+    def _receipt(
+        self, arrival: Arrival, source: Path, is_in_place: bool, kept: Mapping[Path, str]
+    ) -> Receipt:
         submission = arrival.submission
-        own = self._folder.step("submitted").resolve()
-        return Upload(
-            {name: self._kept_as[path] for name, path in submission.files.items() if path in self._kept_as},
+        files = {name: path for name, path in submission.files.items() if arrival.is_attempt and path in kept}
+        # Unpacking gives files new times, so those in a zip go by the zip's.
+        loose = [] if source.is_file() else [path for path in files.values() if path.is_relative_to(source)]
+        upload = Upload(
+            {name: kept[path] for name, path in sorted(files.items())},
             arrival.file_name,
             arrival.failure,
             time=submission.time,
-            last_time=submission.time,
-            zone=zone,
             order=submission.order,
             origin=submission.origin,
-            source=str(self._source),
-            is_in_place=any(
-                path.resolve().is_relative_to(own) for path in list(submission.files.values())[:1]
-            ),
-            saved=self._source.stat().st_mtime if self._source.is_file() else 0.0,
-            team=team,
+            source=str(source),
+            is_in_place=is_in_place,
+            saved=max(path.stat().st_mtime for path in loose or [source]),
+            is_spare=arrival.is_spare,
             notes=arrival.notes,
             doubts=arrival.doubts,
         )
+        sheet = self._list.sheet
+        sheets = (sheet.digest,) if sheet and sheet.is_worksheet else ()
+        return Receipt(
+            arrival.notebook,
+            submission.author,
+            upload,
+            arrival.is_attempt,
+            submission.other_usernames,
+            sheets,
+        )
 
-    def _is_current(self, upload: Upload, earlier: Sequence[Attempt] | None) -> bool:
-        """A folder that is graded again holds what is meant to count, even if that is an earlier version."""
-        is_same_folder = earlier and earlier[0].upload.source == upload.source and self._source.is_dir()
-        return bool(is_same_folder and not upload.time and not upload.order)
+    def _listed(self, db: Database) -> set[str]:
+        return set(students.of_sheet(db, self._list.sheet.digest)) if self._list.sheet else set()
+
+    def _notes_on_sheet(
+        self, db: Database, assignments: Collection[str], outcome: "_Outcome"
+    ) -> Iterator[str]:
+        roster, sheet = self._list.roster, self._list.sheet
+        if not roster or not sheet:
+            return
+        strangers = sorted(outcome.students - self._listed(db))
+        if strangers and len(strangers) == len(outcome.students):
+            yield f"None of these students is in {sheet.file_name}. Is it the list of this class?"
+        if strangers:
+            people = students.people(db)
+            yield f"Not on the roster, but graded: {listed([str(people[student]) for student in strangers])}."
+        if sheet.is_worksheet and any(students.is_foreign(db, sheet.digest, name) for name in assignments):
+            yield f"{sheet.file_name} is the worksheet of another assignment, so its times were not used."
+        elif outcome.is_from_moodle and not any(row.time for row in sheet.rows):
+            yield from unused_times(roster.table, roster.rows)
+        if outcome.has_group_work:
+            yield "Graded as group work."
+        elif not sheet.is_worksheet and any(row.groups for row in sheet.rows) and outcome.students:
+            yield "Each student was graded alone. If the roster's groups worked together, add --teams COLUMN."
 
 
-def _ungrouped(arrival: Arrival, groups: Collection[Member]) -> Iterator[Arrival]:
-    """The work of one of these groups is its sender's, and the other members are merely on the roster."""
-    submission = arrival.submission
-    if submission.author not in groups or not submission.sender:
-        yield arrival
-        return
-    yield replace(arrival, submission=submission.by(submission.sender))
-    for member in submission.members:
-        yield Arrival(Submission(member.id, {}).by(member), arrival.notebook, is_attempt=False)
+class _Outcome:
+    """What the receipts of one download have become."""
+
+    def __init__(self, db: Database, receipts: Sequence[Receipt]) -> None:
+        self._db, self._receipts = db, receipts
+        self._assignments = sorted({split_name(receipt.notebook)[0] for receipt in receipts})
+        self._handed_in = {
+            key: own for name in self._assignments for key, own in attempts.read(db, name).items()
+        }
+        if UNKNOWN_NOTEBOOK in self._assignments:  # it is no assignment, so only a look at all finds it
+            self._handed_in |= {
+                key: own for key, own in attempts.read(db).items() if key.notebook == UNKNOWN_NOTEBOOK
+            }
+        ids = {receipt.id for receipt in receipts}
+        self._own: dict[Key, list[Attempt]] = {
+            key: found
+            for key, own in self._handed_in.items()
+            if (found := [attempt for attempt in own if not ids.isdisjoint(attempt.upload.receipts)])
+        }
+        self.students = {key.student for key in self._own}
+        self.has_group_work = any(own[0].upload.team for own in self._own.values())
+        self.is_from_moodle = any(receipt.upload.origin.startswith(MOODLE) for receipt in receipts)
+
+    def keys(self, listed_students: set[str], assignments: Collection[str]) -> set[Key]:
+        """Those of this work, and those for which its authors or the roster's students are missing."""
+        enrolled = {
+            key for name in {*self._assignments, *assignments} for key in attempts.enrolled(self._db, name)
+        }
+        concerned = self.students | listed_students
+        others = {key for key in enrolled if key.student in concerned}
+        return self._own.keys() | {
+            key for key in others if key.student in listed_students or key not in self._handed_in
+        }
+
+    def notes(self) -> Iterator[str]:
+        for name in self._assignments:
+            own = {key: found for key, found in self._own.items() if key.assignment == name}
+            has_times = any(attempt.upload.time for found in own.values() for attempt in found)
+            if own and not has_times and deadlines.terms(self._db, name).percent_per_day:
+                yield (
+                    f"{name} has a late penalty, but these submissions carry no times, so it is not "
+                    "applied. With Moodle, give the grading worksheet as --roster; with Canvas, set it there."
+                )
+            if overtaken := {
+                key.student for key, found in own.items() if found[0] is not self._handed_in[key][0]
+            }:
+                names = students.names(self._db, overtaken)
+                who = listed([names.get(student) or student for student in sorted(overtaken)])
+                yield f"A newer attempt at {name} was read before, and is not replaced: {who}."
+            if any(plain(facts.value_of(receipt.author.ids[0])) == plain(name) for receipt in self._receipts):
+                yield (
+                    f"One student is called {name}, after their file. Name such a file <student>.ipynb, "
+                    "or the next one counts as the same student's."
+                )
+
+
+def _class_assignments(receipts: Sequence[Receipt]) -> set[str]:
+    """Those that every author has a receipt for: one student's extra notebook makes nobody else missing."""
+    authors = defaultdict(set)
+    for receipt in receipts:
+        authors[split_name(receipt.notebook)[0]].add(receipt.author)
+    everybody = {receipt.author for receipt in receipts}
+    return {name for name, own in authors.items() if own == everybody} - {UNKNOWN_NOTEBOOK}
+
+
+def _without_own_copies(db: Database, receipts: Sequence[Receipt]) -> tuple[list[Receipt], set[Key]]:
+    """submitted/ shows the attempts that count, and those are no news. Also returns whose they are."""
+    if not any(receipt.upload.is_in_place for receipt in receipts):
+        return list(receipts), set()
+    handed_in, copies, kept = attempts.read(db), set(), []
+    for receipt in (receipt for receipt in receipts if receipt.is_attempt):
+        key, upload = Key(receipt.notebook, facts.value_of(receipt.author.ids[0])), receipt.upload
+        drawn = (attempt.upload for attempt in handed_in.get(key, []) if not attempt.upload.is_in_place)
+        if upload.is_in_place and any(
+            own.work == upload.work and upload.time in (None, own.last_time) for own in drawn
+        ):
+            copies.add(key)
+        else:
+            kept.append(receipt)
+    authors = {receipt.author for receipt in kept}
+    return [*kept, *(one for one in receipts if not one.is_attempt and one.author in authors)], copies
+
+
+def _save(db: Database, receipts: Sequence[Receipt]) -> bool:
+    """Returns whether any is new."""
+    known = facts.receipts(db, {receipt.notebook for receipt in receipts})
+    by_id = {receipt.id: receipt for receipt in receipts}
+    # A folder that is graded again holds what is meant to count, even if that is an earlier version.
+    replaced: dict[object, float] = defaultdict(float)
+    for receipt in (receipt for key, receipt in known.items() if key not in by_id and receipt.is_attempt):
+        place = receipt.notebook, receipt.author, receipt.upload.source
+        replaced[place] = max(replaced[place], receipt.upload.saved + A_MOMENT)
+    is_new = False
+    for key, receipt in by_id.items():
+        if key in known:
+            receipt = facts.seen_again(known[key], receipt)
+        if (
+            saved := replaced[receipt.notebook, receipt.author, receipt.upload.source]
+        ) > receipt.upload.saved:
+            receipt = replace(receipt, upload=replace(receipt.upload, saved=saved))
+        if receipt != known.get(key):
+            facts.save_receipt(db, receipt)
+            is_new = True
+    return is_new
+
+
+def _open_matters(db: Database, keys: Collection[Key]) -> Iterator[str]:
+    for assignment in sorted({key.assignment for key in keys}):
+        yield from extensions.unplaced(db, assignment)
+    if questions := students.questions(db):
+        yield f"`course students` has {counted(len(questions), 'question')} on who is who."

@@ -10,14 +10,14 @@ from grader.grading.backlog import Backlog
 from grader.grading.comparing import compare_class
 from grader.grading.pools import Pool, dask_pool, local_pool, usable_cores
 from grader.grading.reading import read_download
-from grader.grading.recording import Recording
+from grader.grading.recording import ClassList, Recording
 from grader.grading.source_check import SourceCheck
 from grader.grading.variants import flag_shared_variants
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.config import STEPS
 from grader.records import attempts, cells, groups
 from grader.records.attempts import Key
-from grader.records.database import set_setting, setting
+from grader.records.database import count_revision, set_setting, setting
 from grader.records.folder import CourseFolder, pick
 from grader.records.standing import Standing
 from grader.sandbox.settings import Setup
@@ -55,9 +55,13 @@ def grade_class(
     scheduler: str | None = None,
     progress: Progress = lambda done, total: None,
     assignment: str | None = None,
+    teams: str | None = None,
 ) -> GradedClass:
-    """Without a path, the attempts that the record holds are brought up to date."""
-    jobs = jobs or usable_cores()
+    """Without a path, the attempts that the record holds are brought up to date.
+
+    `teams` is the title of the roster's column that makes this group work.
+    """
+    jobs, class_list = jobs or usable_cores(), ClassList.read(roster, teams)
     with folder.locked("grade"):
         notebooks = {each.name: each for each in folder.assignments(chapters)}
         if assignment:
@@ -67,17 +71,18 @@ def grade_class(
         if path:
             interrupted = _set_unfinished(folder, str(path))
             try:
-                arrivals, notes = read_download(path, folder, notebooks, roster, assignment, jobs)
+                arrivals, notes = read_download(path, folder, notebooks, assignment, jobs)
             except ValueError:  # a download that is refused leaves nothing half done
                 _set_unfinished(folder, interrupted)
                 raise
             _begin(folder, str(path), {each.notebook for each in arrivals}, notebooks)
-            keys, more = Recording(folder, path).record(arrivals)
+            keys, more = Recording(folder, class_list).record(path, arrivals)
             notes += more
             if interrupted and interrupted != str(path):
                 notes.append(INTERRUPTED.format(interrupted))
         else:
-            keys, notes = _on_record(folder, assignment), []
+            _refuse_if_new(folder)
+            keys, notes = Recording(folder, class_list).amend(assignment)
             _begin(folder, "", {key.notebook for key in keys}, notebooks)
         notes += _lost_sources(folder, notebooks)
         notes += [
@@ -155,6 +160,7 @@ def _set_unfinished(folder: CourseFolder, source: str | None) -> str | None:
     with folder.transaction() as db:
         before = setting(db, "unfinished")
         set_setting(db, "unfinished", source)
+        count_revision(db)
     return before
 
 
@@ -165,13 +171,11 @@ def _begin(folder: CourseFolder, source: str, names: set[str], notebooks: Mappin
         folder.install(notebooks[name])
 
 
-def _on_record(folder: CourseFolder, assignment: str | None) -> set[Key]:
+def _refuse_if_new(folder: CourseFolder) -> None:
     if not folder.path.exists():
         raise ValueError(
             f"Nothing has been graded in {folder.root}. Name a download or a folder of submissions."
         )
-    with folder.reading() as db:
-        return attempts.enrolled(db, assignment)
 
 
 def _lost_sources(folder: CourseFolder, notebooks: Mapping[str, Assignment]) -> list[str]:

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from grader.answers.recognition import Inspected
 from grader.lms.intake import Intake
-from grader.lms.submission import Member, Submission
+from grader.lms.submission import Submission
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.naming import split_name
+from grader.records.facts import Mention
 from grader.records.store import DIGEST_LENGTH
 from grader.scoring import choosing
 from grader.scoring.choosing import Choice
@@ -29,9 +30,11 @@ class Arrival:
     digest: str = ""
     failure: Status | None = None
     notes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict)
     # Otherwise it only says why a student who has no attempt is missing.
     is_attempt: bool = True
+    # Another copy of the notebook came with it and is preferred, but the instructor may choose this one.
+    is_spare: bool = False
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,7 @@ class Sorting:
 
     def _likeliest(self, earlier: Earlier) -> list[str]:
         """Most work that was not handed in elsewhere decides. A tie goes where no mark can change by it."""
-        own: dict[str, set[Member]] = defaultdict(set)
+        own: dict[str, set[Mention]] = defaultdict(set)
         repeated = set()
         for opened in self._opened:
             for name, choice in opened.choices.items():
@@ -176,12 +179,13 @@ class Sorting:
                 for name, choice in strays.items()
             ]
             if strays:
-                who = submission.name or submission.student
+                who = submission.author.name or submission.student
                 self.notes.append(
                     f"{who} handed in {listed(list(strays))} for {assignment}; it changes no mark."
                 )
         for name, choice in choices.items():
             yield _gradable(submission, name, choice, notes, failed)
+            yield from _spares(opened, name, choice)
         meant = [assignment] if assignment else (self._named_in(files) or expected if causes else [])
         wanted = [name for each in meant for name in self._by_assignment[each]]
         if causes and not wanted:
@@ -191,7 +195,7 @@ class Sorting:
             failure: Status = "unreadable" if causes else "missing"
             notes += causes or [f"Nothing was handed in for this notebook{instead}."]
             for name in (name for name in wanted if name not in choices):
-                yield Arrival(submission, name, failure=failure, notes=notes, doubts=list(submission.doubts))
+                yield Arrival(submission, name, failure=failure, notes=notes, doubts=submission.doubts)
 
     def _own_and_strays(
         self, choices: dict[str, Choice], assignment: str
@@ -208,7 +212,7 @@ class Sorting:
         return own, strays
 
     def _absences(self, found: Sequence[Arrival], expected: Sequence[str]) -> Iterator[Arrival]:
-        present: dict[Member, set[str]] = defaultdict(set)
+        present: dict[Mention, set[str]] = defaultdict(set)
         for arrival in found:
             present[arrival.submission.author].add(arrival.notebook)
         for submission in {each.submission.author: each.submission for each in self._opened}.values():
@@ -251,10 +255,26 @@ def _gradable(
     damaged += [submission.problem] if submission.problem else []
     # What could not be opened may be the work that was meant, unless this one has answers.
     is_blank = not (chosen.recognition and chosen.recognition.answered)
-    doubts = [
-        *submission.doubts,
-        *(choice.notes if choice.needs_review else []),
-        *(damaged if is_blank else []),
-    ]
+    doubts = dict(submission.doubts)
+    if choice.needs_review:
+        doubts["copies"] = " ".join(choice.notes)
+    if damaged and is_blank:
+        doubts["damaged"] = " ".join(damaged)
     notes = [*notes, *choice.notes, *damaged]
     return Arrival(submission, name, chosen.path.as_posix(), chosen.digest, None, notes, doubts)
+
+
+def _spares(opened: _Opened, name: str, choice: Choice) -> Iterator[Arrival]:
+    """The other copies that hold answers, and differ."""
+    submission, preferred = opened.submission, choice.inspected.recognition
+    seen = {preferred and preferred.text_digest}
+    for copy in opened.inspected:
+        found = copy.recognition
+        if found and preferred and found.assignment == preferred.assignment and found.answered:
+            if found.text_digest not in seen:
+                path = copy.path.as_posix()
+                notes = [*submission.notes, f"{path} is one of several copies that were handed in together."]
+                yield Arrival(
+                    submission, name, path, copy.digest, None, notes, submission.doubts, is_spare=True
+                )
+            seen.add(found.text_digest)

@@ -38,6 +38,7 @@ def flag_shared_variants(folder: CourseFolder, notebook: Assignment) -> None:
                 # The student sees the note, and only the instructor the evidence.
                 which = f"the id `{variant}`" if variant else "a blank id"
                 note = f"The problems were answered on the data of {which}, as in another submission."
-                doubts[attempt].append(Doubt(note, evidence={"On the same data": listed(others[:MAX_NAMED])}))
+                evidence = {"On the same data": listed(others[:MAX_NAMED])}
+                doubts[attempt].append(Doubt(note, evidence=evidence, kind=f"variant {variant}"))
     with folder.transaction() as db:
         attempts.set_class_doubts(db, notebook.name, TOPIC, doubts)

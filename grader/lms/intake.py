@@ -1,7 +1,6 @@
 """From whatever the instructor downloaded or collected to each student's submission."""
 
-import hashlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
@@ -9,17 +8,13 @@ from itertools import count
 from pathlib import Path
 
 from dateutil import parser, tz
-from pathvalidate import sanitize_filename
 
 from grader.files import MEGABYTE
 from grader.lms.archives import Allowance, Entry, list_folder, unpack, with_zips_opened
-from grader.lms.enrolment import with_roster
 from grader.lms.layouts import TEAMS_DRAFTS, AttemptName, NamedFile, recognise
-from grader.lms.roster import Roster
 from grader.lms.submission import Submission
-from grader.lms.tables import read_table
 from grader.names import plain
-from grader.records import deadlines
+from grader.records.facts import ANONYMOUS, FILE, ORG_ID, Mention
 from grader.records.paths import TIMESTAMP
 from grader.wording import listed
 
@@ -30,7 +25,7 @@ WORK = (".ipynb", ".zip", ".pdf")
 
 @dataclass(frozen=True)
 class Intake:
-    # Every attempt, each student's oldest first, and an empty one for whoever on the roster is absent.
+    # Every attempt, each student's oldest first.
     submissions: list[Submission]
     notes: list[str]
     # The LMS, if the files are one assignment's download from it.
@@ -40,17 +35,14 @@ class Intake:
 def read_class(
     path: Path,
     scratch: Path,
-    roster: Path | None = None,
-    zone: tzinfo | None = None,
     boxes: Collection[str] = (),
     titles: Collection[str] = (),
 ) -> Intake:
-    """Zips are unpacked into `scratch`. Times in file names are read in `zone`, or this computer's.
+    """Zips are unpacked into `scratch`.
 
     In a student's folder, one that is named in `boxes` or holds a timestamp is a submission of its own.
     `titles` name the assignments and their notebooks, so no student is called that.
     """
-    enrolled = Roster(read_table(roster)) if roster else None
     scratch.mkdir(parents=True, exist_ok=True)
     entries, unsure = _entries(path, scratch, titles)
     lms, uploads = recognise(entries)
@@ -64,21 +56,17 @@ def read_class(
             f"There are no submissions in {path}. Give an LMS's zip, or a folder that holds "
             "<student>.ipynb files or a folder for each student."
         )
-    is_lone = len({attempt.student for attempt in attempts}) == 1
-    if not is_lone and not enrolled and (cut := next((each for each in attempts if each.other_ids), None)):
+    if cut := next((attempt for attempt in attempts if attempt.other_ids), None):
         notes.append(
             f"Without Blackboard's receipts, the usernames may be cut: {cut.student} may be "
-            f"{' or '.join(cut.other_ids)}. If so, grade into a new folder with the receipts or the roster."
+            f"{' or '.join(cut.other_ids)}. The roster settles it, now or later."
         )
+    named_by_lms = {upload.attempt for upload in uploads}
     submissions = [
-        _submission(_with_whole_id(attempt, enrolled, is_lone), files, lms, scratch, zone)
+        _submission(attempt, files, lms if attempt in named_by_lms else "", scratch, is_download=bool(lms))
         for attempt, files in attempts.items()
     ]
-    submissions.sort(key=lambda each: (each.time.timestamp() if each.time else 0, each.order))
-    if enrolled:
-        submissions, roster_notes = with_roster(submissions, enrolled, zone)
-        notes += roster_notes
-    submissions = sorted(_with_safe_ids(submissions), key=lambda each: each.student)
+    submissions.sort(key=lambda one: (one.student, str(one.time or ""), one.order))
     return Intake(submissions, notes, "" if any(each.box for each in submissions) else lms)
 
 
@@ -115,21 +103,6 @@ def _of_zipped_folder(entries: list[Entry], titles: Collection[str]) -> tuple[li
     return [replace(entry, parts=entry.parts[1:]) for entry in entries], notes
 
 
-def _with_whole_id(attempt: AttemptName, roster: Roster | None, is_lone: bool) -> AttemptName:
-    """Classmates' files show where the assignment's title ends. For a lone one only the roster can."""
-    if not attempt.other_ids:
-        return attempt
-    ids = [attempt.student, *attempt.other_ids]
-    fits = [each for each in ids if roster and roster.has_id(each)]
-    if len(fits) == 1:
-        return replace(attempt, student=fits[0])
-    doubt = (
-        f"Without Blackboard's receipt, the username may be {' or '.join(fits or ids)}. It was taken as "
-        f"{attempt.student}. Grade the file with its receipt or with the roster."
-    )
-    return replace(attempt, doubt=f"{attempt.doubt} {doubt}".strip()) if is_lone else attempt
-
-
 def _by_folder(
     entries: list[Entry], named: list[NamedFile], lms: str, boxes: Collection[str]
 ) -> tuple[list[NamedFile], list[str]]:
@@ -157,29 +130,29 @@ def _by_folder(
 
 
 def _submission(
-    attempt: AttemptName, uploads: list[NamedFile], lms: str, scratch: Path, zone: tzinfo | None
+    attempt: AttemptName, uploads: list[NamedFile], lms: str, scratch: Path, is_download: bool
 ) -> Submission:
-    time = deadlines.in_zone(attempt.time, zone) if attempt.time else None
-    doubt = attempt.doubt
+    time, doubt = attempt.time, attempt.doubt
     entries = [replace(each.entry, parts=each.parts) for each in uploads if each.parts] or [uploads[0].entry]
     if stamp := next((each for each in entries if each.parts[-1] == TIMESTAMP and not each.problem), None):
         # In an LMS's download such a file is the student's own, and they could choose their time.
-        if not lms and not (time := _collected_at(stamp.path)):
+        if not is_download and not (time := _collected_at(stamp.path)):
             doubt = f"Its {TIMESTAMP} holds no time, so it is not counted as late."
         entries = [entry for entry in entries if entry != stamp] or entries
     files, problem = opened_files(entries, scratch)
+    ids = [f"{ANONYMOUS if attempt.is_anonymous else lms or FILE}:{attempt.student}"]
+    ids += [f"{ORG_ID}:{attempt.org_id}"] if attempt.org_id else []
     return Submission(
-        attempt.student,
+        Mention(tuple(ids), attempt.name),
         files,
-        attempt.name,
         time,
         notes=(attempt.note,) if attempt.note else (),
         problem=problem,
         order=attempt.order,
-        identity=plain(attempt.name) if lms == "Moodle" else "",
-        doubts=(doubt,) if doubt else (),
+        doubts={"time": doubt} if doubt else {},
         origin=f"{lms}/{attempt.label}" if attempt.label else "",
         box=attempt.box,
+        other_usernames=attempt.other_ids,
     )
 
 
@@ -211,26 +184,3 @@ def _collected_at(stamp: Path) -> datetime | None:
 
 def _zone(name: str | None, offset: int | None) -> tzinfo | int | None:
     return tz.gettz(name) if offset is None and name else offset
-
-
-def _with_safe_ids(submissions: list[Submission]) -> list[Submission]:
-    """An id becomes a folder's name, also where letter case does not tell folders apart."""
-    given = {person.id for each in submissions for person in (each.author, *each.members)}
-    spellings = Counter(student.casefold() for student in given)
-
-    def safe(student: str) -> str:
-        cleaned = sanitize_filename(student, "_", max_len=100).strip(". ")
-        clashes = spellings[student.casefold()] > 1 and student != student.casefold()
-        if cleaned == student and cleaned and not clashes:
-            return student
-        return f"{cleaned}-{hashlib.sha256(student.encode()).hexdigest()[:6]}"
-
-    renamed = []
-    for each in submissions:
-        if (student := safe(each.student)) != each.student:
-            note = f"The id {each.student!r} cannot name a folder of its own, so it became {student}."
-            each = replace(each, student=student, name=each.name or each.student, notes=(*each.notes, note))
-        members = tuple(replace(one, id=safe(one.id)) for one in each.members)
-        sender = each.sender and replace(each.sender, id=safe(each.sender.id))
-        renamed.append(replace(each, members=members, sender=sender))
-    return renamed

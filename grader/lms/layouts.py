@@ -23,8 +23,10 @@ MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_
 BLACKBOARD = re.compile(
     r"(?P<owner>.+?_.+?)_[^\W\d_][^\d_]*_(?P<time>\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_(?P<file>.+))"
 )
+# Some sites put the student's number before the name, and no space before the next dash.
 BRIGHTSPACE = re.compile(
-    r"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*\d{4}.*?)(?: - (?P<file>.+))?"
+    r"(?P<id>\d+)-\d+ - (?:(?P<org_id>[^\s\d]*\d\S*) - (?!(?:(?!- ).)*\d{4}))?(?P<name>.+?) ?- "
+    r"(?P<time>(?:(?!- ).)*\d{4}.*?)(?: - (?P<file>.+))?"
 )
 TEAMS, TEAMS_DRAFTS, TEAMS_VERSION = "Submitted files", "Working files", re.compile(r"Version (\d+)")
 RECEIPT_NAME = re.compile(r"[^:]*:\s*(?P<name>.*?)\s*\((?P<id>[^()]+)\)\s*")
@@ -46,6 +48,9 @@ class AttemptName:
     doubt: str = ""
     # Longer ids, where the name does not tell at which underscore the student's begins.
     other_ids: tuple[str, ...] = ()
+    # Brightspace's second id, which its gradebook has too.
+    org_id: str = ""
+    is_anonymous: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,10 +83,14 @@ def _own_path(entry: Entry, match: re.Match[str]) -> tuple[str, ...]:
 
 
 def _moodle(entries: list[Entry]) -> list[NamedFile]:
+    found = list(_matches(MOODLE, entries))
+    names, numbers = {match["name"] for _, match in found}, {match["id"] for _, match in found}
+    # Under anonymous marking, everybody is called by one word.
+    is_blind = names == {"Participant"} or (len(names) == 1 < len(numbers) and " " not in min(names))
     uploads = []
-    for entry, match in _matches(MOODLE, entries):
+    for entry, match in found:
         student = match["id"] or match["name"]
-        attempt = AttemptName(student, match["name"], label=student)
+        attempt = AttemptName(student, "" if is_blind else match["name"], label=student)
         uploads.append(NamedFile(entry, attempt, _own_path(entry, match)))
     return uploads
 
@@ -110,11 +119,14 @@ def _canvas_uploads(student: str, pairs: list[tuple[Entry, re.Match[str]]]) -> I
         files = [each[age] for each in versions.values() if age < len(each)]
         newest = max((match for _, match in files), key=lambda match: int(match["upload"] or 0))
         is_late = any(match["late"] for _, match in files)
+        # Feedback is named after the attachment that it answers, so that should be the work.
+        _, main = min(files, key=lambda pair: (pair[0].suffix != ".ipynb", pair[0].suffix != ".zip"))
         attempt = AttemptName(
             student,
             newest["name"] or "",
             order=int(newest["upload"] or 0),
-            label=newest.string[: newest.end("upload")] if newest["upload"] else "",
+            label=main.string,
+            is_anonymous=bool(newest["anonymous"]),
             note="Canvas marks this as late but gives no time, so no penalty was applied here."
             if is_late
             else "",
@@ -154,9 +166,8 @@ def _blackboard(entries: list[Entry]) -> list[NamedFile]:
             [] if people else [match["owner"][at + 1 :] for at, sign in enumerate(title[:-1]) if sign == "_"]
         )
         other_ids = tuple(tail for tail in tails if " " not in tail)
-        attempt = AttemptName(
-            student, name, time, doubt="" if time else _unread(match["time"]), other_ids=other_ids
-        )
+        doubt = "" if time else _unread(match["time"])
+        attempt = AttemptName(student, name, time, label=match["owner"], doubt=doubt, other_ids=other_ids)
         uploads.append(NamedFile(entry, attempt, _own_path(entry, match)))
     return uploads
 
@@ -168,7 +179,9 @@ def _brightspace(entries: list[Entry]) -> list[NamedFile]:
     for entry, match in found:
         time, label = times[match["time"]], match.string[: match.end("time")]
         doubt = "" if time else _unread(match["time"])
-        attempt = AttemptName(match["id"], match["name"], time, label=label, doubt=doubt)
+        attempt = AttemptName(
+            match["id"], match["name"], time, label=label, doubt=doubt, org_id=match["org_id"] or ""
+        )
         uploads.append(NamedFile(entry, attempt, _own_path(entry, match)))
     return uploads
 

@@ -14,6 +14,11 @@ from grader.wording import number
 
 MAX_BYTES = 20_000_000
 SEPARATORS = ",;\t|"
+# What LMSs write, and what Excel writes as "CSV" around the world.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "mac-roman", "cp874", "cp932", "gb18030"),
+    *("cp949", "big5", *(f"cp{page}" for page in range(1250, 1259))),
+)
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # The header is looked for among this many rows.
 HEAD_ROWS = 30
@@ -27,9 +32,7 @@ ID_HEADERS = (
 NAME_HEADERS = ("name", "fullname", "studentname", "student")
 FIRST_NAME_HEADERS = ("firstname", "givenname", "first")
 LAST_NAME_HEADERS = ("lastname", "surname", "familyname", "last")
-# A "group" may as well be a tutorial class.
-TEAM_HEADERS = ("team", "teamname", "teamid", "projectgroup", "pair")
-GROUP_HEADERS = (*TEAM_HEADERS, "group", "groupname", "groupid")
+GROUP_HEADERS = ("team", "teamname", "teamid", "projectgroup", "pair", "group", "groupname", "groupid")
 # Blackboard's "Title [Total Pts: 20 Score] |123", in any language.
 BLACKBOARD_TITLE = re.compile(r"\[[^\[\]]*:[^\[\]]*\](?:\s*\|\d+)?$|\|\d+$")
 KNOWN_HEADERS = {*ID_HEADERS, *NAME_HEADERS, *FIRST_NAME_HEADERS, *LAST_NAME_HEADERS}
@@ -61,7 +64,6 @@ class Table:
     header: Row | None
     separator: str
     encoding: str
-    byte_order_mark: bytes
 
     @property
     def body(self) -> list[Row]:
@@ -81,7 +83,7 @@ class Table:
         edited = (
             self._edited(row, column, texts[row], insert) if row in texts else row.raw for row in self.rows
         )
-        return self.byte_order_mark + "".join(edited).encode(self.encoding, errors="replace")
+        return "".join(edited).encode(self.encoding, errors="replace")
 
     def _edited(self, row: Row, column: int, text: str, insert: bool) -> str:
         line, separator = row.raw.rstrip("\r\n"), re.escape(self.separator)
@@ -98,12 +100,12 @@ def read_table(path: Path) -> Table:
     if path.stat().st_size > MAX_BYTES:
         raise TableError(f"{path.name} is over {MAX_BYTES // 10**6} MB, which is too large for a class list.")
     content = path.read_bytes()
-    from bs4 import UnicodeDammit  # slow to import, and most commands read no table
+    import chardet  # slow to import, and most commands read no table
 
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup or ""
-    if "\0" in text:
+    encoding = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
+    if not encoding:
         raise TableError(f"{path.name} is not a CSV file. In your spreadsheet, save it as CSV UTF-8.")
+    text = content.decode(encoding, errors="replace")
     try:
         readings = {separator: _rows(text, separator) for separator in SEPARATORS}
     except csv.Error as error:
@@ -112,8 +114,7 @@ def read_table(path: Path) -> Table:
     rows = readings[separator]
     if not any(row.filled for row in rows):
         raise TableError(f"{path.name} is empty.")
-    mark = content[: len(content) - len(decoded.markup)]
-    return Table(path, rows, _header(rows), separator, decoded.original_encoding or "utf-8", mark)
+    return Table(path, rows, _header(rows), separator, encoding)
 
 
 def csv_bytes(rows: Iterable[Sequence[str | float | None]]) -> bytes:

@@ -63,7 +63,7 @@ class Classroom:
 
     def catch_up(self, db: Database) -> None:
         notebooks = db.execute("SELECT * FROM course_notebook").fetchall()
-        grading = database.setting(db, "run"), database.setting(db, "unfinished"), notebooks
+        grading = database.setting(db, "revision"), database.setting(db, "unfinished"), notebooks
         (last,) = db.execute("SELECT coalesce(max(id), 0) FROM course_history").fetchone()
         news = db.execute(
             "SELECT DISTINCT student FROM course_history WHERE id > ? AND what != 'rubric'",

@@ -1,13 +1,13 @@
-"""Everything that each student has handed in. An attempt is never removed."""
+"""Everything that each student has handed in, as it was last derived from the facts."""
 
 import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.notebooks.naming import split_name
 from grader.records.database import Database
@@ -16,6 +16,10 @@ from grader.scoring.results import Doubt, ExerciseResult, Result, Status
 # With which nbgrader's exchange finds a submission's feedback.
 SECRET = "submission_secret.txt"
 NOT_THE_WORK = (".ipynb", ".pdf", ".html", ".docx", SECRET)
+_ENCODER = json.JSONEncoder(
+    default=lambda value: value.isoformat() if isinstance(value, datetime) else vars(value)
+)
+_SORTING_ENCODER = json.JSONEncoder(sort_keys=True)
 
 
 class Key(NamedTuple):
@@ -40,21 +44,30 @@ class Upload:
     # When this content was first handed in, and when last.
     time: datetime | None = None
     last_time: datetime | None = None
-    # The course's time zone when those were read.
-    zone: str = ""
     # The LMS's own count, where it has one. Larger is newer.
     order: int = 0
-    # Where it lay in the download, which is where the LMS expects its feedback.
+    # "<LMS>/<how it named this attempt>", which is where feedback goes back to.
     origin: str = ""
     # The download or folder that it was read from, and whether that was the course folder's own submitted/.
     source: str = ""
     is_in_place: bool = False
-    # When the first download that held it was saved, in seconds. 0 for a folder.
+    # When the first download or file that held it was saved, in seconds.
     saved: float = 0.0
-    # For group work, all who are credited.
+    # It came with another copy of the notebook, which is preferred.
+    is_spare: bool = False
+    # For group work, all who are credited, and the group's name if it is the LMS's.
     team: list[str] = field(default_factory=list)
+    group: str = ""
+    # From Moodle's worksheet: the student's own due date, and the least and the most seconds by which Status
+    # calls the work late. That binds only where Moodle has a due date.
+    due: datetime | None = None
+    late: tuple[int, int] | None = None
+    is_late_binding: bool = False
     notes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    # By kind, a sentence for a person to decide on.
+    doubts: dict[str, str] = field(default_factory=dict)
+    # The ids of the receipts that it was derived from.
+    receipts: list[str] = field(default_factory=list)
 
     @property
     def beside_notebook(self) -> dict[str, str]:
@@ -68,16 +81,19 @@ class Upload:
 
     @property
     def digest(self) -> str:
-        """Equal for the same work under another name, or with a print-out or another notebook beside it."""
+        """An attempt is all of its files, under the names that the student gave them."""
+        own = {path: kept for path, kept in self.files.items() if not path.endswith(SECRET)}
+        return _digest([own or self.notes, self.file_name])
+
+    @property
+    def work(self) -> str:
+        """A digest of the notebook, its modules and its data, whatever it is called or printed out as."""
         near = {path: kept for path, kept in self.beside_notebook.items() if not path.endswith(NOT_THE_WORK)}
-        content = [self.files[self.file_name], near] if self.file_name else self.files or self.notes
-        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
+        return _digest([self.files[self.file_name], near] if self.file_name else self.files or self.notes)
 
     def is_known_older_than(self, other: "Upload") -> bool:
-        # Moodle's worksheet gives its latest time to any download, so the first time breaks a tie.
-        own, others = (self.last_time, self.time), (other.last_time, other.time)
-        if self.time and other.time and own != others:
-            return own < others
+        if self.last_time and other.last_time and self.last_time != other.last_time:
+            return self.last_time < other.last_time
         return 0 < self.order < other.order
 
 
@@ -102,8 +118,6 @@ class Attempt:
     key: Key
     # Of its content.
     digest: str
-    # The run of `course grade` that brought it.
-    run: int
     upload: Upload
     scored: Scored | None
     class_doubts: list[Doubt] = field(default_factory=list)
@@ -129,68 +143,26 @@ def read(
     found, doubts = defaultdict(list), defaultdict(list)
     for number, doubt in db.execute(f"SELECT attempt, doubt FROM course_doubt WHERE {condition}", parameters):
         doubts[number].append(Doubt(**json.loads(doubt)))
-    for number, notebook, student, digest, run, upload, scored in db.execute(
-        f"SELECT * FROM course_attempt WHERE {condition}", parameters
+    for number, notebook, student, digest, upload, scored in db.execute(
+        f"SELECT id, notebook, student, digest, upload, scored FROM course_attempt WHERE {condition}",
+        parameters,
     ):
         key = Key(notebook, student)
-        found[key].append(
-            Attempt(number, key, digest, run, _upload(upload), scored and _scored(scored), doubts[number])
-        )
+        upload = upload_from(json.loads(upload))
+        found[key].append(Attempt(number, key, digest, upload, scored and _scored(scored), doubts[number]))
     return {key: _newest_first(attempts) for key, attempts in found.items()}
 
 
-def record(db: Database, key: Key, upload: Upload, run: int, is_current: bool = False) -> int:
-    """Content that was handed in before stays one attempt, with its first time. Returns the attempt's id.
-
-    `is_current` says that this is the student's latest work, though it may have been seen before.
-    """
-    row = db.execute(
-        "SELECT id, run, upload FROM course_attempt WHERE (notebook, student, digest) = (?, ?, ?)",
-        [*key, upload.digest],
-    ).fetchone()
-    if row is None:
-        values = [*key, upload.digest, run, _json(upload)]
-        return (
-            db.execute("INSERT INTO course_attempt VALUES (NULL, ?, ?, ?, ?, ?, NULL)", values).lastrowid or 0
-        )
-    number, first_run, known = row[0], row[1], _upload(row[2])
-    # Times that were read in another zone have been corrected by these.
-    sightings = [upload] if upload.time and upload.zone != known.zone else [known, upload]
-    times = [time for each in sightings for time in (each.time, each.last_time) if time]
-    is_newer = known.is_known_older_than(upload) and (known.last_time != upload.time or not upload.time)
-    is_own_copy = upload.is_in_place and not known.is_in_place and not is_newer
-    merged = replace(
-        known if is_own_copy or upload.is_known_older_than(known) else upload,
-        team=upload.team or known.team,
-        saved=known.saved,
-        time=min(times, default=None),
-        last_time=max(times, default=None),
-        zone=(upload if upload.time else known).zone,
-        order=max(known.order, upload.order),
+def add(db: Database, key: Key, upload: Upload, number: int | None = None, scored: str | None = None) -> int:
+    """Returns the attempt's id."""
+    query = (
+        "INSERT INTO course_attempt (id, notebook, student, digest, upload, scored) VALUES (?, ?, ?, ?, ?, ?)"
     )
-    is_renewed = is_newer or (is_current and not is_own_copy)
-    db.execute(
-        "UPDATE course_attempt SET run = ?, upload = ? WHERE id = ?",
-        [run if is_renewed else first_run, _json(merged), number],
-    )
-    return number
-
-
-def correct(db: Database, attempt: int, upload: Upload) -> None:
-    db.execute("UPDATE course_attempt SET upload = ? WHERE id = ?", [_json(upload), attempt])
+    return db.execute(query, [number, *key, upload.digest, as_json(upload), scored]).lastrowid or 0
 
 
 def save_scored(db: Database, attempt: int, scored: Scored) -> None:
-    db.execute("UPDATE course_attempt SET scored = ? WHERE id = ?", [_json(scored), attempt])
-
-
-def enrol(db: Database, key: Key, lms_id: str = "") -> None:
-    """From now on the student has a result for the notebook, if only `missing`."""
-    db.execute(
-        "INSERT INTO course_entry (notebook, student, lms_id) VALUES (?1, ?2, iif(?3 = '', ?2, ?3)) "
-        "ON CONFLICT (notebook, student) DO UPDATE SET lms_id = ?3 WHERE ?3 != ''",
-        [*key, lms_id],
-    )
+    db.execute("UPDATE course_attempt SET scored = ? WHERE id = ?", [as_json(scored), attempt])
 
 
 def enrolled(db: Database, assignment: str | None) -> set[Key]:
@@ -211,15 +183,6 @@ def left_unscored(db: Database) -> set[str]:
     return {name for (name,) in rows}
 
 
-def explain_absence(db: Database, key: Key, note: str) -> None:
-    db.execute("UPDATE course_entry SET why_missing = ? WHERE (notebook, student) = (?, ?)", [note, *key])
-
-
-def withdraw(db: Database, key: Key) -> None:
-    """The student no longer has a result for the notebook. The attempts stay."""
-    db.execute("DELETE FROM course_entry WHERE (notebook, student) = (?, ?)", key)
-
-
 def set_class_doubts(db: Database, notebook: str, topic: str, doubts: Mapping[int, Sequence[Doubt]]) -> None:
     """Doubts that a look at the whole class raises, by attempt. They replace the topic's earlier ones."""
     db.execute("DELETE FROM course_doubt WHERE (notebook, topic) = (?, ?)", [notebook, topic])
@@ -230,8 +193,10 @@ def set_class_doubts(db: Database, notebook: str, topic: str, doubts: Mapping[in
 
 
 def _newest_first(attempts: Sequence[Attempt]) -> list[Attempt]:
-    """By the LMS's times or count. Where those do not tell, the one that was read last is the newer."""
-    left, ordered = sorted(attempts, key=lambda each: (each.run, each.id), reverse=True), []
+    """By the LMS's times or count. Where those do not tell, the one that was saved last is the newer."""
+    if len(attempts) == 1:
+        return list(attempts)
+    left, ordered = sorted(attempts, key=lambda one: (-one.upload.saved, one.upload.is_spare, one.digest)), []
     while left:
         unbeaten = (
             at
@@ -242,16 +207,19 @@ def _newest_first(attempts: Sequence[Attempt]) -> list[Attempt]:
     return ordered
 
 
-def _json(value: Upload | Scored) -> str:
-    return json.dumps(
-        value, default=lambda each: each.isoformat() if isinstance(each, datetime) else vars(each)
-    )
+def as_json(value: object) -> str:
+    return _ENCODER.encode(value)
 
 
-def _upload(text: str) -> Upload:
-    fields = json.loads(text)
-    times = {name: fields[name] and datetime.fromisoformat(fields[name]) for name in ("time", "last_time")}
-    return Upload(**fields | times)
+def upload_from(fields: dict[str, Any]) -> Upload:
+    for name in ("time", "last_time", "due"):
+        fields[name] = fields[name] and datetime.fromisoformat(fields[name])
+    fields["late"] = fields["late"] and tuple(fields["late"])
+    return Upload(**fields)
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(_SORTING_ENCODER.encode(content).encode()).hexdigest()[:32]
 
 
 def _scored(text: str) -> Scored:

@@ -71,3 +71,8 @@ def set_setting(db: Database, name: str, value: str | int | None) -> None:
         db.execute("DELETE FROM course_setting WHERE name = ?", [name])
     else:
         db.execute("REPLACE INTO course_setting VALUES (?, ?)", [name, value])
+
+
+def count_revision(db: Database) -> None:
+    """Tells a marking page that is open to read the whole class again."""
+    set_setting(db, "revision", (setting(db, "revision") or 0) + 1)

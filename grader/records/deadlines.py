@@ -1,17 +1,16 @@
-"""Due dates, extensions and the late penalty."""
+"""Due dates and their time zones. A due date and the times that it is compared with share one zone."""
 
-import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
 from grader.records import history
 from grader.records.attempts import Key
-from grader.records.database import Database, setting
-from grader.wording import counted, number
+from grader.records.database import Database, set_setting, setting
 
-DAY = timedelta(days=1)
+DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:(?: +|T)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d(?::?\d\d)?)?)?")
 # nbgrader stores a length of time as that long after this.
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -28,36 +27,31 @@ class Terms:
     # The students who have a due date of their own.
     extensions: dict[str, datetime] = field(default_factory=dict)
 
-    def penalty(self, student: str, handed_in: datetime | None, score: float) -> tuple[float, str]:
-        """The points to take off, and a note that says why. The note is empty for work in time."""
-        due = self.due and max(self.due, self.extensions.get(student, self.due))
-        if not due or not handed_in or handed_in <= due:
-            return 0.0, ""
-        # By the clock on the wall, so that a change to summer time does not add a day.
-        clocks = [time.astimezone(self.zone).replace(tzinfo=None) for time in (handed_in, due)]
-        days = max(1, math.ceil((clocks[0] - clocks[1]) / DAY))
-        percent = min(100, days * self.percent_per_day)
-        cost = (
-            f"{number(percent)}% of {number(score)} points is taken off" if percent else "there is no penalty"
-        )
-        return round(score * percent / 100, 2), (
-            f"Late by {counted(days, 'day')}: handed in {spelled(handed_in, self.zone)}, "
-            f"due {spelled(due, self.zone)}; {cost}."
-        )
-
 
 def course_zone(db: Database) -> tzinfo | None:
+    """The last that the instructor named. An assignment keeps the one that its due date was given in."""
     return ZoneInfo(name) if (name := setting(db, "timezone")) else None
+
+
+def local_zone() -> tzinfo | None:
+    """This computer's by name, so that it stays the same when the folder or the computer travels."""
+    from tzlocal import get_localzone_name
+
+    with suppress(LookupError, ValueError, TypeError):
+        zone, now = ZoneInfo(get_localzone_name()), datetime.now().astimezone()
+        return zone if now.astimezone(zone).utcoffset() == now.utcoffset() else None
+    return None
 
 
 def terms(db: Database, assignment: str) -> Terms:
     row = db.execute(
-        "SELECT id, duedate, percent_per_day FROM assignment "
+        "SELECT id, duedate, percent_per_day, zone FROM assignment "
         "LEFT JOIN course_terms ON course_terms.assignment = name WHERE name = ?",
         [assignment],
     ).fetchone()
+    zone = course_zone(db) if not row or row[3] is None else ZoneInfo(row[3]) if row[3] else None
     if not row or not row[1]:
-        return Terms(zone=course_zone(db))
+        return Terms(zone=zone)
     due = from_gradebook(row[1])
     granted_in_nbgrader = db.execute(
         "SELECT student_id, extension FROM submitted_assignment "
@@ -67,33 +61,49 @@ def terms(db: Database, assignment: str) -> Terms:
     extensions = {student: due + (from_gradebook(text) - EPOCH) for student, text in granted_in_nbgrader}
     own = db.execute("SELECT student, until FROM course_extension WHERE assignment = ?", [assignment])
     extensions |= {student: datetime.fromisoformat(until) for student, until in own}
-    return Terms(due, row[2] or 0.0, course_zone(db), extensions)
+    return Terms(due, row[2] or 0.0, zone, extensions)
 
 
-def set_terms(db: Database, assignment: str, due: datetime | None, percent_per_day: float, who: str) -> None:
-    db.execute("UPDATE assignment SET duedate = ? WHERE name = ?", [due and for_gradebook(due), assignment])
+def changed(old: Terms, due: str | None, percent_per_day: float | None, zone_named: str | None) -> Terms:
+    """What is not given stays. In another zone, the due date keeps its time of day."""
+    zone = ZoneInfo(zone_name(zone_named)) if zone_named else old.zone
+    if due and not zone:
+        zone = local_zone()
+    deadline = parse_due(due, zone) if due else old.due and _moved(old.due, old.zone, zone)
+    if percent_per_day and not deadline:
+        raise ValueError("A late penalty needs a due date. Give one with --due.")
+    return Terms(deadline, old.percent_per_day if percent_per_day is None else percent_per_day, zone)
+
+
+def set_terms(db: Database, assignment: str, new: Terms, who: str) -> bool:
+    """Returns whether they differ from those before."""
+    old = terms(db, assignment)
+    if (new.due, new.percent_per_day, new.zone) == (old.due, old.percent_per_day, old.zone):
+        return False
+    due = new.due and for_gradebook(new.due)
+    db.execute("UPDATE assignment SET duedate = ? WHERE name = ?", [due, assignment])
     db.execute(
-        "UPDATE course_terms SET percent_per_day = ? WHERE assignment = ?", [percent_per_day, assignment]
+        "UPDATE course_terms SET percent_per_day = ?, zone = ? WHERE assignment = ?",
+        [new.percent_per_day, str(new.zone or ""), assignment],
     )
-    value = {"due": due and due.isoformat(), "percent_per_day": percent_per_day}
+    for grant, until in db.execute(
+        "SELECT id, until FROM course_grant WHERE assignment = ?", [assignment]
+    ).fetchall():
+        moved = _moved(datetime.fromisoformat(until), old.zone, new.zone)
+        db.execute("UPDATE course_grant SET until = ? WHERE id = ?", [moved.isoformat(), grant])
+    value = {"due": new.due and new.due.isoformat(), "percent_per_day": new.percent_per_day}
     history.add(db, Key(assignment, ""), who, "terms", value)
+    return True
 
 
-def extend(db: Database, assignment: str, student: str, until: datetime, who: str) -> None:
-    db.execute("REPLACE INTO course_extension VALUES (?, ?, ?)", [assignment, student, until.isoformat()])
-    history.add(db, Key(assignment, student), who, "extension", {"until": until.isoformat()})
-
-
-def pass_on_extension(db: Database, assignment: str, group: str, members: list[str]) -> None:
-    db.executemany(
-        "INSERT OR IGNORE INTO course_extension "
-        "SELECT assignment, ?, until FROM course_extension WHERE (assignment, student) = (?, ?)",
-        [(member, assignment, group) for member in members],
+def set_course_zone(db: Database, zone: tzinfo | None) -> None:
+    """For the assignments to come. Those that have a due date, perhaps from nbgrader, keep their zone."""
+    db.execute(
+        "UPDATE course_terms SET zone = ? WHERE zone IS NULL "
+        "AND assignment IN (SELECT name FROM assignment WHERE duedate NOT NULL)",
+        [setting(db, "timezone") or ""],
     )
-
-
-def withdraw_extension(db: Database, assignment: str, student: str) -> None:
-    db.execute("DELETE FROM course_extension WHERE (assignment, student) = (?, ?)", [assignment, student])
+    set_setting(db, "timezone", str(zone) if zone else None)
 
 
 def open_terms(db: Database, assignment: str) -> None:
@@ -113,17 +123,24 @@ def in_zone(time: datetime, zone: tzinfo | None) -> datetime:
 
 
 def parse_due(text: str, zone: tzinfo | None) -> datetime:
-    """A day lasts to its end, and so does a minute: 23:59:30 is in time for 23:59."""
-    text = text.strip()
-    try:
-        due = datetime.fromisoformat(text)
-    except ValueError:
-        raise ValueError(
-            f'Cannot read the date {text!r}. Write the year first, as 2027-01-31 or "2027-01-31 17:00".'
-        ) from None
-    if not re.search(r"\d[ T]\d", text):
-        due = due.replace(hour=23, minute=59)
-    return in_zone(due.replace(second=59, microsecond=999_999), zone)
+    """A day lasts to its end. A date that is not understood whole is refused."""
+    with suppress(ValueError):
+        if found := DATE.fullmatch(text.strip()):
+            hour, _, rest = (found[2] or "23:59").partition(":")
+            due = datetime.fromisoformat(f"{found[1]}T{hour:0>2}:{rest}{found[3] or ''}")
+            return in_zone(to_end_of_minute(due), zone)
+    raise ValueError(
+        f'Cannot read the date {text!r}. Write the year first, as 2027-01-31 or "2027-01-31 17:00".'
+    )
+
+
+def to_end_of_minute(due: datetime) -> datetime:
+    """23:59:30 is in time for 23:59."""
+    return due.replace(second=59, microsecond=999_999)
+
+
+def _moved(time: datetime, old: tzinfo | None, new: tzinfo | None) -> datetime:
+    return time if old == new else in_zone(time.astimezone(old).replace(tzinfo=None), new)
 
 
 def spelled(time: datetime, zone: tzinfo | None) -> str:

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from grader.records import attempts, cells, deadlines, details, gradebook, store, students
+from grader.records import attempts, cells, deadlines, details, gradebook, history, store
 from grader.records.attempts import Key, Upload
 from grader.records.database import Database, FolderError, has_table, set_setting
 from grader.records.paths import TIMESTAMP, Paths
@@ -87,7 +87,9 @@ def _terms(path: Path, db: Database) -> None:
             db.execute("UPDATE course_terms SET percent_per_day = ? WHERE assignment = ?", [percent, name])
         for name, own in policy.get("extensions", {}).items():
             for student, until in own.items():
-                deadlines.extend(db, name, student, datetime.fromisoformat(until), path.name)
+                value = {"until": datetime.fromisoformat(until).isoformat()}
+                db.execute("REPLACE INTO course_extension VALUES (?, ?, ?)", [name, student, value["until"]])
+                history.add(db, Key(name, student), path.name, "extension", value)
     except (ValueError, TypeError, AttributeError) as error:
         raise FolderError(
             f"{path} is damaged. Repair it, or put it back from your own copy: {error}"
@@ -108,18 +110,25 @@ def _attempt(
     cover, result = stored.get("cover", {}), stored.get("result", {})
     time = datetime.fromisoformat(cover["time"]) if cover.get("time") else time
     notes = cover.get("notes", [])
-    students.add(db, key.student, cover.get("name", ""))
-    attempts.enrol(db, key)
-    upload = Upload(time=time, last_time=time, zone=str(deadlines.course_zone(db)), notes=notes)
-    if result.get("status") == "missing":
-        attempts.explain_absence(db, key, " ".join(notes))
+    is_missing = result.get("status") == "missing"
+    db.execute(
+        "INSERT INTO student (id, last_name) VALUES (?1, nullif(?2, '')) ON CONFLICT (id) "
+        "DO UPDATE SET last_name = ?2 WHERE ?2 != '' AND coalesce(first_name, '') = ''",
+        [key.student, cover.get("name", "")],
+    )
+    db.execute(
+        "INSERT INTO course_entry (notebook, student, lms_id, why_missing) VALUES (?1, ?2, ?2, ?3)",
+        [*key, " ".join(notes) if is_missing else None],
+    )
+    if is_missing:
         return
+    upload = Upload(time=time, last_time=time, notes=notes)
     if result.get("status") == "unreadable":
-        attempts.record(db, key, replace(upload, failure="unreadable"), 0)
+        attempts.add(db, key, replace(upload, failure="unreadable"))
         return
     files, file_name = _files(folder, key)
-    doubts = notes[-1:] if cover.get("needs_review") else []
-    attempt = attempts.record(db, key, replace(upload, files=files, file_name=file_name, doubts=doubts), 0)
+    doubts = {"files": notes[-1]} if notes and cover.get("needs_review") else {}
+    attempt = attempts.add(db, key, replace(upload, files=files, file_name=file_name, doubts=doubts))
     parts = {name: ExerciseResult(**part) for name, part in result.get("exercises", {}).items()}
     if result.get("score") is None or {name: part.max_score for name, part in parts.items()} != points:
         return

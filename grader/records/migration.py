@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from grader.records import database, first_format
+from grader.records import database, first_format, second_format
 from grader.records.database import Database, FolderError
 from grader.records.paths import Paths
 
@@ -21,7 +21,9 @@ def upgrade(folder: Paths, db: Database) -> None:
     database.create_tables(db)
     if has_record:
         db.execute("ALTER TABLE course_mark ADD COLUMN out_of REAL")
+        second_format.convert_tables(db)
     elif first_format.is_first_format(folder, db):
         first_format.migrate(folder, db)
+    second_format.keep_as_facts(db)
     for step in STEPS:
         step(folder, db)

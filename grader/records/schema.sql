@@ -2,11 +2,11 @@
 -- `notebook` is a notebook's unique name: "week3", or "ps1/problem1" where it differs from its assignment's.
 -- This file also runs when an older folder is upgraded, which adds the tables that it lacks.
 
--- format; timezone; run, which counts the runs of `course grade`; unfinished, the source of one under way.
+-- format; revision; timezone, for new assignments; unfinished, the source of a `course grade` under way.
 CREATE TABLE IF NOT EXISTS course_setting (name TEXT PRIMARY KEY, value NOT NULL);
--- The due date is in nbgrader's `assignment`.
-CREATE TABLE IF NOT EXISTS course_terms (assignment TEXT PRIMARY KEY, percent_per_day REAL NOT NULL DEFAULT 0);
-CREATE TABLE IF NOT EXISTS course_extension (assignment TEXT, student TEXT, until TEXT NOT NULL, PRIMARY KEY (assignment, student));
+-- The due date is in nbgrader's `assignment`. `zone` is empty for this computer's, and NULL for the course's.
+CREATE TABLE IF NOT EXISTS course_terms (
+    assignment TEXT PRIMARY KEY, percent_per_day REAL NOT NULL DEFAULT 0, zone TEXT);
 -- `source` is a digest of the source's tests and points, and `basis` of all that scoring depends on but the attempt.
 CREATE TABLE IF NOT EXISTS course_notebook (
     notebook TEXT PRIMARY KEY, assignment TEXT NOT NULL, stem TEXT NOT NULL, source TEXT NOT NULL,
@@ -14,10 +14,28 @@ CREATE TABLE IF NOT EXISTS course_notebook (
 CREATE TABLE IF NOT EXISTS course_part (
     notebook TEXT, part TEXT, max_score REAL NOT NULL, grade_cell TEXT NOT NULL, comment_cell TEXT NOT NULL,
     PRIMARY KEY (notebook, part));
--- What stays the same for a student all term, where the LMS's id does not.
-CREATE TABLE IF NOT EXISTS course_identity (student TEXT PRIMARY KEY, identity TEXT NOT NULL, email TEXT NOT NULL);
--- The members of each group that handed in, as the last roster gave them.
+
+-- The facts: what downloads and sheets said (facts.py). `students` and `is_foreign` are derived.
+CREATE TABLE IF NOT EXISTS course_receipt (id TEXT PRIMARY KEY, notebook TEXT NOT NULL, said TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS course_sheet (
+    digest TEXT PRIMARY KEY, file_name TEXT NOT NULL, saved REAL NOT NULL, students TEXT NOT NULL DEFAULT '',
+    said TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS course_sheet_use (
+    sheet TEXT, assignment TEXT, purpose TEXT, is_foreign INTEGER, PRIMARY KEY (sheet, assignment, purpose));
+-- What the instructor said: of two ids (joining.py), and in an extension. `person` is an id, if one was known.
+CREATE TABLE IF NOT EXISTS course_answer_on_people (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, one TEXT NOT NULL, other TEXT NOT NULL, is_same INTEGER NOT NULL,
+    who TEXT NOT NULL, time TEXT NOT NULL, replaced_by INTEGER);
+CREATE TABLE IF NOT EXISTS course_grant (
+    id INTEGER PRIMARY KEY, assignment TEXT NOT NULL, person TEXT NOT NULL, name TEXT NOT NULL, until TEXT NOT NULL);
+-- A manual mark that another displaced when people were joined. It counts again if they are parted.
+CREATE TABLE IF NOT EXISTS course_shelved_mark (receipt TEXT, part TEXT, mark TEXT NOT NULL, PRIMARY KEY (receipt, part));
+
+-- Derived from those (deriving.py), as are the rows of course_entry and course_attempt.
+CREATE TABLE IF NOT EXISTS course_person (student TEXT PRIMARY KEY, name TEXT NOT NULL, ids TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS course_question (student TEXT NOT NULL, other TEXT NOT NULL, why TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS course_team (assignment TEXT, author TEXT, members TEXT NOT NULL, PRIMARY KEY (assignment, author));
+CREATE TABLE IF NOT EXISTS course_extension (assignment TEXT, student TEXT, until TEXT NOT NULL, PRIMARY KEY (assignment, student));
 -- One for each student who handed in a notebook or should have. `chosen` is the attempt that the instructor chose
 -- when `chosen_among` was the newest. `shown` is the attempt that nbgrader's tables hold.
 CREATE TABLE IF NOT EXISTS course_entry (
@@ -26,7 +44,8 @@ CREATE TABLE IF NOT EXISTS course_entry (
 -- See attempts.Attempt.
 CREATE TABLE IF NOT EXISTS course_attempt (
     id INTEGER PRIMARY KEY, notebook TEXT NOT NULL, student TEXT NOT NULL, digest TEXT NOT NULL,
-    run INTEGER NOT NULL, upload TEXT NOT NULL, scored TEXT, UNIQUE (notebook, student, digest));
+    upload TEXT NOT NULL, scored TEXT, UNIQUE (notebook, student, digest));
+
 -- Doubts that only a look at the whole class raises.
 CREATE TABLE IF NOT EXISTS course_doubt (notebook TEXT, student TEXT, attempt INTEGER, topic TEXT, doubt TEXT);
 -- Manual marks. They are also in nbgrader's `grade` and `comment`, where formgrader may change them.

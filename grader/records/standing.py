@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from grader.records import attempts, deadlines, marks, source_tests, students
+from grader.records import attempts, deadlines, lateness, marks, source_tests, students
 from grader.records.attempts import Attempt, Key, Scored
 from grader.records.database import Database
 from grader.records.deadlines import Terms
@@ -16,10 +16,11 @@ from grader.records.marks import Mark
 from grader.scoring.results import Result
 from grader.wording import number
 
-Kind = Literal["upload", "scoring", "unreadable", "lowered", "newer", "order", "changed", "range", "falls"]
-# Some file systems keep times only this exactly.
-SECONDS_APART = 2
+Kind = Literal[
+    "upload", "late", "scoring", "unreadable", "lowered", "newer", "order", "changed", "range", "falls"
+]
 NOTHING = "Nothing was handed in for this notebook."
+OWNER_IN_DOUBT = "Another entry on record may be the same student, which the instructor has yet to say."
 NOT_SCORED = "It has not been graded as the assignment now stands. Run `course grade` again."
 
 
@@ -27,7 +28,7 @@ NOT_SCORED = "It has not been graded as the assignment now stands. Run `course g
 class Flag:
     """A doubt for a person to settle. While one is open, the result is `needs_review`."""
 
-    # The same after a regrade.
+    # Of its kind, its subject and the attempt, so it is the same after a regrade and in any wording.
     id: str
     kind: Kind
     note: str
@@ -57,6 +58,13 @@ class Standing:
     settled: list[Flag] = field(default_factory=list)
     # The attempt that counts awaits `course grade`.
     is_pending: bool = False
+    # A question on who this student is awaits the instructor. Settling a doubt does not answer it.
+    is_owner_in_doubt: bool = False
+
+    @property
+    def exportable(self) -> Result:
+        """The result, without a mark whose owner is in doubt."""
+        return replace(self.result, score=None) if self.is_owner_in_doubt else self.result
 
     @property
     def counted_id(self) -> int | None:
@@ -96,7 +104,7 @@ def standings(
         f"WHERE {condition} ORDER BY student, notebook",
         parameters,
     ).fetchall()
-    names = students.names(db, among)
+    names, in_doubt = students.names(db, among), students.in_doubt(db)
     notebooks = {name: _notebook(db, name) for name in {entry[0] for entry in entries}}
     failed_by_source = {name: source_tests.read(db, name) for name in notebooks}
     found = []
@@ -107,7 +115,8 @@ def standings(
         standing = Standing(key, names.get(student, ""), lms_id, nothing, own, marks=manual.get(key, {}))
         standing = _worked_out(standing, notebook, chosen)
         flags = list(_flags(standing, notebook, chosen_among)) if standing.scores else []
-        found.append(_with_flags(standing, flags, {each.id for each in flags if (*key, each.id) in settled}))
+        standing = _with_flags(standing, flags, {flag.id for flag in flags if (*key, flag.id) in settled})
+        found.append(_with_owner_in_doubt(standing) if student in in_doubt else standing)
     return found
 
 
@@ -130,7 +139,7 @@ def _worked_out(standing: Standing, notebook: _Notebook, chosen: int | None) -> 
     usable = [each for each in standing.attempts if each.upload.file_name]
     if not usable:
         newest = standing.attempts[0].upload
-        notes = [*newest.notes, *newest.doubts]
+        notes = [*newest.notes, *newest.doubts.values()]
         return replace(
             standing, result=replace(standing.result, status=newest.failure or "missing", notes=notes)
         )
@@ -144,8 +153,8 @@ def _worked_out(standing: Standing, notebook: _Notebook, chosen: int | None) -> 
         why = "was chosen" if counted.id == chosen else "counts"
         which = described(counted, standing.attempts, notebook.terms)
         is_told = counted.id == chosen or counted.upload.time or counted.upload.order
-        if not is_told and counted is standing.attempts[0]:
-            why += ": it was read last, and they carry no times"
+        if not is_told and counted is standing.attempts[0] and not standing.attempts[1].upload.is_spare:
+            why += ": it was saved last, and they carry no times"
         notes.append(f"Of {len(standing.attempts)} attempts, {which} {why}.")
     marked = {
         each.id: _marked(each, scored.result, standing.marks, notebook.terms)
@@ -167,7 +176,7 @@ def _marked(
         score = parts[name].score if manual[name].score is None else manual[name].score
         parts[name] = replace(parts[name], score=None if score is None else score + manual[name].extra_credit)
     total = round(sum(part.score or 0.0 for part in parts.values()), 2)
-    penalty, late = terms.penalty(key.student, attempt.upload.time, total)
+    penalty, late = lateness.penalty(terms, key.student, attempt.upload, total)
     notes = [*automatic.notes, late] if late else automatic.notes
     score = round(total - penalty, 2)
     return Result(key.student, key.notebook, "graded", score, automatic.max_score, notes, parts), penalty
@@ -177,17 +186,20 @@ def _flags(standing: Standing, notebook: _Notebook, chosen_among: int | None) ->
     counted, newest = standing.counted, standing.attempts[0]
     assert counted and counted.scored
 
-    def flag(kind: Kind, about: object, note: str, part: str = "", other: Attempt | None = None) -> Flag:
-        identity = hashlib.sha256(repr((kind, counted.digest, part, about)).encode()).hexdigest()[:16]
+    def flag(kind: Kind, subject: object, note: str, part: str = "", other: Attempt | None = None) -> Flag:
+        identity = hashlib.sha256(repr((kind, counted.digest, part, subject)).encode()).hexdigest()[:16]
         return Flag(identity, kind, note, part, attempts=(counted.id, other.id) if other else (counted.id,))
 
     def name(attempt: Attempt) -> str:
         return described(attempt, standing.attempts, notebook.terms)
 
-    for note in counted.upload.doubts:
-        yield flag("upload", note, note)
+    for subject, note in counted.upload.doubts.items():
+        yield flag("upload", subject, note)
+    late = lateness.of(notebook.terms, counted.key.student, counted.upload)
+    if late.dispute:
+        yield flag("late", late.days, late.dispute)
     for doubt in [*counted.scored.doubts, *counted.class_doubts]:
-        yield replace(flag("scoring", doubt.note, doubt.note, doubt.part), evidence=doubt.evidence)
+        yield replace(flag("scoring", doubt.kind, doubt.note, doubt.part), evidence=doubt.evidence)
     if newest is not counted and newest.id != chosen_among:
         if newest.upload.failure:
             note = f"The newest, {name(newest)}, cannot be graded, so the earlier mark stands."
@@ -199,15 +211,10 @@ def _flags(standing: Standing, notebook: _Notebook, chosen_among: int | None) ->
         better, what = loss
         yield flag("lowered", better.digest, f"This attempt {what} {name(better)}.", other=better)
     for other in standing.attempts[1:] if counted is newest and chosen_among is None else ():
-        own, earlier = counted.upload, other.upload
         if (
-            earlier.file_name
-            and 0 < own.saved < earlier.saved - SECONDS_APART
-            and not earlier.is_known_older_than(own)
+            not counted.upload.time
+            and lateness.penalty(notebook.terms, other.key.student, other.upload, 100)[0]
         ):
-            note = f"It was read last, but downloaded before {name(other)}. Which is newer?"
-            yield flag("order", other.digest, note, other=other)
-        elif not own.time and notebook.terms.penalty(counted.key.student, earlier.time, 100)[0]:
             note = f"This attempt has no time, and so no penalty, though {name(other)} was late."
             yield flag("order", other.digest, note, other=other)
     for part, lower in counted.scored.falls.items():
@@ -272,3 +279,10 @@ def _with_flags(standing: Standing, flags: list[Flag], settled: set[str]) -> Sta
     return replace(
         standing, result=result, doubts=doubts, settled=[each for each in flags if each.id in settled]
     )
+
+
+def _with_owner_in_doubt(standing: Standing) -> Standing:
+    result = standing.result
+    if result.score is not None:
+        result = replace(result, status="needs_review", notes=[OWNER_IN_DOUBT, *result.notes])
+    return replace(standing, result=result, is_owner_in_doubt=True)

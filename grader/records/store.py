@@ -13,6 +13,13 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:DIGEST_LENGTH]
 
 
+def holds(root: Path, path: Path) -> bool:
+    digest = digest_of(path)
+    return any(
+        (root / "attempts" / f"{digest}{suffix}").is_file() for suffix in (path.suffix.lower(), ".ipynb", "")
+    )
+
+
 def keep(root: Path, path: Path, is_notebook: bool = False) -> str:
     """Returns its name there, which has a plain suffix so that it opens with a click."""
     suffix = ".ipynb" if is_notebook else path.suffix.lower()

@@ -1,14 +1,44 @@
-"""The students of a term. One person keeps one id, also where the LMS gives a new one for each assignment."""
+"""The students of a term, as they were last derived, and the open questions on who is who."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from grader.names import is_same_name, plain
-from grader.records.attempts import scope
+from grader.names import is_same_name, loose_id, plain
 from grader.records.database import Database
+from grader.records.facts import ANONYMOUS, MOODLE, kind_of, value_of
+
+# By assignment and the group's name, its members.
+Teams = dict[tuple[str, str], tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Person:
+    student: str
+    name: str
+    # Such as "Canvas:101" or "Moodle week1:4". The one that says most comes first.
+    ids: list[str]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.student})" if self.name not in ("", self.student) else self.student
+
+    @property
+    def is_anonymous(self) -> bool:
+        """Known by a number in one assignment alone, as while it is marked blind."""
+        return not self.name and all(an_id.startswith((f"{MOODLE} ", ANONYMOUS)) for an_id in self.ids)
+
+
+class Question(NamedTuple):
+    """Whether two students on record are one person. The first has handed in work."""
+
+    student: str
+    other: str
+    why: str
 
 
 def names(db: Database, among: Collection[str] | None = None) -> dict[str, str]:
+    """As nbgrader's table has them, where the instructor may have entered their own."""
     query = "SELECT id, trim(coalesce(first_name, '') || ' ' || coalesce(last_name, '')) FROM student"
     if among is None:
         return dict(db.execute(query))
@@ -17,90 +47,105 @@ def names(db: Database, among: Collection[str] | None = None) -> dict[str, str]:
     )
 
 
-def lms_ids(db: Database, assignment: str) -> dict[str, str]:
-    """The id that each student has in the LMS for this assignment."""
-    condition, parameters = scope(assignment)
-    return dict(db.execute(f"SELECT student, lms_id FROM course_entry WHERE {condition}", parameters))
+def people(db: Database) -> dict[str, Person]:
+    """Everybody whom a download or a sheet has named."""
+    rows = db.execute("SELECT student, name, ids FROM course_person ORDER BY student")
+    return {student: Person(student, name, json.loads(ids)) for student, name, ids in rows}
 
 
-def known(db: Database) -> list[tuple[str, str, str, str]]:
-    """Each student's id and name, and the identity and address by which a later download is matched."""
-    identities = {row[0]: (row[1], row[2]) for row in db.execute("SELECT * FROM course_identity")}
-    return [(student, name, *identities.get(student, ("", ""))) for student, name in names(db).items()]
+def questions(db: Database) -> list[Question]:
+    return [Question(*row) for row in db.execute("SELECT * FROM course_question ORDER BY student, other")]
 
 
-def add(db: Database, student: str, name: str, identity: str = "", email: str = "") -> None:
-    """A name that was entered in nbgrader stays."""
-    db.execute("INSERT OR IGNORE INTO student (id) VALUES (?)", [student])
-    if name:
-        db.execute(
-            "UPDATE student SET last_name = ? WHERE id = ? AND coalesce(first_name, '') = ''", [name, student]
-        )
-    if identity:
-        db.execute(
-            "INSERT INTO course_identity VALUES (?1, ?2, ?3) "
-            "ON CONFLICT (student) DO UPDATE SET identity = ?2, email = iif(?3 = '', email, ?3)",
-            [student, identity, email],
-        )
+def in_doubt(db: Database) -> set[str]:
+    return {student for question in questions(db) for student in question[:2]}
 
 
-def remove_if_idle(db: Database, student: str) -> None:
-    """For a group that stood in for its members, once it has no result left."""
-    db.execute(
-        "DELETE FROM student WHERE id = ? AND id NOT IN "
-        "(SELECT student FROM course_entry UNION SELECT student_id FROM submitted_assignment)",
-        [student],
+def of_sheet(db: Database, digest: str) -> list[str]:
+    """The student of each of its rows."""
+    return json.loads(
+        db.execute("SELECT students FROM course_sheet WHERE digest = ?", [digest]).fetchone()[0]
     )
 
 
-def has_handed_in(db: Database, student: str) -> bool:
-    query = (
-        "SELECT 1 FROM course_attempt WHERE student = ?1 "
-        "UNION SELECT 1 FROM submitted_assignment WHERE student_id = ?1"
+def is_foreign(db: Database, digest: str, assignment: str) -> bool:
+    """Whether a worksheet that was given for this assignment has turned out to be another's."""
+    query = "SELECT max(is_foreign) FROM course_sheet_use WHERE (sheet, assignment) = (?, ?)"
+    return bool(db.execute(query, [digest, assignment]).fetchone()[0])
+
+
+def teams(db: Database) -> Teams:
+    rows = db.execute("SELECT assignment, author, members FROM course_team")
+    return {(assignment, name): tuple(json.loads(members)) for assignment, name, members in rows}
+
+
+def members_of(known: Teams, assignment: str, name: str) -> tuple[str, ...]:
+    fits = [team for (its, group), team in known.items() if its == assignment and plain(group) == plain(name)]
+    return fits[0] if len(fits) == 1 else ()
+
+
+def fitting(known: Mapping[str, Person], assignment: str, wanted: str) -> list[Person]:
+    """By the id that grades.csv shows or Moodle's number for this assignment, another id, or the name."""
+    number, key = f"{MOODLE} {assignment}:{wanted}", loose_id(wanted)
+
+    def has_id(person: Person) -> bool:
+        lasting = (value_of(an_id) for an_id in person.ids if " " not in kind_of(an_id))
+        return wanted in person.ids or key in (loose_id(person.student), *lasting)
+
+    return (
+        [person for person in known.values() if person.student == wanted or number in person.ids]
+        or list(filter(has_id, known.values()))
+        or [person for person in known.values() if is_same_name(wanted, person.name or person.student)]
     )
-    return bool(db.execute(query, [student]).fetchone())
 
 
-def was_known_as(db: Database, student: str, lms_id: str) -> bool:
-    query = "SELECT 1 FROM course_entry WHERE (student, lms_id) = (?, ?)"
-    return bool(db.execute(query, [student, lms_id]).fetchone())
-
-
-def rename_absentee(db: Database, old: str, new: str) -> None:
-    """So far only a roster has named the student, by an id that the downloads do not use."""
-    db.execute("UPDATE student SET id = ? WHERE id = ?", [new, old])
-    db.execute("UPDATE course_entry SET student = ?1, lms_id = ?1 WHERE student = ?2", [new, old])
-    for table in ("course_extension", "course_history", "course_identity"):
-        db.execute(f"UPDATE OR REPLACE {table} SET student = ? WHERE student = ?", [new, old])
-
-
-def teams(db: Database, assignment: str) -> dict[str, list[str]]:
-    """The members of each group, by its author's label."""
-    rows = db.execute("SELECT author, members FROM course_team WHERE assignment = ?", [assignment])
-    return {author: json.loads(members) for author, members in rows}
-
-
-def members_of(db: Database, assignment: str, name: str) -> list[str]:
-    """Of the group with that name. A label is "group-NAME ", or the LMS's number and the plain name."""
-    for label, members in teams(db, assignment).items():
-        number, _, identity = label.rpartition(" ")
-        if plain(name) == plain(identity or number.removeprefix("group-")):
-            return members
-    return []
-
-
-def set_team(db: Database, assignment: str, author: str, members: list[str]) -> None:
-    db.execute("REPLACE INTO course_team VALUES (?, ?, ?)", [assignment, author, json.dumps(members)])
-
-
-def find(db: Database, assignment: str, wanted: str) -> str | None:
-    """By the id that grades.csv shows, the LMS's id for this assignment, or the name."""
-    named, key = names(db), wanted.casefold()
-    in_lms = {student for student, lms_id in lms_ids(db, assignment).items() if lms_id == wanted}
-    fits = in_lms | ({wanted} & named.keys())
-    fits = fits or {each for each, name in named.items() if key in (each.casefold(), name.casefold())}
-    fits = fits or {each for each, name in named.items() if is_same_name(wanted, name or each)}
+def find(db: Database, assignment: str, wanted: str) -> Person | None:
+    known, entered = people(db), names(db)
+    named = {
+        student: Person(student, entered.get(student) or person.name, person.ids)
+        for student, person in known.items()
+    }
+    fits = fitting(named, assignment, wanted)
     if len(fits) > 1:
-        choices = ", ".join(f"{each} ({named[each]})" if named[each] else each for each in sorted(fits))
+        choices = ", ".join(f"{one.student} ({one.name})" if one.name else one.student for one in fits)
         raise ValueError(f"{wanted} fits several students. Give the id or name of one of these: {choices}.")
-    return fits.pop() if fits else None
+    return fits[0] if fits else None
+
+
+def save(
+    db: Database, now: Mapping[str, Person], renamed: Mapping[str, str], enrolled: Collection[str]
+) -> None:
+    """Those who are `enrolled` are also in nbgrader's table. A name that was entered there stays."""
+    before = people(db)
+    db.executemany(
+        "DELETE FROM course_person WHERE student = ?", [[old] for old in before.keys() - now.keys()]
+    )
+    db.executemany(
+        "REPLACE INTO course_person VALUES (?, ?, ?)",
+        [(key, one.name, json.dumps(one.ids)) for key, one in sorted(now.items()) if one != before.get(key)],
+    )
+    if renamed:
+        db.execute("CREATE TEMP TABLE renamed (old TEXT PRIMARY KEY, new TEXT)")
+        db.executemany("INSERT INTO renamed VALUES (?, ?)", renamed.items())
+        db.execute("UPDATE course_history SET student = new FROM renamed WHERE student = old AND new != ''")
+        db.execute(
+            "DELETE FROM student WHERE id IN (SELECT old FROM renamed) AND first_name IS NULL "
+            "AND id NOT IN (SELECT student_id FROM submitted_assignment)"
+        )
+        db.execute("DROP TABLE renamed")
+    shown = names(db)
+    db.executemany(
+        "INSERT INTO student (id, last_name) VALUES (?1, nullif(?2, '')) ON CONFLICT (id) "
+        "DO UPDATE SET last_name = ?2 WHERE ?2 != '' AND coalesce(first_name, '') = ''",
+        [
+            (student, now[student].name)
+            for student in sorted(enrolled)
+            if shown.get(student) != now[student].name
+        ],
+    )
+
+
+def save_teams(db: Database, now: Teams) -> None:
+    db.execute("DELETE FROM course_team")
+    rows = [(*key, json.dumps(members)) for key, members in sorted(now.items())]
+    db.executemany("INSERT INTO course_team VALUES (?, ?, ?)", rows)

@@ -2,20 +2,22 @@
 
 import hashlib
 import json
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
 from grader.files import write_whole
-from grader.lms import export, feedback
+from grader.lms import export
+from grader.lms.roster import Roster
 from grader.lms.tables import csv_bytes, read_table
-from grader.records import cells, details, extensions, students
+from grader.records import attempts, cells, details, extensions, facts, groups, students
 from grader.records.database import set_setting, setting
+from grader.records.deriving import derive
 from grader.records.folder import CourseFolder
 from grader.teaching import changes
 from grader.teaching.marks import TOTAL, Marks, publish_marks
 from grader.teaching.parts_table import parts_table
+from grader.teaching.returning import pack_feedback
 from grader.views.publishing import marks_table
 from grader.wording import listed, number
 
@@ -29,6 +31,7 @@ class Request:
     column: str | None = None
     is_new_column: bool = False
     scale: bool = True
+    out_of: float | None = None
 
     @property
     def subject(self) -> str | None:
@@ -41,22 +44,36 @@ class Request:
         return marks.with_unmarked_as_zero() if self.unmarked_as_zero else marks
 
 
+@dataclass(frozen=True)
+class _Listed:
+    """A grade sheet, and the student of each of its rows."""
+
+    roster: Roster
+    sheet: facts.Sheet
+    students: list[str]
+
+    @property
+    def has_moodle_groups(self) -> bool:
+        return self.sheet.is_worksheet and any(row.groups for row in self.sheet.rows)
+
+
 def export_marks(
     folder: CourseFolder, request: Request, sheet: Path | None, with_parts: bool = False
 ) -> list[str]:
     """Returns what to tell the instructor."""
     with folder.locked("export"):
-        term = publish_marks(folder)
+        term, listed_in = publish_marks(folder), None
         marks = request.select(term)
         _refuse_unless_current(folder, marks)
-        places: dict[str, list[str]] = {}
         if sheet and not request.is_total:
             if len(marks.assignments) > 1:
                 raise ValueError(f"Say which assignment, with --assignment: {', '.join(marks.assignments)}.")
             request = replace(request, assignment=marks.assignments[0])
         if sheet:
-            lines, places = _write_filled_sheet(folder, term, request, sheet)
-        else:
+            listed_in, term = _take_in_sheet(folder, term, request, sheet)
+            lines = _write_filled_sheet(folder, term, request, listed_in)
+        marks = _selected(folder, term, request, listed_in)
+        if not sheet:
             lines = [_write_totals(folder, marks) if request.is_total else _write_plain_sheet(folder, marks)]
         if request.is_total:
             lines.append(_what_the_total_covers(marks))
@@ -66,8 +83,49 @@ def export_marks(
             )
             lines.append(f"Wrote {path}, with a column for each part.")
         for assignment in [] if request.is_total else marks.assignments:
-            lines += _pack_feedback(folder, marks.of(assignment), places)
+            lines += pack_feedback(
+                folder, marks.of(assignment), bool(listed_in and listed_in.has_moodle_groups)
+            )
         return [*lines, *_cautions(folder, marks)]
+
+
+def _take_in_sheet(folder: CourseFolder, term: Marks, request: Request, path: Path) -> tuple[_Listed, Marks]:
+    """What it says of people and times counts like any other sheet's, so the marks are worked out again."""
+    roster = Roster(read_table(path))
+    sheet, assignment = roster.sheet(), "" if request.is_total else request.assignment or ""
+    with folder.transaction() as db:  # a sheet that is refused here leaves no trace
+        if is_new := facts.save_sheet(db, sheet, [assignment], "export"):
+            derive(db)
+            groups.apply_group_marks(db, folder)
+        if assignment and not request.column and students.is_foreign(db, sheet.digest, assignment):
+            raise ValueError(
+                f"{path.name} is the worksheet of another assignment: {assignment} numbers the students "
+                "otherwise. If the marks do belong there, name the column with --column."
+            )
+        listed_in = _Listed(roster, sheet, students.of_sheet(db, sheet.digest))
+        on_record = {key.student for key in attempts.enrolled(db, None)} | students.in_doubt(db)
+        if on_record.isdisjoint(listed_in.students):
+            raise ValueError(
+                f"None of the students is in {path.name} by id, name or group. Is it this class's?"
+            )
+    return listed_in, publish_marks(folder) if is_new else term
+
+
+def _selected(folder: CourseFolder, term: Marks, request: Request, listed_in: _Listed | None) -> Marks:
+    marks = request.select(term)
+    with folder.reading() as db:
+        if request.is_total:
+            return marks.without_anonymous(
+                {key for key, one in students.people(db).items() if one.is_anonymous}
+            )
+        if not listed_in or students.is_foreign(db, listed_in.sheet.digest, marks.assignments[0]):
+            return marks
+    # A row that has the very id under which the work came is its owner's, whoever else they may be.
+    lms, in_sheet = listed_in.roster.lms, set(listed_in.students)
+    if not listed_in.sheet.is_worksheet and lms not in (facts.CANVAS, facts.BLACKBOARD):
+        return marks
+    own = (one for one in marks.standings if one.counted and one.counted.upload.origin.startswith(f"{lms}/"))
+    return marks.vouched_for({standing.key.student for standing in own} & in_sheet)
 
 
 def _refuse_unless_current(folder: CourseFolder, marks: Marks) -> None:
@@ -123,11 +181,9 @@ def _write_totals(folder: CourseFolder, marks: Marks) -> str:
     return f"Wrote {path}: {final} of {len(totals)} totals are final."
 
 
-def _write_filled_sheet(
-    folder: CourseFolder, term: Marks, request: Request, sheet: Path
-) -> tuple[list[str], dict[str, list[str]]]:
-    """What earlier exports filled in this very sheet is filled again. Also returns Moodle's places."""
-    filled = _filled(folder, term, request, sheet)
+def _write_filled_sheet(folder: CourseFolder, term: Marks, request: Request, listed_in: _Listed) -> list[str]:
+    """What earlier exports filled in this very sheet is filled again."""
+    filled, sheet = _filled(folder, term, request, listed_in), listed_in.roster.table.path
     if not filled.count:
         cautions = _cautions(folder, request.select(term))
         raise ValueError("\n".join(["There is no final mark to export.", *filled.notes, *cautions]))
@@ -135,16 +191,16 @@ def _write_filled_sheet(
     with folder.reading() as db:
         earlier = {title: Request(**each) for title, each in json.loads(setting(db, label) or "{}").items()}
     earlier = {title: each for title, each in earlier.items() if each.subject != request.subject}
-    if (rival := earlier.pop(filled.column, None)) and not request.column and not filled.feedback_places:
+    if (rival := earlier.pop(filled.column, None)) and not request.column and not listed_in.roster.worksheet:
         raise ValueError(
             f"{filled.column!r} of {sheet.name} was filled with {rival.subject} before. "
             "Name the column with --column, or add one with --new-column."
         )
-    so_far = sheet
-    for each in earlier.values():
-        _refuse_unless_current(folder, each.select(term))
-        content = _filled(folder, term, each, so_far).content
-        write_whole(so_far := folder.scratch / sheet.name, content)
+    so_far = listed_in
+    for other in earlier.values():
+        _refuse_unless_current(folder, other.select(term))
+        write_whole(draft := folder.scratch / sheet.name, _filled(folder, term, other, so_far).content)
+        so_far = replace(so_far, roster=Roster(read_table(draft)))
     filled = _filled(folder, term, request, so_far) if earlier else filled
     path = _write_export(folder, sheet.with_stem(f"{sheet.stem}-filled"), filled.content)
 
@@ -155,41 +211,31 @@ def _write_filled_sheet(
         lines.append(
             f"It also holds, as they stand now, the columns exported before: {listed(list(earlier))}."
         )
-    return [*lines, *filled.notes], filled.feedback_places
+    return [*lines, *filled.notes, *export.how_to_import(listed_in.roster, filled.column)]
 
 
-def _filled(folder: CourseFolder, term: Marks, request: Request, sheet: Path) -> export.Filled:
-    marks = request.select(term)
-    results = marks.totals() if request.is_total else marks.by_assignment()
-    origins = _origins(marks)
-    if request.is_total:  # Moodle's numbers hold for one assignment only
-        origins = {student: "Moodle/" for student, origin in origins.items() if origin.startswith("Moodle/")}
+def _filled(folder: CourseFolder, term: Marks, request: Request, listed_in: _Listed) -> export.Filled:
+    marks = _selected(folder, term, request, listed_in)
+    results = {one.student: one for one in (marks.totals() if request.is_total else marks.by_assignment())}
+    first = next(iter(results.values()))
     with folder.reading() as db:
-        emails = {student: email for student, _, _, email in students.known(db)}
-    table = read_table(sheet)
-    return export.fill(
-        table, results, marks.names, request.column, request.is_new_column, request.scale, origins, emails
+        in_moodle = facts.maximum_in_moodle(db, first.notebook)
+    out_of = request.out_of if request.scale else first.max_score
+    target = export.Target(
+        first.notebook, first.max_score, request.column, request.is_new_column, out_of, in_moodle
     )
-
-
-def _origins(marks: Marks) -> dict[str, str]:
-    """The LMS shows a student's newest attempt, so feedback goes there whichever counts."""
-    origins = {}
-    for each in marks.standings:
-        for upload in (attempt.upload for attempt in reversed(each.attempts) if attempt.upload.origin):
-            is_groups_number = upload.team and upload.origin.startswith("Moodle/")
-            origins[each.key.student] = f"Moodle/{each.lms_id}" if is_groups_number else upload.origin
-    return origins
-
-
-def _pack_feedback(folder: CourseFolder, marks: Marks, in_moodle: dict[str, list[str]]) -> list[str]:
-    final = {each.student for each in marks.by_assignment() if each.final_score is not None}
-    pages = defaultdict(list)
-    for notebook, student in (each.key for each in marks.standings if each.counted):
-        if student in final:
-            pages[student].append(folder.feedback_path(student, notebook))
-    places = {student: [feedback.place_of(origin)] for student, origin in _origins(marks).items()}
-    return feedback.pack_feedback(folder.root, marks.assignments[0], pages, places | in_moodle)
+    filled = export.fill(listed_in.roster, [results.get(student) for student in listed_in.students], target)
+    names, in_sheet = marks.names, set(listed_in.students)
+    if strangers := [
+        f"{names[student]} ({student})" if student in names else student
+        for student, result in results.items()
+        if student not in in_sheet and result.status != "missing"
+    ]:
+        filled.notes.append(
+            f"Not in the sheet, so not exported: {listed(strangers, len(strangers))}. "
+            "If one is there under another name or id, use `course students --join`."
+        )
+    return filled
 
 
 def _cautions(folder: CourseFolder, marks: Marks) -> list[str]:
@@ -206,6 +252,16 @@ def _cautions(folder: CourseFolder, marks: Marks) -> list[str]:
     if doubtful := [each.name or each.key.student for each in marks.standings if each.doubts]:
         lines.append(f"The grader asked you to look at: {listed(doubtful)}. `course report` says why.")
     with folder.reading() as db:
+        people = students.people(db)
+        if asked := sorted(students.in_doubt(db) & {one.key.student for one in marks.standings}):
+            who = listed([str(people[student]) for student in asked])
+            lines.append(
+                f"`course students` asks who these are, and a mark whose owner is in doubt waits: {who}."
+            )
+        if any(one.result.status == "error" and not one.attempts for one in marks.standings):
+            lines.append(
+                "The totals stay open while work is anonymous. Grade its worksheet again once it shows names."
+            )
         lines += [note for name in marks.assignments for note in extensions.unplaced(db, name)]
     with details.opened(folder) as db:
         kept = details.kept(db)

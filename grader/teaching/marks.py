@@ -1,10 +1,11 @@
 """The class's marks as they stand, by notebook, by assignment and for the term."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from grader.records.attempts import Key
 from grader.records.folder import CourseFolder, pick
 from grader.records.standing import Standing
 from grader.scoring.results import UNKNOWN_NOTEBOOK, Result, Status
@@ -21,7 +22,7 @@ class Marks:
 
     @property
     def results(self) -> list[Result]:
-        return [each.result for each in self.standings]
+        return [standing.exportable for standing in self.standings]
 
     @property
     def names(self) -> dict[str, str]:
@@ -41,6 +42,28 @@ class Marks:
             return replace(result, exercises=result.exercises | parts)
 
         return Marks([replace(each, result=zeroed(each.result)) for each in self.standings])
+
+    def vouched_for(self, students: Collection[str]) -> "Marks":
+        """Whoever these students are, their marks are known to go to the right place."""
+        return Marks(
+            [
+                replace(one, is_owner_in_doubt=False) if one.key.student in students else one
+                for one in self.standings
+            ]
+        )
+
+    def without_anonymous(self, anonymous: Collection[str]) -> "Marks":
+        """Work that is marked blind may be anybody's, so it keeps open the total of all who could own it."""
+        named = [one for one in self.standings if one.key.student not in anonymous]
+        blind = {one.key.notebook: one for one in self.standings if one.key.student in anonymous}
+        present, names = {one.key for one in named}, {one.key.student: one.name for one in named}
+        awaited = [
+            Standing(key, name, student, Result(student, notebook, "error", None, one.result.max_score), [])
+            for notebook, one in blind.items()
+            for student, name in names.items()
+            if (key := Key(notebook, student)) not in present
+        ]
+        return Marks([*named, *awaited]) if named else self
 
     def by_assignment(self) -> list[Result]:
         """One for each student and assignment, whose notebooks are summed."""
@@ -64,9 +87,8 @@ class Marks:
 def _summed(name: str, results: Sequence[Result], max_score: float) -> Result:
     """What was not handed in adds nothing. What was, and is not graded, leaves the sum open."""
     status = next(each for each in STATUSES if any(result.status == each for result in results))
-    score = (
-        round(sum(each.score or 0.0 for each in results), 2) if status in ("graded", "needs_review") else None
-    )
+    scores = [result.score for result in results if result.status != "missing"]
+    score = round(sum(score or 0.0 for score in scores), 2) if scores and None not in scores else None
     notes = [f"{each.notebook}: {note}" for each in results for note in each.notes]
     parts = {f"{each.notebook}/{part}": mark for each in results for part, mark in each.exercises.items()}
     return Result(results[0].student, name, status, score, round(max_score, 2), notes, parts)

@@ -3,14 +3,13 @@
 import dataclasses
 import re
 from collections.abc import Callable, Sequence
-from zoneinfo import ZoneInfo
 
 from grader.authoring import sections, tasks
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.document import Node
 from grader.records import attempts, cells, deadlines, history
-from grader.records.database import set_setting
 from grader.records.deadlines import Terms
+from grader.records.deriving import derive
 from grader.records.folder import CourseFolder, pick
 from grader.teaching.differences import differences
 from grader.views.publishing import publish
@@ -137,7 +136,7 @@ def hand_out(
     told = f"{points_in_words(assignment.max_score)}. {_in_words(terms)}".strip()
     assignment = sections.with_notice(assignment, f"**{assignment.name}:** {told}")
     folder.install(assignment, for_the_hub(assignment) if for_the_hub else None)
-    _save_terms(folder, assignment.name, terms)
+    _save_terms(folder, assignment.name, terms, bool(timezone))
     return assignment, told
 
 
@@ -153,7 +152,7 @@ def set_ordinary_terms(
     terms = new_terms(folder, name, due, penalty, timezone)
     for each in notebooks:
         folder.install(each)
-    _save_terms(folder, name, terms)
+    _save_terms(folder, name, terms, bool(timezone))
     return f"{name}: {_in_words(terms) or 'It has no due date.'}"
 
 
@@ -164,11 +163,7 @@ def new_terms(
     if folder.path.exists():
         with folder.reading() as db:
             old = deadlines.terms(db, name)
-    zone = ZoneInfo(deadlines.zone_name(timezone)) if timezone else old.zone
-    deadline = deadlines.parse_due(due, zone) if due else old.due
-    if penalty and not deadline:
-        raise ValueError("A late penalty needs a due date. Give one with --due.")
-    return Terms(deadline, old.percent_per_day if penalty is None else penalty, zone)
+    return deadlines.changed(old, due, penalty, timezone)
 
 
 def _in_words(terms: Terms) -> str:
@@ -178,12 +173,13 @@ def _in_words(terms: Terms) -> str:
     return f"Due {deadlines.spelled(terms.due, terms.zone)}.{cost if terms.percent_per_day else ''}"
 
 
-def _save_terms(folder: CourseFolder, name: str, terms: Terms) -> None:
+def _save_terms(folder: CourseFolder, name: str, terms: Terms, names_zone: bool) -> None:
     with folder.transaction() as db:
-        old = deadlines.terms(db, name)
-        set_setting(db, "timezone", str(terms.zone) if terms.zone else None)
-        if (terms.due, terms.percent_per_day) != (old.due, old.percent_per_day):
-            deadlines.set_terms(db, name, terms.due, terms.percent_per_day, history.this_user())
+        is_changed = deadlines.set_terms(db, name, terms, history.this_user())
+        if names_zone:
+            deadlines.set_course_zone(db, terms.zone)
+        if is_changed and attempts.enrolled(db, name):
+            derive(db)
         is_graded = bool(attempts.enrolled(db, None))
     if is_graded:
         publish(folder)

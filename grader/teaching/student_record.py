@@ -1,9 +1,10 @@
 """One student's side of the record: their extension, their attempts and which of them counts."""
 
-from grader.records import deadlines, decisions, gradebook, groups, history, students
-from grader.records.attempts import Attempt
+from grader.records import deadlines, decisions, extensions, gradebook, groups, history, students
+from grader.records.attempts import Attempt, Key
 from grader.records.database import Database
 from grader.records.deadlines import Terms
+from grader.records.deriving import derive
 from grader.records.folder import CourseFolder, pick
 from grader.records.standing import Standing, described
 from grader.views.publishing import publish
@@ -25,16 +26,23 @@ def extend(folder: CourseFolder, assignment: str, who: str, until: str) -> str:
                 raise ValueError(
                     f"{name} is due later than that anyway, at {deadlines.spelled(terms.due, terms.zone)}."
                 )
-            student = students.find(db, name, who) or next(iter(students.members_of(db, name, who)), None)
-            own = gradebook.refresh(db, name, [student or who])
-            team = sorted({student or who, *(mate for each in own for mate in each.team)})
-            for each in team:
-                deadlines.extend(db, name, each, extended, history.this_user())
-            names = students.names(db, team)
+            person = students.find(db, name, who)
+            extensions.grant(db, name, person or who, extended)
+            derive(db)
+            known = students.teams(db)
+            own = (
+                team for (its, _), team in known.items() if its == name and person and person.student in team
+            )
+            team = next(own, (person.student,)) if person else students.members_of(known, name, who)
+            for student in team or [who]:
+                value = {"until": extended.isoformat()}
+                history.add(db, Key(name, student), history.this_user(), "extension", value)
+            people = students.people(db)
         publish(folder)
-    team = [f"{names[each]} ({each})" if names.get(each) else each for each in team]
-    done = f"{name} is due {deadlines.spelled(extended, terms.zone)} for {listed(team)}."
-    return done if student else f"{done} Nobody has that id or name yet; it applies once someone does."
+    done = f"{name} is due {deadlines.spelled(extended, terms.zone)} for "
+    if not team:
+        return f"{done}{who}. Nobody has that id or name yet; it applies once someone does."
+    return f"{done}{listed([str(people[student]) for student in team])}."
 
 
 def show_attempts(
@@ -46,10 +54,10 @@ def show_attempts(
     with folder.locked("attempts"):
         with folder.transaction() as db:
             name = _assignment(db, name)
-            student = students.find(db, name, who)
+            person = students.find(db, name, who)
 
             def current() -> list[Standing]:
-                own = gradebook.refresh(db, name, [student or who])
+                own = gradebook.refresh(db, name, [person.student if person else who])
                 return [each for each in own if not stem or each.key.notebook == f"{name}/{stem}"]
 
             if not (own := current()):

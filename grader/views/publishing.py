@@ -30,7 +30,7 @@ def publish_tables(folder: CourseFolder) -> list[Standing]:
     with folder.transaction() as db:
         standings = gradebook.refresh(db)
     results, path = [each.result for each in standings], folder.root / "grades.csv"
-    table = marks_table(results, names_of(standings))
+    table = marks_table([standing.exportable for standing in standings], names_of(standings))
     old = path.read_bytes() if path.exists() else table
     if old != table and hashlib.sha256(old).hexdigest() not in details.recall(folder, "table").values():
         folder.keep(path, old)  # someone has edited it

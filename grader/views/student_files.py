@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import secrets
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -11,7 +13,7 @@ from typing import Any
 from grader.files import code_digest, write_whole
 from grader.notebooks.cells import FIND_COURSE
 from grader.records import copies, details, rubrics, store
-from grader.records.attempts import SECRET, Attempt
+from grader.records.attempts import SECRET, Attempt, Key
 from grader.records.deadlines import for_gradebook
 from grader.records.folder import CourseFolder
 from grader.records.paths import TIMESTAMP
@@ -30,19 +32,25 @@ def draw_student_files(folder: CourseFolder, standings: Sequence[Standing]) -> N
     with folder.reading() as db:
         in_use = rubrics.read(db)
     blanks: dict[str, Any] = {}
-    for standing in standings:
-        key, counted, label = standing.key, standing.counted, "/".join(standing.key)
-        if standing.result.status == "missing":
-            if drawn.get(label):
-                folder.feedback_path(key.student, key.notebook).unlink(missing_ok=True)
-                changed[label] = None
-            continue
+    handed_in = {"/".join(one.key): one for one in standings if one.result.status != "missing"}
+    for label, earlier in drawn.items():
+        # Its work has turned out to be somebody else's, or the student has another id now.
+        if earlier and (
+            label not in handed_in or earlier[2:] and earlier[2] not in _receipts(handed_in[label])
+        ):
+            notebook, _, student = label.rpartition("/")
+            _erase(folder, Key(notebook, student), with_submitted=earlier[3:] == [True])
+            changed[label] = None
+    in_exchange = {standing.key.assignment for standing in standings if _with_secret(standing)}
+    for label, standing in handed_in.items():
+        key, counted = standing.key, standing.counted
         upload = (counted or standing.attempts[0]).upload
         scored = counted and counted.scored and counted.scored.details
         content = [design, standing.name, standing.result, standing.marks, upload, scored, scored in kept]
         content += [in_use.get((key.notebook, part)) for part in standing.marks]
+        content.append(key.assignment in in_exchange)
         digest = hashlib.sha256(repr(content).encode()).hexdigest()
-        if drawn.get(label) != [digest, _on_disk(folder, standing)]:
+        if (drawn.get(label) or [])[:2] != [digest, _on_disk(folder, standing)]:
             scoresheet = None
             if counted:
                 _write_submitted(folder, standing, counted)
@@ -50,9 +58,30 @@ def draw_student_files(folder: CourseFolder, standings: Sequence[Standing]) -> N
                     scoresheet = details.read_scoresheet(folder, counted)
                     _write_autograded(folder, counted, scoresheet, blanks)
             page = student_page(standing, scoresheet, in_use)
-            _write_feedback(folder, standing, page.encode(errors="replace"))
-            changed[label] = [digest, _on_disk(folder, standing)]
+            path = folder.feedback_path(key.student, key.notebook)
+            write_whole(path, page.encode(errors="replace"))
+            if key.assignment in in_exchange:
+                _write_for_exchange(folder, standing, path)
+            is_copy = not any(attempt.upload.is_in_place for attempt in standing.attempts)
+            changed[label] = [digest, _on_disk(folder, standing), upload.receipts[0], is_copy]
     details.remember(folder, "drawn", changed)
+
+
+def _receipts(standing: Standing) -> list[str]:
+    return [receipt for attempt in standing.attempts for receipt in attempt.upload.receipts]
+
+
+def _erase(folder: CourseFolder, key: Key, with_submitted: bool) -> None:
+    """In submitted/, only a copy whose every file the record has."""
+    for step in ("feedback", "autograded", *(["submitted"] if with_submitted else [])):
+        place = folder.notebook_path(step, *key).parent
+        files = [copies.original(folder.root, path) for path in place.rglob("*") if path.is_file()]
+        if step != "submitted" or all(
+            path.name == TIMESTAMP or store.holds(folder.root, path) for path in files
+        ):
+            shutil.rmtree(place, ignore_errors=True)
+            with suppress(OSError):
+                place.parent.rmdir()
 
 
 def _on_disk(folder: CourseFolder, standing: Standing) -> list[int | None]:
@@ -111,27 +140,31 @@ def _write_autograded(
     _stamp(path, counted)
 
 
-def _write_feedback(folder: CourseFolder, standing: Standing, page: bytes) -> None:
-    path = folder.feedback_path(standing.key.student, standing.key.notebook)
-    write_whole(path, page)
-    _write_for_exchange(folder, standing, path, page)
+def _with_secret(standing: Standing) -> tuple[Attempt, str] | None:
+    """The attempt that came through nbgrader's exchange, and the name of its secret in attempts/."""
+    for attempt in filter(None, [standing.counted, *standing.attempts]):
+        for name, kept in attempt.upload.files.items():
+            if name.endswith(SECRET):
+                return attempt, kept
+    return None
 
 
-def _write_for_exchange(folder: CourseFolder, standing: Standing, path: Path, page: bytes) -> None:
+def _write_for_exchange(folder: CourseFolder, standing: Standing, path: Path) -> None:
     """nbgrader releases feedback by a secret and a time, and fetches it by the student's own file name."""
-    attempt = standing.counted or standing.attempts[0]
-    files = {PurePosixPath(name): kept for name, kept in attempt.upload.files.items()}
-    secret = next(
-        (folder.root / "attempts" / kept for name, kept in files.items() if name.name == SECRET), None
-    )
-    if not secret or not secret.is_file():
+    attempt, kept = _with_secret(standing) or (None, "")
+    if not path.with_name(TIMESTAMP).exists():
+        write_whole(path.with_name(TIMESTAMP), b"unknown")
+    if not attempt or not (secret := folder.root / "attempts" / kept).is_file():
+        # It stops at a page without a secret. With one that nobody knows, nobody can fetch the page.
+        if not path.with_name(SECRET).exists():
+            write_whole(path.with_name(SECRET), secrets.token_hex().encode())
         return
     write_whole(path.with_name(SECRET), secret.read_bytes())
     _stamp(path, attempt)
-    own = [PurePosixPath(attempt.upload.file_name)] if standing.counted else files
+    own = map(PurePosixPath, [attempt.upload.file_name] if attempt.upload.file_name else attempt.upload.files)
     for name in (name for name in own if name.suffix == ".ipynb"):
         if not folder.notebook_path("source", standing.key.notebook).with_name(name.name).exists():
-            write_whole(path.with_name(f"{name.stem}.html"), page)
+            write_whole(path.with_name(f"{name.stem}.html"), path.read_bytes())
 
 
 def _stamp(beside: Path, attempt: Attempt) -> None:

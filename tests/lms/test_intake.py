@@ -1,18 +1,15 @@
 """Whatever the LMS packed, each student's own latest work comes out."""
 
-import csv
 import io
 import unicodedata
 import zipfile
 from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
 
 import pytest
 
 from grader.lms import archives, intake
 from grader.lms.intake import read_class
 
-HELSINKI = ZoneInfo("Europe/Helsinki")
 RECEIPT = "Name: Zoë Ångström (z_ang)\nAssignment: Week_1 lab\n"
 LAYOUTS = {
     "Canvas": (
@@ -88,7 +85,7 @@ def zipped(files):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(files, form="zip", roster=None):
+    def read(files, form="zip"):
         path = tmp_path / ("download.zip" if form == "zip" else "download")
         if form == "zip":
             path.write_bytes(files if isinstance(files, bytes) else zipped(files))
@@ -96,9 +93,7 @@ def read(tmp_path):
             for name, content in files.items():
                 (path / name).parent.mkdir(parents=True, exist_ok=True)
                 (path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        if roster:
-            (tmp_path / "roster.csv").write_text(roster, encoding="utf-8")
-        return read_class(path, tmp_path / "scratch", roster and tmp_path / "roster.csv", HELSINKI)
+        return read_class(path, tmp_path / "scratch")
 
     return read
 
@@ -122,10 +117,10 @@ def test_each_student_gets_their_latest_work(read, layout, form):
 
 
 @pytest.mark.parametrize("layout", ["Blackboard", "Brightspace"])
-def test_times_in_names_are_read_in_the_courses_zone(read, layout):
-    old, zoe, _ = read(LAYOUTS[layout][0]).submissions
-    assert zoe.name == "Zoë Ångström"
-    assert zoe.time.replace(second=0) == datetime(2027, 1, 31, 19, 26, tzinfo=UTC)
+def test_times_in_names_are_kept_as_written(read, layout):
+    old, zoe = [one for one in read(LAYOUTS[layout][0]).submissions if one.student in ("101", "z_ang")]
+    assert zoe.author.name == "Zoë Ångström"
+    assert zoe.time.replace(second=0) == datetime(2027, 1, 31, 21, 26)
     assert old.student == zoe.student and old.time < zoe.time
 
 
@@ -187,7 +182,7 @@ def test_a_students_zip_is_opened_and_its_litter_dropped(read):
 
 def test_utf8_names_that_lack_their_flag(read):
     packed = zipped({"ZoXX_101_assignsubmission_file/a.ipynb": "zoe"}).replace(b"XX", "ë".encode())
-    assert read(packed).submissions[0].name == "Zoë"
+    assert read(packed).submissions[0].author.name == "Zoë"
 
 
 @pytest.mark.parametrize(
@@ -238,31 +233,10 @@ def test_a_link_is_not_followed(read, tmp_path):
     assert (zoe.files, "link" in zoe.problem) == ({}, True)
 
 
-def test_ids_are_safe_and_stay_apart(read):
-    ids = ["ada", "Ada", "a:b", "a?b", "a_b", "CON", "...", "x" * 300, "x" * 301]
-    found = read({f"{student}/a.ipynb": student for student in ids})
-    assert sorted(texts[0] for texts in work(found).values()) == sorted(ids)
-    students = {each.student.casefold() for each in found.submissions}
-    assert len(students) == len(ids)
-    assert not any(set(each) & set(":?.") or len(each) > 110 or each == "con" for each in students)
-
-
 @pytest.mark.parametrize(("files", "cause"), [(b"%PDF", "not a zip"), ({"notes.txt": ""}, "no submissions")])
 def test_what_is_no_class_is_refused_with_the_cause(read, files, cause):
     with pytest.raises(ValueError, match=cause):
         read(files)
-
-
-def test_a_roster_names_the_absent_and_the_strangers(read):
-    found = read(LAYOUTS["Canvas"][0], roster='Student,ID\n"Ångström, Zoë",101\n"Ng, Al",0103\n')
-    assert work(found) == {"101": ["zoe"], "102": ["bo"], "0103": []}
-    assert [each.name for each in found.submissions[:2]] == ["Ng, Al", "Ångström, Zoë"]
-    assert found.notes[-1] == "Not on the roster, but graded: 102."
-
-
-def test_another_classs_roster_is_refused(read):
-    with pytest.raises(ValueError, match="None of the students"):
-        read(LAYOUTS["Canvas"][0], roster="id\n7\n8\n")
 
 
 @pytest.mark.parametrize(
@@ -285,7 +259,7 @@ def test_files_get_back_the_names_that_the_student_gave_them(read, prefix):
 
 def test_a_module_that_canvas_renamed_can_still_be_imported(read):
     (zoe,) = read({"zoe_1_5_a-1.ipynb": "a", "zoe_1_6_helper-1.py": "b"}).submissions
-    assert (zoe.files["helper.py"].read_text(), zoe.order, zoe.origin) == ("b", 6, "Canvas/zoe_1_6")
+    assert (zoe.files["helper.py"].read_text(), zoe.order, zoe.origin) == ("b", 6, "Canvas/zoe_1_5_a-1.ipynb")
 
 
 def test_dropboxs_entry_for_the_root_is_no_fault(read):
@@ -294,7 +268,7 @@ def test_dropboxs_entry_for_the_root_is_no_fault(read):
 
 def test_a_time_that_cannot_be_read_is_a_doubt(read):
     (ana,) = read({"2-5 - Ana Aalto - 05.xx.2026 2126/a.ipynb": "a"}).submissions
-    assert ana.time is None and "could not be read" in ana.doubts[0]
+    assert ana.time is None and "could not be read" in ana.doubts["time"]
 
 
 def test_a_student_cannot_bring_their_own_time_to_an_lms(read):
@@ -302,84 +276,23 @@ def test_a_student_cannot_bring_their_own_time_to_an_lms(read):
     assert read(files).submissions[0].time is None
 
 
-WORKSHEETS = {
-    "English": "Identifier,Full name,Email address,Status,Group,Grade,Maximum grade,Grade can be changed,"
-    "Last modified (submission),Last modified (grade)\n"
-    'Participant 11,Cy Cruz,C@example.org,Sent,Team B,,10.00,Yes,"Sunday, 1 November 2026, 9:26 PM",-\n'
-    'Participant 12,Ana Aalto,a@example.org,Sent,Team_A,,10.00,Yes,"Friday, 30 October 2026, 9:00 AM",-\n'
-    'Participant 13,Bo Berg,b@example.org,Sent,Team_A,,10.00,Yes,"Friday, 30 October 2026, 9:00 AM",-\n'
-    "Participant 14,Di Dunn,d@example.org,None,Team C,,10.00,Yes,-,-\n",
-    "Spanish": "Identificador,Nombre completo,Correo,Estado,Grupo,Calificación,Máxima,Se puede cambiar,"
-    "Última modificación (entrega),Última modificación (calificación)\n"
-    'Participante11,Cy Cruz,c@example.org,OK,Team B,,10,Sí,"domingo, 1 de noviembre de 2026, 21:26",-\n'
-    'Participante12,Ana Aalto,a@example.org,OK,Team_A,,10,Sí,"viernes, 30 de oct. de 2026, 09:00",-\n'
-    'Participante13,Bo Berg,b@example.org,OK,Team_A,,10,Sí,"viernes, 30 de oct. de 2026, 09:00",-\n'
-    'Participante14,Di Dunn,d@example.org,Nada,Team C,,10,Sí,-,"lunes, 2 de noviembre de 2026, 10:00"\n',
-}
-TEAMS = {"Team A_11_assignsubmission_file/a.ipynb": "a", "Team B_12_assignsubmission_file/a.ipynb": "b"}
-
-
-@pytest.mark.parametrize("language", WORKSHEETS)
-def test_moodles_worksheet_gives_groups_times_and_addresses(read, language):
-    a, b, absent = read(TEAMS, roster=WORKSHEETS[language]).submissions
-    assert [member.name for member in a.members] == ["Ana Aalto", "Bo Berg"]
-    assert [(member.id, member.email) for member in b.members] == [("11", "c@example.org")]
-    assert b.time == datetime(2026, 11, 1, 21, 26, tzinfo=HELSINKI)
-    assert (absent.name, absent.files, absent.identity) == ("Di Dunn", {}, "didunn")
-
-
-def reordered(sheet, order):
-    buffer = io.StringIO()
-    csv.writer(buffer).writerows([row[at] for at in order] for row in csv.reader(sheet.splitlines()))
-    return buffer.getvalue()
-
-
-@pytest.mark.parametrize("order", [range(9, -1, -1), [0, 8, 1, 2, 3, 4, 5, 6, 7, 9], [1, 0, *range(2, 10)]])
-def test_a_worksheet_with_reordered_columns_gives_the_same_or_says_why_not(read, order):
-    def people(sheet):
-        found = read(TEAMS | {"Di Dunn_14_assignsubmission_file/a.ipynb": "d"}, roster=sheet).submissions
-        return [(each.author, each.members, each.time) for each in found]
-
-    assert people(reordered(WORKSHEETS["English"], order)) == people(WORKSHEETS["English"])
-    cy = {"Cy Cruz_11_assignsubmission_file/a.ipynb": "c"}
-    sheet = reordered(WORKSHEETS["Spanish"].replace("Nombre completo", "Name"), order)
-    assert "not in the order of Moodle's" in " ".join(read(cy, roster=sheet).notes)
-
-
-def test_a_lone_blackboard_file_without_its_receipt_gets_its_whole_id_or_a_doubt(read):
-    lone = {"Week_1 lab_z_ang_attempt_2027-01-30-09-00-00_w.ipynb": "zoe"}
-    assert "may be ang or z_ang" in read(lone).submissions[0].doubts[0]
-    (zoe,) = read(lone, roster="Username,Name\nz_ang,Zoe\n").submissions
-    assert (zoe.student, zoe.doubts) == ("z_ang", ())
-    (bo,) = read({"Week_1 lab_bo_attempt_2027-01-30-09-00-00_w.ipynb": "bo"}).submissions
-    assert (bo.student, bo.doubts) == ("bo", ())
-
-
-def test_blackboard_usernames_that_all_begin_alike_are_whole_with_a_roster_and_else_noted(read):
-    files = {f"Lab_s_{number}_attempt_2027-01-30-09-00-00_w.ipynb": "" for number in (12, 34)}
-    assert "12 may be s_12" in read(files).notes[-1]
-    found = read(files, roster="Username\ns_12\ns_34\n")
-    assert [each.student for each in found.submissions] == ["s_12", "s_34"]
-    assert "may be cut" not in " ".join(found.notes)
-
-
-def test_a_worksheets_ambiguous_time_stops_the_run(read):
-    sheet = WORKSHEETS["English"].replace("Sunday, 1 November 2026,", "01/11/2026")
-    with pytest.raises(ValueError, match="Line 2 .* cannot be read with certainty"):
-        read(TEAMS, roster=sheet)
-
-
-PAIRS = "id,name,Group\nana,Ana,A\nbo,Bo,A\ncy,Cy,B\ndi,Di,B\ned,Ed,C\nfa,Fa,C\n"
-
-
-def test_a_rosters_group_is_credited_with_its_one_piece_of_work(read):
-    found = read({"ana.ipynb": "a", "cy.ipynb": "b", "di.ipynb": "b"}, roster=PAIRS).submissions
-    credited = {each.student: [member.id for member in each.members] for each in found}
-    assert credited == {"group-A": ["ana", "bo"], "group-B": ["cy", "di"], "ed": [], "fa": []}
-
-
-def test_tutorial_classes_are_not_taken_for_groups(read):
-    found = read({f"{name}.ipynb": name for name in ("ana", "bo", "cy", "di", "ed")}, roster=PAIRS)
-    assert not any(each.members for each in found.submissions)
-    large = "id,Group\n" + "".join(f"s{number},Monday\n" for number in range(20))
-    assert not any(each.members for each in read({"s1.ipynb": "a"}, roster=large).submissions)
+@pytest.mark.parametrize(
+    ("title", "ids", "name"),
+    [
+        (
+            "4011-52 - N011 - Ann Ash- Jan 29, 2027 1005 AM - p.ipynb",
+            ("Brightspace:4011", "OrgId:N011"),
+            "Ann Ash",
+        ),
+        (
+            "4011-52 - 9011 - Ann Ash-Li - Jan 29, 2027 1005 AM/p.ipynb",
+            ("Brightspace:4011", "OrgId:9011"),
+            "Ann Ash-Li",
+        ),
+        ("4011-52 - Team2 - Jan 29, 2027 1005 AM - a - 2027.ipynb", ("Brightspace:4011",), "Team2"),
+        ("4011-52 - Team - Red - 2027-01-29 1005/p.ipynb", ("Brightspace:4011",), "Team - Red"),
+    ],
+)
+def test_brightspaces_names_may_hold_a_student_number(read, title, ids, name):
+    (ann,) = read({title: "a"}).submissions
+    assert (ann.author, ann.time) == ((ids, name), datetime(2027, 1, 29, 10, 5))

@@ -88,12 +88,13 @@ def test_without_times_a_download_that_was_read_before_stays_the_older(term):
     assert term.outcomes("week2") == {"1": ("graded", 5)}
 
 
-def test_without_times_a_download_that_was_saved_earlier_is_in_doubt(term):
+def test_without_times_a_download_that_was_saved_earlier_is_the_older(term):
     older = term.download({"Pat_1_assignsubmission_file/w.ipynb": work("week2")})
     os.utime(older, (1e9, 1e9))
     report = term.grade({"Pat_1_assignsubmission_file/w.ipynb": work("week2", shares=None)})
     assert "carry no times, so it is not applied" in report.notes[-1]
-    assert "Which is newer?" in term.grade(older).results[0].notes[0]
+    assert "it was saved last" in term.grade(older).results[0].notes[-1]
+    assert term.outcomes("week2") == {"1": ("needs_review", 1)}
 
 
 def test_a_fresh_worksheet_does_not_make_an_old_moodle_download_the_newer(term, tmp_path):

@@ -143,47 +143,40 @@ def one_from_each(count, size):
     return {brightspace(each, 9): SOLVED + b" " * each for each in range(1, count * size, size)}
 
 
-@pytest.mark.parametrize(
-    ("groups", "size", "handed_in", "title", "status"),
-    [
-        (4, 6, 3, "group", "needs_review"),
-        (2, 6, 2, "group", "needs_review"),
-        (4, 6, 3, "Team", "graded"),
-        (3, 3, 3, "group", "graded"),
-        (7, 5, 6, "group", "graded"),
-    ],
-)
-def test_a_classmates_mark_is_flagged_unless_it_is_surely_group_work(
-    term, groups, size, handed_in, title, status
-):
-    term.grade(one_from_each(handed_in, size), roster=in_groups(groups, size, title))
-    assert [term.outcomes("week1")[each] for each in "12"] == [("graded", 2), (status, 2)]
+@pytest.mark.parametrize("title", ["group", "Team"])
+def test_nobody_gets_a_classmates_work_unless_the_instructor_says_so(term, title):
+    report = term.grade(one_from_each(6, 2), roster=in_groups(6, 2, title))
+    assert [term.outcomes("week1")[student] for student in "12"] == [("graded", 2), ("missing", None)]
+    assert "--teams" in " ".join(report.notes)
+    term.grade(None, roster=in_groups(6, 2, title), teams=title.upper())
+    assert term.outcomes("week1")["2"] == ("graded", 2)
+    term.grade(None, teams="none")
+    assert term.outcomes("week1")["2"] == ("missing", None)
+    assert not [*term.root.glob("*/2/week1/*")]
 
 
-@pytest.mark.parametrize("is_column_dropped", [True, False])
-def test_the_absent_lose_a_classmates_mark_once_the_groups_prove_to_be_tutorials(term, is_column_dropped):
-    early, others = one_from_each(2, 5), {brightspace(each, 10): own_work(each) for each in (3, 7)}
-    term.grade(early, roster=in_groups(2, 5))
-    if is_column_dropped:
-        term.grade(early, roster=in_groups(2, 5, "room"))
-    else:
-        term.grade(early | others, roster=in_groups(2, 5))
-    assert [term.outcomes("week1")[each] for each in "12"] == [("graded", 2), ("missing", None)]
-    term.grade(early, roster=in_groups(2, 5, "Team"))
-    assert term.outcomes("week1")["2"] == (("graded", 2) if is_column_dropped else ("missing", None))
+def test_a_teams_late_work_is_the_teams_also_without_the_roster(term):
+    term.grade({brightspace(1, 8): BLANK}, roster=in_groups(7, 2), teams="group")
+    term.grade({brightspace(1, 9): SOLVED, brightspace(14, 11): SOLVED})
+    assert [term.outcomes("week1")[student] for student in ("2", "13")] == [("graded", 2), ("graded", 1.8)]
 
 
-def test_a_late_group_graded_alone_is_still_a_group(term):
-    term.grade(one_from_each(6, 2), roster=in_groups(7, 2))
-    term.grade({brightspace(14, 11): SOLVED}, roster=in_groups(7, 2))
-    assert term.outcomes("week1")["13"] == term.outcomes("week1")["14"] == ("graded", 1.8)
+def test_teammates_different_work_is_a_doubt_and_their_own_marks_come_back(term):
+    download = {brightspace(1, 8): own_work(1), brightspace(2, 9): own_work(2)}
+    term.grade(download)
+    term.mark("week1", "1", 1)
+    term.mark("week1", "2", 3)
+    term.grade(download, roster=in_groups(1, 2), teams="group")
+    assert set(term.outcomes("week1").values()) == {("needs_review", 3)}
+    term.grade(download, teams="none")
+    assert term.outcomes("week1") == {"1": ("graded", 1), "2": ("graded", 3)}
 
 
-def test_a_groups_late_work_without_the_roster_does_not_leave_its_mates_behind_unnoticed(term):
-    roster = written("class.csv", BENCHES)
-    term.grade({brightspace(each, 8): BLANK + b" " * each for each in (1, 3, 5)}, roster=roster)
-    term.grade({brightspace(1, 9): SOLVED})
-    assert term.outcomes("week1")["2"] == ("needs_review", 0)
+def test_teams_need_a_roster_with_that_column(term):
+    with pytest.raises(ValueError, match="--roster"):
+        term.grade(one_from_each(2, 2), teams="group")
+    with pytest.raises(ValueError, match="no column 'team'.*id, name, group"):
+        term.grade(one_from_each(2, 2), roster=in_groups(2, 2), teams="team")
 
 
 def test_a_whole_chapter_in_a_folder_of_one_week_does_not_swell_the_total(term, course, tmp_path):
@@ -217,14 +210,18 @@ def test_the_total_names_a_group_whose_members_it_does_not_know(term, course):
 
 def test_one_members_extension_ahead_of_the_download_holds_for_the_group(term, course):
     course("extend week1 'Pat No2' 2027-01-12")
-    term.grade({brightspace(each, 12): SOLVED for each in (1, 3)}, roster=written("class.csv", BENCHES))
+    term.grade(
+        {brightspace(each, 12): SOLVED for each in (1, 3)},
+        roster=written("class.csv", BENCHES),
+        teams="group",
+    )
     assert [score for _, score in term.outcomes("week1").values()][:4] == [2, 2, 1.6, 1.6]
 
 
 def test_a_member_stays_one_when_it_is_their_turn_to_hand_in(term, course):
     roster = written("class.csv", "OrgDefinedId,Name,Team\n#901,Pat No1,A\n#902,Pat No2,A\n")
-    term.grade({brightspace(1, 9): SOLVED}, roster=roster)
-    term.grade({brightspace(2, 19): work("week2")}, roster=roster)
+    term.grade({brightspace(1, 9): SOLVED}, roster=roster, teams="Team")
+    term.grade({brightspace(2, 19): work("week2")}, roster=roster, teams="Team")
     term.grade({brightspace(2, 19): work("week2")})
     course("export --total")
     assert [row["total"] for row in rows(term.root / "total-marks.csv")] == ["7", "7"]
@@ -292,10 +289,10 @@ def test_canvass_list_of_groups_credits_the_members_under_their_user_ids(term):
 def test_an_extension_may_name_a_group(term, course, is_ahead):
     download, roster = {brightspace(each, 12): SOLVED for each in (1, 3)}, written("class.csv", BENCHES)
     if not is_ahead:
-        term.grade(download, roster=roster)
+        term.grade(download, roster=roster, teams="group")
     course("extend week1 B 2027-01-12")
     if is_ahead:
-        term.grade(download, roster=roster)
+        term.grade(download, roster=roster, teams="group")
     assert [score for _, score in term.outcomes("week1").values()][:4] == [1.6, 1.6, 2, 2]
 
 
@@ -311,7 +308,7 @@ def test_a_zip_of_one_students_folder_is_that_students_or_says_what_is_unclear(t
 
 def test_a_settled_doubt_and_a_choice_hold_for_the_whole_group(term, course):
     roster = written("class.csv", "id,name,group\n1,Pat No1,A\n2,Pat No2,A\n")
-    term.grade({brightspace(1, 8): SOLVED, brightspace(1, 9): BLANK}, roster=roster)
+    term.grade({brightspace(1, 8): SOLVED, brightspace(1, 9): BLANK}, roster=roster, teams="group")
     assert set(term.outcomes("week1").values()) == {("needs_review", 0)}
     course("attempts week1 2 --settle")
     assert set(term.outcomes("week1").values()) == {("graded", 0)}

@@ -3,7 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from grader.records import deadlines
+from grader.records import deadlines, lateness
+from grader.records.attempts import Upload
 
 ZONE = ZoneInfo("Europe/Helsinki")
 
@@ -14,7 +15,9 @@ def penalty(time, until=None, percent=10):
     terms = deadlines.Terms(
         deadlines.parse_due("2027-10-30", ZONE).astimezone(UTC), percent, ZONE, extensions
     )
-    return terms.penalty("s", time and datetime.fromisoformat(time).replace(tzinfo=ZONE), 20)
+    return lateness.penalty(
+        terms, "s", Upload(time=time and datetime.fromisoformat(time).replace(tzinfo=ZONE)), 20
+    )
 
 
 @pytest.mark.parametrize(
@@ -51,6 +54,10 @@ def test_an_offset_in_the_date_wins_over_the_zone():
     assert deadlines.parse_due("2027-01-31T17:00-05:00", ZONE).astimezone(UTC).hour == 22
 
 
-def test_a_date_that_reads_two_ways_is_refused():
+@pytest.mark.parametrize(
+    "text",
+    ["01/02/2027", "2027-01-31_17:00", "2027-01-31 17", "2027-01-31 5:00 pm", "2027-02-30", "2027-W05"],
+)
+def test_a_date_that_is_not_understood_whole_is_refused(text):
     with pytest.raises(ValueError, match="year first"):
-        deadlines.parse_due("01/02/2027", ZONE)
+        deadlines.parse_due(text, ZONE)

@@ -53,7 +53,8 @@ def test_group_work_is_graded_and_marked_once_and_credited_to_each_member(term, 
     assert len(term.grade(TEAMS).results) == 4
     assert "Upload the worksheet first" in course(f"export --sheet {sheet}")
     assert filled(sheet) == ["0", "8", "8", "0"]
-    assert len(zipfile.ZipFile("grading/week1-moodle-feedback.zip").namelist()) == 4
+    folders = [name.split("/")[0] for name in zipfile.ZipFile("grading/week1-moodle-feedback.zip").namelist()]
+    assert folders == ["Team A_11_assignsubmission_file", "Team B_12_assignsubmission_file"]
 
 
 @pytest.mark.parametrize("first_id", [501, 11])
@@ -72,18 +73,15 @@ def test_a_rosters_groups_share_a_mark_and_an_extension(term, course):
     download = {brightspace(1, 11): work("week1", why="Ours."), brightspace(4, 9): work("week1")}
     term.grade(download)
     term.mark("week1", "1", 3)
-    term.grade(download, roster=Path("class.csv"))
+    term.grade(download, roster=Path("class.csv"), teams="group")
     assert [score for _, score in term.outcomes("week1").values()] == [4.5, 4.5, 2, 2]
     course("extend week1 2 2027-01-11")
     assert [score for _, score in term.outcomes("week1").values()] == [5, 5, 2, 2]
     Path("class.csv").write_text("id,name,group\n1,Pat No1,A\n2,Pat No2,B\n3,Pat No3,A\n4,Pat No4,B\n")
-    term.grade(download, roster=Path("class.csv"))
-    assert list(term.outcomes("week1").values()) == [
-        ("graded", 5),
-        ("needs_review", 5),
-        ("graded", 5),
-        ("graded", 2),
-    ]
+    term.grade(download, roster=Path("class.csv"), teams="group")
+    assert [score for _, score in term.outcomes("week1").values()] == [4.5, 2, 4.5, 2]
+    term.grade(None, "week1", teams="none")
+    assert [score for _, score in term.outcomes("week1").values()] == [4.5, None, None, 2]
 
 
 @pytest.mark.parametrize("has_roster", [True, False])
@@ -129,14 +127,14 @@ def test_a_total_is_open_while_any_of_its_marks_is(term, course):
 
 
 def test_a_second_week_in_the_same_sheet_keeps_the_first(term, course):
-    (sheet := Path("sheet.csv")).write_text("Student,ID,week1 (71),week2 (72)\nPat No1,1,,\n")
+    (sheet := Path("sheet.csv")).write_text("Student,ID,week1,week2\nPat No1,1,,\n")
     term.grade({brightspace(1, 11): work("week1")})
     course("export --sheet sheet.csv")
     term.grade({brightspace(1, 19): work("week2")})
     course("extend week1 1 2027-01-11")
     for line in ("-a week2", "--total --new-column Sum", "-a week2", "--total --new-column Sum"):
         course(f"export --sheet {sheet} {line}")
-    assert Path("sheet-filled.csv").read_text() == "Student,ID,week1 (71),week2 (72),Sum\nPat No1,1,2,5,7\n"
+    assert Path("sheet-filled.csv").read_text() == "Student,ID,week1,week2,Sum\nPat No1,1,2,5,7\n"
 
 
 def test_a_sheets_only_column_is_not_taken_over_by_the_next_week(term, course):
@@ -150,7 +148,7 @@ def test_a_sheets_only_column_is_not_taken_over_by_the_next_week(term, course):
 def test_only_final_feedback_is_packed(term, course):
     term.grade({"ana_1_70_w.ipynb": work("week1"), "bo_2_71_w.ipynb": work("week1", why="Unmarked.")})
     course("export")
-    assert zipfile.ZipFile("grading/week1-canvas-feedback.zip").namelist() == ["ana_1_70_week1-feedback.html"]
+    assert zipfile.ZipFile("grading/week1-canvas-feedback.zip").namelist() == ["ana_1_70_w.ipynb"]
 
 
 def test_the_terminal_names_this_downloads_troubled_students_only(term, course):

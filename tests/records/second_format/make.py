@@ -58,6 +58,7 @@ def moodle(place, title, week, first_number, uploads, times, teams=None):
     ]
     for number, (user, name) in enumerate(PEOPLE.items(), first_number):
         status = "Submitted for grading" if user in times else "No submission"
+        status += " - 1 day 9 hours late" if times.get(user) == LATE else ""
         group = f"{teams[user]}," if teams else ""
         who = f"Participant {number},{name},{user}@example.org"
         lines.append(f'{who},{status},{group},10.00,Yes,"{times.get(user, "-")}",-,')

@@ -1,0 +1,169 @@
+"""Each student's attempts, from all the receipts that are credited to them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from grader.notebooks.naming import split_name
+from grader.records import worksheet_times
+from grader.records.attempts import Key, Upload
+from grader.records.crediting import Credit
+from grader.records.deadlines import Terms, in_zone
+from grader.records.facts import MOODLE, Mention, Row, Sheet
+from grader.records.mentions import Mentions
+from grader.records.worksheet_times import Statement, Version
+
+DIFFERENT_WORK = "Members of the team handed in different work. The newest counts for all of them."
+# The fields in which two copies of a notebook in one upload differ.
+OF_ONE_COPY = ("file_name", "is_spare", "notes", "receipts")
+
+# By student and notebook, and then by digest.
+Uploads = dict[Key, dict[str, Upload]]
+
+
+def uploads(
+    credits: Sequence[Credit],
+    mentions: Mentions,
+    student_of: Callable[[Mention], str],
+    terms: Mapping[str, Terms],
+) -> Uploads:
+    sent: dict[tuple[str, tuple[str, ...]], list[Credit]] = defaultdict(list)
+    for credit in credits:
+        if credit.receipt.is_attempt:
+            sent[credit.receipt.notebook, credit.senders].append(credit)
+    worksheets = {
+        assignment: [
+            (sheet, _rows_by_student(sheet, mentions, student_of)) for sheet in sheets if sheet.is_worksheet
+        ]
+        for assignment, sheets in mentions.sheets_of.items()
+    }
+    found: Uploads = defaultdict(dict)
+    # By team, the notebook that each member sent last.
+    last_sent: dict[tuple[str, tuple[str, ...]], set[str]] = defaultdict(set)
+    for (notebook, senders), own in sorted(sent.items()):
+        assignment = split_name(notebook)[0]
+        said = [
+            Statement.of(sheet, rows, terms[assignment])
+            for sheet, by_student in worksheets.get(assignment, ())
+            if (rows := [by_student[student] for student in senders if student in by_student])
+        ]
+        by_digest = _of_senders(own, said, terms[assignment])
+        for credit in own:
+            upload = by_digest[digest := credit.receipt.upload.digest]
+            for student in credit.students:
+                # The LMS has a place for feedback only where the student is an author.
+                shared = upload if student in senders else replace(upload, origin="")
+                known = found[Key(notebook, student)].setdefault(digest, shared)
+                if credit.id not in known.receipts:
+                    found[Key(notebook, student)][digest] = _merged([known, shared])
+        usable = [upload for upload in by_digest.values() if upload.file_name and not upload.is_spare]
+        if usable and (team := own[-1].team):
+            last = max(usable, key=_age)
+            last_sent[notebook, team].add(last.files[last.file_name])
+    for key in (
+        Key(notebook, mate) for (notebook, team), own in last_sent.items() if len(own) > 1 for mate in team
+    ):
+        for digest, upload in found[key].items():
+            found[key][digest] = replace(upload, doubts=upload.doubts | {"team": DIFFERENT_WORK})
+    return found
+
+
+def _rows_by_student(
+    sheet: Sheet, mentions: Mentions, student_of: Callable[[Mention], str]
+) -> dict[str, Row]:
+    return dict(zip(map(student_of, mentions.rows[sheet.digest]), sheet.rows, strict=True))
+
+
+def _of_senders(credits: Sequence[Credit], said: Sequence[Statement], terms: Terms) -> dict[str, Upload]:
+    """What one student or group sent, by digest."""
+    sightings: dict[str, list[Credit]] = defaultdict(list)
+    for credit in credits:
+        sightings[credit.receipt.upload.digest].append(credit)
+    found = {
+        digest: _merged([_as_attempt(credit, terms) for credit in own]) for digest, own in sightings.items()
+    }
+    if len(found) > 1:
+        found = _with_first_times(found)
+    if not said:
+        return found
+    # Copies of a notebook that came together share their time.
+    copies: dict[str, list[str]] = defaultdict(list)
+    for digest, upload in found.items():
+        if upload.origin.startswith(f"{MOODLE}/"):
+            copies[repr(sorted(upload.files.items())) if upload.files else digest].append(digest)
+    versions = [
+        Version(
+            found[first], frozenset(sheet for credit in sightings[first] for sheet in credit.receipt.sheets)
+        )
+        for first, *_ in copies.values()
+    ]
+    timed = worksheet_times.timed(versions, said, terms, credits[0].senders[0]) if versions else []
+    for (first, *others), upload in zip(copies.values(), timed, strict=True):
+        for digest in others:
+            own = found[digest]
+            doubts = upload.doubts | own.doubts
+            found[digest] = replace(
+                upload, **{name: getattr(own, name) for name in OF_ONE_COPY}, doubts=doubts
+            )
+        found[first] = upload
+    return found
+
+
+def _with_first_times(found: Mapping[str, Upload]) -> dict[str, Upload]:
+    """Files that came in time do not become late by being sent again with the notebook renamed."""
+    content = {digest: (upload.work, *sorted(upload.files.values())) for digest, upload in found.items()}
+    first: dict[tuple[str, ...], datetime] = {}
+    for digest, upload in found.items():
+        if upload.time:
+            first[content[digest]] = min(upload.time, first.get(content[digest], upload.time))
+    return {
+        digest: replace(upload, time=first[content[digest]]) if upload.time else upload
+        for digest, upload in found.items()
+    }
+
+
+def _as_attempt(credit: Credit, terms: Terms) -> Upload:
+    upload = credit.receipt.upload
+    time = upload.time and in_zone(upload.time, terms.zone)
+    return replace(
+        upload,
+        time=time,
+        last_time=upload.last_time or time,
+        team=list(credit.team),
+        group=credit.group or upload.group,
+        receipts=[credit.id],
+    )
+
+
+def _merged(sightings: Sequence[Upload]) -> Upload:
+    """The same files, handed in again, are the same attempt. It keeps its first time."""
+    if len(sightings) == 1:
+        return sightings[0]
+    times = [time for upload in sightings for time in (upload.time, upload.last_time) if time]
+    # What an earlier format kept has no source, and gives way to a download that is read now.
+    latest = max(sightings, key=lambda upload: (bool(upload.source), _age(upload)))
+    placed = max(sightings, key=lambda upload: (bool(upload.origin), upload is latest, _age(upload)))
+    first = min(sightings, key=lambda upload: (not upload.time, upload.time and upload.time.timestamp()))
+    return replace(
+        latest,
+        time=first.time,
+        due=first.due,
+        late=first.late,
+        is_late_binding=first.is_late_binding,
+        last_time=max(times, default=None),
+        order=max(upload.order for upload in sightings),
+        origin=placed.origin,
+        is_in_place=any(upload.is_in_place for upload in sightings),
+        saved=min(upload.saved for upload in sightings),
+        receipts=sorted({receipt for upload in sightings for receipt in upload.receipts}),
+    )
+
+
+def _age(upload: Upload) -> tuple[float, int, float, list[str]]:
+    return (
+        upload.last_time.timestamp() if upload.last_time else 0,
+        upload.order,
+        upload.saved,
+        upload.receipts,
+    )

@@ -1,0 +1,167 @@
+"""When Moodle's work was handed in. Its download has no times, and a worksheet gives only the latest."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from grader.records import lateness
+from grader.records.attempts import Upload
+from grader.records.deadlines import Terms, in_zone, spelled, to_end_of_minute
+from grader.records.facts import Row, Sheet
+
+# No two time zones are further apart, and they differ by a whole number of these.
+WIDEST_ZONES, ZONE_STEP = timedelta(hours=26), timedelta(minutes=15)
+
+
+class Statement(NamedTuple):
+    """What one worksheet says of one student's or one group's submission."""
+
+    sheet: str
+    time: datetime | None
+    due: datetime | None
+    state: str
+    late: tuple[int, int] | None
+    has_due_date: bool
+
+    @classmethod
+    def of(cls, sheet: Sheet, rows: Sequence[Row], terms: Terms) -> "Statement":
+        """A group has the latest due date of any member."""
+        time, due = max(row.time for row in rows), max(row.due for row in rows)
+        state = rows[0].state
+        return cls(
+            sheet.digest,
+            # When a submission is reopened, Moodle shows that time instead.
+            in_zone(datetime.fromisoformat(time), terms.zone) if time and state != "reopened" else None,
+            to_end_of_minute(in_zone(datetime.fromisoformat(due), terms.zone)) if due else None,
+            state,
+            min(row.late for row in rows) if state == "submitted" else None,
+            sheet.has_due_date,
+        )
+
+    def applied_to(self, upload: Upload, due: datetime | None) -> Upload:
+        """Its word on lateness is outdated if a later due date has been granted since."""
+        late = self.late if self.due == due else None
+        return replace(
+            upload, time=self.time, last_time=self.time, due=due, late=late, is_late_binding=self.has_due_date
+        )
+
+
+class Version(NamedTuple):
+    """One state of a submission, and the sheets that a download of it was given with."""
+
+    upload: Upload
+    sheets: frozenset[str]
+
+
+def timed(versions: Sequence[Version], said: Sequence[Statement], terms: Terms, student: str) -> list[Upload]:
+    """The uploads, in the same order, with what the worksheets say of them. `said` has the oldest first."""
+    due = max((statement.due for statement in said if statement.due), default=None)
+    dated = _without_other_zones([statement for statement in said if statement.time], terms)
+    dated.sort(key=lambda statement: (statement.time, statement.due == due))
+    paired = [
+        [one for one in dated if one.sheet in version.sheets or one.time == version.upload.time]
+        for version in versions
+    ]
+    *older, newest = _oldest_first(versions, paired)
+    chosen = _chosen(older, newest, versions, paired, dated)
+    uploads = [
+        chosen[at].applied_to(version.upload, due) if at in chosen else replace(version.upload, due=due)
+        for at, version in enumerate(versions)
+    ]
+    others = {chosen[at].time for at in older if at in chosen}
+    doubts = _doubts_of_time(uploads[newest], paired[newest], others, dated, terms, student)
+    state = chosen[newest].state if newest in chosen else said[-1].state
+    if state == "draft":
+        doubts["draft"] = "Moodle has this as a draft that was not submitted."
+    elif state == "reopened" and not uploads[newest].time and terms.due:
+        doubts["reopened"] = "The submission was reopened, so Moodle does not say when this was handed in."
+    withdrawn = replace(uploads[newest], due=said[-1].due, late=None) if said[-1].due != due else None
+    if due and withdrawn and _is_later(withdrawn, uploads[newest], terms, student):
+        doubts["extension"] = f"The newest worksheet no longer gives until {spelled(due, terms.zone)}."
+    if doubts:
+        uploads[newest] = replace(uploads[newest], doubts=uploads[newest].doubts | doubts)
+    return uploads
+
+
+def _without_other_zones(dated: list[Statement], terms: Terms) -> list[Statement]:
+    """A worksheet that was saved in another time zone gives way to one whose time agrees with its Status."""
+    if len({statement.time for statement in dated}) < 2:
+        return dated
+    agreeing = [one for one in dated if not lateness.of(terms, "", one.applied_to(Upload(), one.due)).dispute]
+
+    def is_shifted(one: Statement, other: Statement) -> bool:
+        assert one.time and other.time
+        apart = abs(one.time - other.time)
+        return one.has_due_date and one.late == other.late and apart <= WIDEST_ZONES and not apart % ZONE_STEP
+
+    return [one for one in dated if one in agreeing or not any(is_shifted(one, other) for other in agreeing)]
+
+
+def _oldest_first(versions: Sequence[Version], paired: Sequence[Sequence[Statement]]) -> list[int]:
+    """By the worksheets that came with them or, if one has no time, by when they were downloaded."""
+    times = [
+        [statement.time for statement in own if statement.time] or list(filter(None, [version.upload.time]))
+        for version, own in zip(versions, paired, strict=True)
+    ]
+
+    def age(at: int) -> tuple[object, ...]:
+        upload = versions[at].upload
+        return (*((times[at][-1], times[at][0]) if all(times) else ()), upload.saved, upload.digest)
+
+    return sorted(range(len(versions)), key=age)
+
+
+def _chosen(
+    older: Sequence[int],
+    newest: int,
+    versions: Sequence[Version],
+    paired: Sequence[Sequence[Statement]],
+    dated: Sequence[Statement],
+) -> dict[int, Statement]:
+    """Each version has the latest time that it came with, and that is not a newer version's."""
+    chosen: dict[int, Statement] = {}
+    before = None
+    for at in (at for at in (newest, *reversed(older)) if paired[at]):
+        earlier = [one for one in paired[at] if one.time and (not before or one.time < before)]
+        chosen[at] = earlier[-1] if earlier else paired[at][0]
+        before = chosen[at].time
+    taken = {chosen[at].time if at in chosen else versions[at].upload.time for at in older}
+    own = chosen[newest].time if newest in chosen else versions[newest].upload.time
+    if dated and (not own or own in taken) and dated[-1].time not in taken:
+        chosen[newest] = dated[-1]
+    # A later worksheet may have more to say of the same hand-in.
+    return {at: [one for one in dated if one.time == first.time][-1] for at, first in chosen.items()}
+
+
+def _doubts_of_time(
+    upload: Upload,
+    paired: Sequence[Statement],
+    others: set[datetime | None],
+    dated: Sequence[Statement],
+    terms: Terms,
+    student: str,
+) -> dict[str, str]:
+    if not upload.time or not dated or not dated[-1].time:
+        return {}
+    if dated[-1].time > upload.time:
+        when = spelled(dated[-1].time, terms.zone)
+        return {"download": f"Moodle has a later submission, of {when}, that no download has held yet."}
+    if upload.time in others and terms.due:
+        return {"worksheet": "The worksheet is older than this attempt, so its time is not known."}
+    first = next((one for one in paired if one.time not in others), None)
+    if (
+        first
+        and first.time
+        and first.time < upload.time
+        and _is_later(upload, first.applied_to(upload, upload.due), terms, student)
+    ):
+        when = spelled(first.time, terms.zone)
+        return {
+            "worksheet": f"An earlier worksheet that came with the same files gives their time as {when}."
+        }
+    return {}
+
+
+def _is_later(one: Upload, other: Upload, terms: Terms, student: str) -> bool:
+    return lateness.of(terms, student, one).days > lateness.of(terms, student, other).days
