@@ -56,9 +56,9 @@ class HandedOut:
             if stub.kind in DEFINITIONS and all(asked[name] == 1 for name in stub.binds)
         }
         self.stub_names = set(asked)
-        self.imports = {
-            module for cell in code for part in statements(cell.source) for module in part.imports
-        }
+        given = [part for cell in code for part in statements(cell.source)]
+        self.imports = {module for part in given for module in part.imports}
+        self.statements = {part.source for part in given}
 
     def holds(self, cell: Cell, source: str) -> bool:
         if source.strip() in self._texts or is_named_after_source(cell) or FINDS_THE_COURSE in source:

@@ -86,8 +86,9 @@ def _give_second_chances(execution: Execution, judges: Sequence[Exercises | Test
 
 
 def _notes_on_departures(execution: Execution, slots: Sequence[Slot]) -> list[str]:
+    """Only of the student's own cells: a test's lines may be hidden."""
     work = execution.work
     own = {located.cell for located in work.statements if located.origin == "student"}
     own -= {cell for cell, slot in enumerate(slots, 1) if not slot.is_students}
     cells = execution.shown.latest(len(execution.steps)) | execution.scored.latest(len(execution.steps))
-    return list(notes_on_departures(work, cells, own))
+    return notes_on_departures(work, {cell: ran for cell, ran in cells.items() if cell in own})

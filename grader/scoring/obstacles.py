@@ -35,26 +35,28 @@ def obstacle_above(
 
 def quoted(work: Work, cell: int, line: int) -> str:
     """The start of the statement at a line of a cell, as code in a sentence."""
-    found = (located.statement for located in work.statements if located.cell == cell)
-    statement = next((statement for statement in found if line < statement.lines.stop), None)
-    text = statement.source.strip() if statement else ""
+    text = _statement_at(work, cell, line)
     if "get_ipython()" in text:  # a magic reads better as it was typed
-        text = "".join(work.code[cell].strip().split("\n")[line - 1 : line]).strip()
+        text = "".join(work.code[cell].strip().split("\n")[line - 1 : line])
     return f"`{' '.join(text.split())[:MAX_LINE]}`"
 
 
-def notes_on_departures(work: Work, cells: Mapping[int, Ran], own: Collection[int]) -> Iterator[str]:
-    """Where the student's cells went another way than in their kernel. `own` are the cells fit to quote."""
-    failed = (
-        (cell, next((found for found in ran.hindered if found.has_failed), None))
-        for cell, ran in cells.items()
-        if cell in own
-    )
-    for cell, found in [(cell, found) for cell, found in failed if found][:MAX_NOTED]:
-        outcome = "Its cell was ended there." if cells[cell].stopped else "It was skipped."
-        yield f"{quoted(work, cell, found.line)} {found.obstacle}. {outcome}"
-    if any(ran.has_skipped_a_command for cell, ran in cells.items() if cell in own):
-        yield "Shell commands and %pip were not run."
+def notes_on_departures(work: Work, cells: Mapping[int, Ran]) -> list[str]:
+    """Where the student's own statements went another way than in their kernel."""
+    notes = []
+    for cell, ran in cells.items():
+        found = next((found for found in ran.hindered if found.has_failed), None)
+        if found and len(notes) < MAX_NOTED and _statement_at(work, cell, found.line) not in work.handed_out.statements:
+            outcome = "Its cell was ended there." if ran.ended_at == found.line else "It was skipped."
+            notes.append(f"{quoted(work, cell, found.line)} {found.obstacle}. {outcome}")
+    if any(ran.has_skipped_a_command for ran in cells.values()):
+        notes.append("Shell commands and %pip were not run.")
+    return notes
+
+
+def _statement_at(work: Work, cell: int, line: int) -> str:
+    found = (located.statement for located in work.statements if located.cell == cell)
+    return next((statement.source for statement in found if line < statement.lines.stop), "")
 
 
 def _affected(work: Work, cell: int, line: int, ended_at: int) -> Iterator[Located]:
