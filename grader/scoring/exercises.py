@@ -104,7 +104,8 @@ class Exercises:
                 calls, verdict, replaced = corrected_calls, corrected, wrong
 
         def judge_practice() -> Verdict:
-            return _judged(test, test.practice, self._call(shown, steps, spec, test.practice_cases, replaced).outcomes
+            return _judged(
+                test, test.practice, self._call(shown, steps, spec, test.practice_cases, replaced).outcomes
             )
 
         told = fit_to_show(verdict, test.practice, judge_practice)

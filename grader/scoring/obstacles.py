@@ -46,7 +46,11 @@ def notes_on_departures(work: Work, cells: Mapping[int, Ran]) -> list[str]:
     notes = []
     for cell, ran in cells.items():
         found = next((found for found in ran.hindered if found.has_failed), None)
-        if found and len(notes) < MAX_NOTED and _statement_at(work, cell, found.line) not in work.handed_out.statements:
+        if (
+            found
+            and len(notes) < MAX_NOTED
+            and _statement_at(work, cell, found.line) not in work.handed_out.statements
+        ):
             outcome = "Its cell was ended there." if ran.ended_at == found.line else "It was skipped."
             notes.append(f"{quoted(work, cell, found.line)} {found.obstacle}. {outcome}")
     if any(ran.has_skipped_a_command for ran in cells.values()):
