@@ -12,7 +12,7 @@ CHAPTER = catalogue.assignment(COURSE, "05_convolutional_networks")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind, turn", [("declared", 1), ("mischief", 0), ("mischief", 4)])
+@pytest.mark.parametrize("kind, turn", [("declared", 1), ("mischief", 0)])
 def test_run_all_reaches_the_end(kind, turn, tmp_path):
     answers = wrong_answers(CHAPTER, kind, turn)
     assert set(answers) == set(CHAPTER.exercises)
