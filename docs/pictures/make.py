@@ -11,8 +11,13 @@ from tests.support.lab import Notebook, chromium, jupyterlab
 
 HERE = Path(__file__).parent
 WRONG_HEQ = """def heq(image):
-    share = np.cumsum(np.bincount(image.ravel(), minlength=256)) / image.size
-    return (255 * share).astype(np.uint8)[image]"""
+    counts = np.bincount(image.ravel(), minlength=256)
+    table = np.zeros(256, dtype=np.uint8)
+    for level in range(256):
+        total = 0
+        total += counts[level]
+        table[level] = 255 * total / image.size + 0.5
+    return table[image]"""
 
 with tempfile.TemporaryDirectory() as folder:
     for chapter in catalogue.assignments(COURSE):

@@ -93,19 +93,25 @@ def _explanation(verdict: Verdict, in_notebook: bool) -> list[str]:
         parts.append(_change(verdict, in_notebook))
     if verdict.likeness:
         parts.append(_spaced(sentence_html(verdict.likeness)))
-    if verdict.case and not verdict.slips and not verdict.is_explained and verdict.status != "crashed":
-        # A card does not typeset mathematics.
-        ideas = [hint for hint in verdict.spec.hints[:1] if "$" not in hint]
-        parts += [_spaced(f"<i>The idea of the exercise:</i> {sentence_html(idea)}") for idea in ideas]
+    if _needs_the_method(verdict) and verdict.spec.hints:
+        idea, name = verdict.spec.hints[0], verdict.spec.name
+        if "$" not in idea:  # a card does not typeset mathematics
+            parts.append(_spaced(f"<i>The idea of the exercise:</i> {sentence_html(idea)}"))
+        if in_notebook:
+            parts.append(sentence_html(f'`hint("{name}")` goes through the method.'))
     return parts
 
 
+def _needs_the_method(verdict: Verdict) -> bool:
+    return bool(verdict.case) and not (verdict.slips or verdict.is_explained or verdict.status == "crashed")
+
+
 def _change(verdict: Verdict, in_notebook: bool) -> str:
-    changes = "one change" if len(verdict.slips) == 1 else "two changes"
+    changes = "a change" if len(verdict.slips) == 1 else "two changes"
     proof = f"With {changes} there, it passes every case, and fresh inputs too."
     if in_notebook:
         return _spaced(sentence_html(f'{proof} If you are stuck, `hint("{verdict.spec.name}")` shows how.'))
-    return _folded(f"{proof} See how.", "".join(_code(slip.mended) for slip in verdict.slips))
+    return _folded(f"{proof} See how.", "".join(_spaced(_code(slip.mended)) for slip in verdict.slips))
 
 
 def _evidence(verdict: Verdict) -> list[str]:
@@ -144,7 +150,7 @@ def _steps(verdict: Verdict) -> list[str]:
     if verdict.trace:
         cell = f"{PLAIN_TEXT};font-family:monospace;text-align:left;vertical-align:top;padding:1px 12px 1px 0"
         rows = "".join(
-            f'<tr><td style="{cell}">{escape(code)}</td><td style="{cell}">{escape(effect)}</td></tr>'
+            f'<tr><td style="{cell};white-space:pre">{escape(code)}</td><td style="{cell}">{escape(effect)}</td></tr>'
             for code, effect in verdict.trace
         )
         table = f'<table style="margin:4px 0;table-layout:auto;width:auto">{rows}</table>'
@@ -153,7 +159,8 @@ def _steps(verdict: Verdict) -> list[str]:
         )
     if verdict.case and verdict.case.workings:
         steps = _code(_named(verdict.case.workings.items()))
-        parts.append(_folded("The values that one right answer works out on the way", steps))
+        title = "The values that one right answer works out on the way"
+        parts.insert(0, _titled(title, steps) if _needs_the_method(verdict) else _folded(title, steps))
     return parts
 
 

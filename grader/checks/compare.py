@@ -92,7 +92,9 @@ def _difference(got: Any, expected: Any, tolerance: float, kinds: str | None, wh
         whole = what.strip("`").removeprefix("the ")
         parts = [(f"`{whole}[{index}]`", got[index], part) for index, part in enumerate(expected)]
     elif isinstance(expected, dict):
-        if not isinstance(got, dict) or got.keys() != expected.keys():
+        if isinstance(got, dict) and got.keys() != expected.keys():
+            return _other_keys(got, expected, what)
+        if not isinstance(got, dict):
             return _wrong_form(what, got, f"a dict with the keys {_some(expected)}" if expected else "`{}`")
         parts = [(f"`{key}`", got[key], part) for key, part in expected.items()]
     elif isinstance(expected, set | frozenset):
@@ -105,6 +107,13 @@ def _difference(got: Any, expected: Any, tolerance: float, kinds: str | None, wh
         return Difference("wrong", f"{_capital(what)} is not the expected one.")
     found = (_difference(yours, part, tolerance, kinds, name) for name, yours, part in parts)
     return min(filter(None, found), key=lambda each: RUNGS.index(each.rung), default=None)
+
+
+def _other_keys(got: dict[Any, Any], expected: dict[Any, Any], what: str) -> Difference:
+    missing, extra = [key for key in expected if key not in got], [key for key in got if key not in expected]
+    faults = [f"lacks the keys {_some(missing)}"] * bool(missing)
+    faults += [f"has keys that it should not: {_some(extra)}"] * bool(extra)
+    return Difference("wrong_form", f"{_capital(what)} {', and '.join(faults)}.")
 
 
 def _set_difference(

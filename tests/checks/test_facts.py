@@ -38,6 +38,8 @@ FAULTS = [
     ("remove_extras", "for v in lst: lst.remove(v) | return lst", "Items are removed from `lst` while"),
     ("remove_extras", "for i in range(len(lst)): lst.pop(i) | return lst", "when `lst` had 5 items"),
     ("remove_extras", "return list(set(lst))", "A set does not keep the order"),
+    ("top_k", "for v in lst: out = [v] * k | return out", "only the last turn counts"),
+    ("running_maximum", "for v in numbers: v = max(numbers) | return numbers", "does not change `numbers`"),
     ("top_k", "return lst[:2]", "never uses `k`"),
     ("top_k", "for v in lst: pass | return [v] * k", "`v` here is just its last item"),
     ("top_k", "top = 0 | for v in lst: |   if v > top: at = v | return [at] * k", "`top` never changes"),

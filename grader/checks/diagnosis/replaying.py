@@ -4,6 +4,7 @@ import ast
 import sys
 from collections import Counter
 from contextlib import suppress
+from functools import cache
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -27,7 +28,7 @@ from grader.checks.verdict import Fact, Step
 HOOK = "__replay__"
 MOST_WORK, MOST_WORK_OF_AN_ENDLESS_RUN = 60_000, 3000
 # How many of a loop's turns are shown: the first number with which the trace is short enough.
-TURNS_SHOWN = (12, 8, 6, 4, 3, 2)
+TURNS_SHOWN = (8, 6, 4, 3, 2)
 MOST_NEW_ENTRIES = 4
 UNWRAPPED = (ast.Starred, ast.Slice)
 
@@ -60,8 +61,8 @@ class _Call:
 
 class Replay(NamedTuple):
     facts: list[Fact]
-    # Which `return` gave the result, where there are several. It is told if nothing else is known.
-    ending: list[Fact]
+    # What narrows the search down, without being odd in itself. It is told if nothing else is known.
+    bearings: list[Fact]
     trace: list[Step]
 
 
@@ -74,8 +75,10 @@ def replay(trials: Trials, program: Program, case: Case, outcome: Outcome) -> Re
     ended = trials.watch(code, case.arguments, limit, None, **{HOOK: run})
     if ended.failure == "error":
         run.raised(ended)
-    ending = [] if ended.failure else run.ending()
-    return Replay(list(run.scene.facts.values()), ending, run.trace(is_cut_short=ended.failure == "timeout"))
+    bearings = [] if ended.failure else [*run.last_agreement(), *run.ending()]
+    return Replay(
+        list(run.scene.facts.values()), bearings, run.trace(is_cut_short=ended.failure == "timeout")
+    )
 
 
 class _Recorder:
@@ -86,6 +89,7 @@ class _Recorder:
         self._nodes: list[Any] = list(ast.walk(scene.program.tree))
         self._calls: dict[FrameType, _Call] = {}
         self._rows: list[_Row] = []
+        self._names_in = cache(names_in)
         self._turn_counts: Counter[int] = Counter()
         self._latest: tuple[_Call, ast.stmt] | None = None
 
@@ -159,17 +163,32 @@ class _Recorder:
             with suppress(Exception):
                 facts.about_error(self.scene, self._latest[1], outcome)
 
+    def last_agreement(self) -> list[Fact]:
+        for row in reversed(self._rows):
+            for name, value in row.variables.items() if not row.turns and not row.depth else ():
+                if step := self._same_step(value):
+                    sentence = (
+                        f"On this input your `{name}` has the same values as a right answer's `{step}`."
+                    )
+                    return [Fact(sentence, self.scene.program.owner(row.statement.lineno), "")]
+        return []
+
+    def _same_step(self, value: Any) -> str | None:
+        """The reference's variable that has this value."""
+        workings = self.scene.case.workings.items() if is_telling(value) else ()
+        return next((name for name, right in workings if not difference(value, right, 1e-6)), None)
+
     def ending(self) -> list[Fact]:
-        last, program = self._rows[-1] if self._rows else None, self.scene.program
+        """Which `return` gave the result, where there are several."""
+        last = self._rows[-1] if self._rows else None
         if not last or not isinstance(last.statement, ast.Return):
             return []
         returns = [
             node for node in ast.walk(self.scene.function_of(last.statement)) if isinstance(node, ast.Return)
         ]
         when = f", in turn {last.turns[-1].number} of its loop" if last.turns else ""
-        line = last.statement.lineno
         sentence = f"On this input the result comes from this `return`{when}."
-        return [Fact(sentence, program.owner(line), program.line(line))] if len(returns) > 1 else []
+        return [self.scene.fact(sentence, last.statement)] if len(returns) > 1 else []
 
     def _enter(self, statement: ast.stmt) -> _Call:
         """The call that is running, with the turns that the statement is in."""
@@ -200,8 +219,12 @@ class _Recorder:
 
     def _changed(self, call: _Call, node: ast.AST) -> dict[str, Any]:
         """The variables that the node sets, and those that it names and has changed in place."""
-        variables, stored, changed = self.scene.frame.f_locals, names_in(node, ast.Store), dict[str, Any]()
-        for name in sorted(names_in(node) & variables.keys()):
+        variables, stored, changed = (
+            self.scene.frame.f_locals,
+            self._names_in(node, ast.Store),
+            dict[str, Any](),
+        )
+        for name in sorted(self._names_in(node) & variables.keys()):
             if form_of(variables[name]).kind != "m":
                 now = values.plain(variables[name])
                 if name in stored or (name in call.variables and not is_unchanged(call.variables[name], now)):
@@ -216,7 +239,7 @@ class _Recorder:
 
     def trace(self, is_cut_short: bool) -> list[Step]:
         """A long loop keeps its first turns and its last."""
-        for most in TURNS_SHOWN[3:] if is_cut_short else TURNS_SHOWN:
+        for most in TURNS_SHOWN[2:] if is_cut_short else TURNS_SHOWN:
             kept: list[_Row | None] = []
             for row in self._rows:
                 last = (
@@ -235,13 +258,8 @@ class _Recorder:
     def _step(self, row: _Row) -> Step:
         notes = [row.note] if row.note else []
         for name, value in row.variables.items():
-            workings = self.scene.case.workings.items() if is_telling(value) else ()
-            same = [
-                f"  ✓ as {key} of a right answer"
-                for key, right in workings
-                if not difference(value, right, 1e-6)
-            ]
-            notes.append(f"{name} = {brief(value)}{''.join(same[:1])}")
+            step = self._same_step(value)
+            notes.append(f"{name} = {brief(value)}" + (f"  ✓ as {step} of a right answer" if step else ""))
         margin = "  " * (len(row.turns) + len(self.scene.branches_round(row.statement)) + 2 * row.depth)
         is_heading = isinstance(row.statement, LOOPS) and row.note not in ("no turns", "False")
         if is_heading or isinstance(row.statement, ast.FunctionDef):

@@ -21,9 +21,9 @@ from grader.checks.verdict import Fact, Slip, Verdict, fault, judge_outcomes, ru
 
 # The unlikeliest edit to try, and the work to spend on edits.
 WHERE_EXPLAINED = 2.3, 20_000
-LIKELY_EDITS, UNLIKELY_EDITS = (2.7, 200_000), (3.5, 80_000)
-SECOND_EDITS = 2.45, 40_000
-MOST_WORK, MOST_WORK_WHERE_EXPLAINED, MOST_FOLLOWED_LEADS = 380_000, 50_000, 6
+LIKELY_EDITS, UNLIKELY_EDITS = (2.7, 150_000), (3.5, 40_000)
+SECOND_EDITS = 2.45, 50_000
+MOST_WORK, MOST_WORK_WHERE_EXPLAINED, MOST_FOLLOWED_LEADS = 260_000, 50_000, 6
 # Counted work cannot stop a sleep or one long library call. Nothing else should reach these limits, and
 # what has been found by then is kept.
 LAST_RESORT_SECONDS, LAST_RESORT_COMPUTING = 20.0, 0.8
@@ -62,16 +62,13 @@ def _investigate(
     if smaller := _smaller_failure(trials, practice, code, verdict):
         index, outcome = smaller
         case, findings["smaller"] = practice.smaller[index], (index, vars(outcome))
-    facts, ending, findings["trace"] = replay(trials, program, case, outcome)
-    ending = [] if verdict.is_explained else ending
-    findings["facts"] = facts + _unused_parameters(practice, program) or ending
+    facts, bearings, findings["trace"] = replay(trials, program, case, outcome)
+    findings["facts"] = facts + _unused_parameters(practice, program) or ([] if verdict.mistake else bearings)
     if can_afford_edits and (mendings := _mendings(trials, practice, program, outcomes, verdict)):
         findings["slips"] = _slips(mendings)
         # What the mended code does too is harmless.
-        harmless = {
-            fact.sentence for fact in replay(trials, mendings[-1].mended, case, Outcome(case.expected)).facts
-        }
-        findings["facts"] = [fact for fact in facts if fact.sentence not in harmless]
+        still = replay(trials, mendings[-1].mended, case, Outcome(case.expected)).facts if facts else []
+        findings["facts"] = [fact for fact in facts if fact.sentence not in {kept.sentence for kept in still}]
 
 
 def _can_be_stopped(program: Program) -> bool:

@@ -34,12 +34,12 @@ def likely_edits(source: Source, most_cost: float) -> list[Edit]:
 
 
 def _repeated(source: Source, edits: list[Edit]) -> Iterator[Edit]:
-    alike: dict[tuple[str, str, str], dict[int, Edit]] = defaultdict(dict)
+    alike: dict[tuple[str, str], dict[int, Edit]] = defaultdict(dict)
     for edit in edits:
         start, end, text = edit.changes[0]
         is_repeatable = edit.sentence in REPEATABLE or (start == end and "=" in text and "\n" not in text)
         if is_repeatable and len(edit.changes) == 1 and edit.cost <= 2.2:
-            alike[edit.sentence, source.text[start:end], text].setdefault(start, edit)
+            alike[source.text[start:end], text].setdefault(start, edit)
     for by_place in alike.values():
         everywhere = [by_place[start] for start in sorted(by_place)]
         by_line = defaultdict(list)

@@ -72,7 +72,7 @@ BUILT_IN_FOR_NUMPY = {
     "max": ["maximum", "max", "argmax"],
     "min": ["minimum", "min", "argmin"],
     "sum": ["sum"],
-    "abs": ["real", "linalg.norm"],
+    "abs": ["linalg.norm"],
     "len": ["linalg.norm"],
     "sorted": ["argsort"],
 }

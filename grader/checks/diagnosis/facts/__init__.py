@@ -23,7 +23,7 @@ def about_value(scene: Scene, node: ast.expr, value: Any) -> None:
         _ask([flow.leftover_of_loop], scene, node)
     match statement := scene.parents[node]:
         case ast.Assign(value=stored) | ast.AugAssign(value=stored) if stored is node:
-            _ask(arrays.OF_ASSIGNMENTS, scene, statement, value)
+            _ask([*arrays.OF_ASSIGNMENTS, flow.overwritten, flow.loop_variable_set], scene, statement, value)
         case ast.Expr():
             _ask([language.discarded], scene, node, value)
         case ast.Return():
@@ -58,4 +58,4 @@ def about_error(scene: Scene, statement: ast.stmt, outcome: Outcome) -> None:
 def _ask(finders: Iterable[Callable[..., str | None]], scene: Scene, node: ast.AST, *more: Any) -> None:
     for finder in finders:
         if finder not in scene.facts and (sentence := finder(scene, node, *more)):
-            scene.tell(finder, sentence, node)
+            scene.facts[finder] = scene.fact(sentence, node)

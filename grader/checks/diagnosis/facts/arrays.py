@@ -188,6 +188,8 @@ def lost_in_storing(scene: Scene, statement: ast.Assign | ast.AugAssign, value: 
     if array.dtype.kind in "iu" and given.dtype.kind in "if":
         stored = given.astype(array.dtype)
         # Cutting a fraction off may be meant where whole numbers are asked for.
+        if np.array_equal(given, stored):
+            return None
         expected = flattened(scene.case.expected)
         wants_fractions = expected is not None and (expected.real % 1).any()
         if (lost := np.abs(given - stored) >= (1e-6 if wants_fractions else 1)).any():

@@ -15,7 +15,7 @@ from grader.wording import counted
 
 # These arise in a name or a whole call, and not between operands.
 WITHOUT_OPERANDS = ("NameError", "UnboundLocalError", "RecursionError")
-MOST_OPERANDS = 4
+MOST_OPERANDS, MOST_ITEMS = 4, 10
 
 
 def operands(scene: Scene, latest: ast.expr, outcome: Outcome) -> str | None:
@@ -72,7 +72,8 @@ def _described(value: Any) -> str:
     if isinstance(value, list | tuple | set | dict):
         if not value:
             return f"an empty {type(value).__name__}"
-        return f"a {type(value).__name__} of {counted(len(value), 'item')}, `{brief(values.plain(value))}`"
+        items = f", `{brief(values.plain(value))}`" if len(value) <= MOST_ITEMS else ""
+        return f"a {type(value).__name__} of {counted(len(value), 'item')}{items}"
     if isinstance(value, float):
         return f"the float {value:.7g}"
     return f"`{value!r}`" if isinstance(value, range | str) else brief(values.plain(value))

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from grader.checks import values
 from grader.checks.compare import difference
 from grader.checks.diagnosis.facts.scene import LOOPS, Scene
@@ -147,6 +149,73 @@ def carried_over(scene: Scene, loop: ast.For | ast.While, turn: int) -> str | No
                         f"`{name}` is set before this loop, and not afresh for each turn: "
                         f"the second turn starts with what the first left in it, `{value}`."
                     )
+    return None
+
+
+def overwritten(scene: Scene, statement: ast.Assign | ast.AugAssign, value: Any) -> str | None:
+    """What each turn stores, and no later turn reads."""
+    loop = scene.parents[statement]
+    if not isinstance(statement, ast.Assign) or not isinstance(loop, ast.For) or statement not in loop.body:
+        return None
+    target = statement.targets[0]
+    variable = target.value if isinstance(target, ast.Subscript) else target
+    if not isinstance(variable, ast.Name):
+        return None
+    key = overwritten, statement, scene.frame
+    if key not in scene.memory:  # the first turn has nothing to overwrite
+        scene.memory[key] = _is_only_written(scene, statement, variable)
+        return None
+    if not scene.memory[key]:
+        return None
+    before = scene.peek(target)
+    if not np.any(before) or np.all(before == value):
+        return None
+    if isinstance(target, ast.Subscript):
+        return (
+            f"This line overwrites what an earlier turn stored in {scene.code(target)}: "
+            f"`{brief(values.plain(before))}` is lost."
+        )
+    return f"Each turn overwrites `{variable.id}` without using it, so only the last turn counts."
+
+
+def _is_only_written(scene: Scene, statement: ast.Assign, variable: ast.Name) -> bool:
+    loop = scene.loops_round(statement)[0]
+    nodes = list(ast.walk(loop))
+    uses = [node for node in nodes if isinstance(node, ast.Name) and node.id == variable.id]
+    if uses != [variable] or any(isinstance(node, ast.Break | ast.Return) for node in nodes):
+        return False
+    if isinstance(variable.ctx, ast.Store):
+        return variable.id in names_in(scene.function_of(loop), ast.Load)
+    return any(
+        isinstance(node, ast.Assign)
+        and variable.id in names_in(node, ast.Store)
+        and "zeros" in called_name(node.value)
+        for node in ast.walk(scene.function_of(loop))
+    )
+
+
+def loop_variable_set(scene: Scene, statement: ast.Assign | ast.AugAssign, value: Any) -> str | None:
+    """A loop that does nothing but assign to its own variable."""
+    if (loop_variable_set, statement) in scene.memory:
+        return None
+    scene.memory[loop_variable_set, statement] = True
+    loops = scene.loops_round(statement)
+    match loops[-1] if loops else None:
+        case ast.For(ast.Name(name), items, body) if np.isscalar(scene.frame.f_locals[name]):
+            simple = [
+                node
+                for part in body
+                for node in ast.walk(part)
+                if isinstance(node, ast.stmt) and not isinstance(node, ast.If)
+            ]
+            if all(
+                isinstance(node, ast.Assign | ast.AugAssign) and names_in(node, ast.Store) == {name}
+                for node in simple
+            ):
+                return (
+                    f"Assigning to `{name}` gives that name a new value. "
+                    f"It does not change {scene.code(items)}."
+                )
     return None
 
 

@@ -2,7 +2,7 @@
 
 import ast
 from functools import cache
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 from grader.checks import values
@@ -32,7 +32,8 @@ class Scene:
         self.memory: dict[Any, Any] = {}
         # Each argument that must not change, with a copy of it.
         self.inputs: dict[str, tuple[Any, Any]] = {}
-        self.ancestors = cache(self._ancestors)
+        self.ancestors, self.code = cache(self._ancestors), cache(self._code)
+        self._compiled = cache(_compiled)
 
     def entered(self) -> None:
         """Called at the start of each of the student's functions. The first is the answer."""
@@ -41,18 +42,16 @@ class Scene:
             arguments = {names[index]: self.frame.f_locals[names[index]] for index in self.outcome.changed}
             self.inputs = {name: (value, values.plain(value)) for name, value in arguments.items()}
 
-    def tell(self, kind: Any, sentence: str, node: Any) -> None:
+    def fact(self, sentence: str, node: Any) -> Fact:
         line = "" if isinstance(node, ast.FunctionDef) else self.program.line(node.lineno)
-        self.facts[kind] = Fact(sentence, self.program.owner(node.lineno), line)
+        return Fact(sentence, self.program.owner(node.lineno), line)
 
-    def code(self, node: ast.AST) -> str:
+    def _code(self, node: ast.AST) -> str:
         return quoted(ast.get_source_segment(self.program.text, node) or ast.unparse(node))
 
     def peek(self, node: ast.expr) -> Any:
         """The present value of an expression, even one that is about to be assigned to."""
-        if any(isinstance(part, ast.Call) for part in ast.walk(node)):
-            raise LookupError("a call may have effects")
-        return eval(_compiled(ast.unparse(node)), self.frame.f_globals, self.frame.f_locals)
+        return eval(self._compiled(node), self.frame.f_globals, self.frame.f_locals)
 
     def function_of(self, node: ast.AST) -> ast.FunctionDef:
         return next(outer for outer in reversed(self.ancestors(node)) if isinstance(outer, ast.FunctionDef))
@@ -76,6 +75,7 @@ class Scene:
         return [parent] if is_outermost else [*self.ancestors(parent), parent]
 
 
-@cache
-def _compiled(text: str) -> Any:
-    return compile(text, "<expression>", "eval")
+def _compiled(node: ast.expr) -> CodeType:
+    if any(isinstance(part, ast.Call) for part in ast.walk(node)):
+        raise LookupError("a call may have effects")
+    return compile(ast.unparse(node), "<expression>", "eval")
