@@ -77,6 +77,11 @@ ADVICE = [
         r"^(?!for\b)[^(]*\+",
         "`+` joins a list only to a list, and a tuple only to a tuple. One item needs brackets round it.",
     ),
+    (
+        r"(method|function)' object is not subscriptable",
+        ANY_LINE,
+        "A call takes round brackets, not square ones.",
+    ),
     (r"access local variable", ANY_LINE, "The variable is read before any line has given it a value."),
     (
         r"object is not callable",

@@ -150,7 +150,8 @@ def _steps(verdict: Verdict) -> list[str]:
     if verdict.trace:
         cell = f"{PLAIN_TEXT};font-family:monospace;text-align:left;vertical-align:top;padding:1px 12px 1px 0"
         rows = "".join(
-            f'<tr><td style="{cell};white-space:pre">{escape(code)}</td><td style="{cell}">{escape(effect)}</td></tr>'
+            f'<tr><td style="{cell};white-space:pre">{escape(code)}</td>'
+            f'<td style="{cell}">{escape(effect)}</td></tr>'
             for code, effect in verdict.trace
         )
         table = f'<table style="margin:4px 0;table-layout:auto;width:auto">{rows}</table>'

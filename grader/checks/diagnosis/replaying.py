@@ -152,7 +152,7 @@ class _Recorder:
         if not call.loops[loop].number:
             self._add(call, loop, "no turns", {})
         with suppress(Exception):
-            facts.about_end_of_loop(self.scene, loop)
+            facts.about_end_of_loop(self.scene, loop, call.loops[loop].number, call.depth)
 
     def fell_through(self, index: int) -> None:
         facts.about_end_of_function(self.scene, self._nodes[index])
@@ -186,9 +186,14 @@ class _Recorder:
         returns = [
             node for node in ast.walk(self.scene.function_of(last.statement)) if isinstance(node, ast.Return)
         ]
+        is_last = last.statement.lineno == max(node.lineno for node in returns)
         when = f", in turn {last.turns[-1].number} of its loop" if last.turns else ""
         sentence = f"On this input the result comes from this `return`{when}."
-        return [self.scene.fact(sentence, last.statement)] if len(returns) > 1 else []
+        return (
+            [self.scene.fact(sentence, last.statement)]
+            if len(returns) > 1 and (last.turns or not is_last)
+            else []
+        )
 
     def _enter(self, statement: ast.stmt) -> _Call:
         """The call that is running, with the turns that the statement is in."""

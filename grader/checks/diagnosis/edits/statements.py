@@ -120,7 +120,7 @@ def _guarded(source: Source, function: ast.FunctionDef) -> Iterator[Edit]:
                 own_names[name].arg,
             )
             guard = f"{margin}if len({own}) == 0:\n{margin * 2}return {source.case.expected!r}\n"
-            yield source.edit(2.4, f"An empty `{own}` is not dealt with first.", (at, at, guard))
+            yield source.edit(1.45, f"An empty `{own}` is not dealt with first.", (at, at, guard))
 
 
 def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[Edit]:
@@ -140,7 +140,8 @@ def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
             )
         if isinstance(last, BRANCHING):
             lengths = [f"len({name})" for name, form in variables.items() if form.kind == "s"]
-            for result in ("False", "True", *lengths, "0"):
+            is_yes_or_no = isinstance(source.case.expected, bool)
+            for result in ("False", "True") if is_yes_or_no else (*lengths, "0"):
                 yield appended(1.7, "If this comes to its end, no `return` follows.", f"return {result}")
     elif isinstance(holder, ast.While):
         # An update that is there already is more likely misplaced or wrong than missing.

@@ -70,6 +70,8 @@ def _conversions(source: Source, node: ast.expr, form: Form) -> Iterator[Templat
         if isinstance(parent, ast.For | ast.comprehension):
             yield 1.6, "gives the loop its items, where their positions are needed", "range(len(TEXT))"
             yield 1.6, "gives the loop its items without their positions", "enumerate(TEXT)"
+        if called_name(parent) == "range":
+            yield 0.8, "itself is given to `range`, where its length is needed", "len(TEXT)"
         if is_result:
             yield 2.4, "is not summed", "sum(TEXT)"
     if not form.is_numeric:

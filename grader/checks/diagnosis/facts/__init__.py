@@ -21,6 +21,8 @@ def about_value(scene: Scene, node: ast.expr, value: Any) -> None:
         _ask(OF_OPERATIONS, scene, node, value)
     elif isinstance(node, ast.Name):
         _ask([flow.leftover_of_loop], scene, node)
+    elif isinstance(node, ast.Attribute):
+        _ask([language.not_called], scene, node, value)
     match statement := scene.parents[node]:
         case ast.Assign(value=stored) | ast.AugAssign(value=stored) if stored is node:
             _ask([*arrays.OF_ASSIGNMENTS, flow.overwritten, flow.loop_variable_set], scene, statement, value)
@@ -40,7 +42,9 @@ def about_turn(scene: Scene, loop: ast.For | ast.While, turn: int) -> None:
     _ask([flow.list_changes_under_loop, flow.stale_range, flow.carried_over, flow.stuck], scene, loop, turn)
 
 
-def about_end_of_loop(scene: Scene, loop: ast.For) -> None:
+def about_end_of_loop(scene: Scene, loop: ast.For, turns: int, depth: int) -> None:
+    if not turns and not depth:
+        _ask([flow.no_turns], scene, loop)
     flow.note_end_of_loop(scene, loop)
     _ask([flow.list_changes_under_loop], scene, loop, None)
 

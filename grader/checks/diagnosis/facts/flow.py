@@ -92,6 +92,12 @@ def list_changes_under_loop(scene: Scene, loop: ast.For | ast.While, turn: int |
     return None
 
 
+def no_turns(scene: Scene, loop: ast.For) -> str | None:
+    if scene.loops_round(loop):
+        return None
+    return f"On this input the loop has no turns, since {scene.code(loop.iter)} is empty."
+
+
 def stale_range(scene: Scene, loop: ast.For | ast.While, turn: int) -> str | None:
     if (
         not isinstance(loop, ast.For)

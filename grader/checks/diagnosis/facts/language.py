@@ -28,9 +28,36 @@ def gives_none(scene: Scene, node: ast.expr, value: Any) -> str | None:
     return None
 
 
-def discarded(scene: Scene, node: ast.expr, value: Any) -> str | None:
-    if isinstance(node, ast.Attribute) and callable(value):
+def not_called(scene: Scene, node: ast.Attribute, value: Any) -> str | None:
+    is_method = callable(value) and isinstance(scene.held[node.value], list | str | dict | np.ndarray)
+    if is_method and isinstance(scene.parents[node], ast.Expr | ast.Return | ast.BinOp):
         return f"{scene.code(node)} is named, but not called: that takes `()`."
+    return None
+
+
+def tuples_compared(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    match node:
+        case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]):
+            items = [scene.held[left], scene.held[right]]
+        case ast.Call(ast.Name("sorted" | "max" | "min"), [whole], options) | ast.Call(
+            ast.Attribute(whole, "sort"), [], options
+        ):
+            items = [] if any(option.arg == "key" for option in options) else scene.held[whole]
+        case _:
+            return None
+    if (
+        isinstance(items, list)
+        and items
+        and all(type(item) is tuple and isinstance(item[0], str) for item in items)
+    ):
+        return (
+            f"{scene.code(node)} compares whole tuples, "
+            f"and those go by their first items, such as `{items[0][0]!r}`."
+        )
+    return None
+
+
+def discarded(scene: Scene, node: ast.expr, value: Any) -> str | None:
     if value is None or values.first_opaque(values.plain(value)) and called_name(node) != "reversed":
         return None
     if isinstance(node, ast.Call):
@@ -82,7 +109,7 @@ def negative_index(scene: Scene, node: ast.expr, value: Any) -> str | None:
     ):
         return None
     for index in node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]:
-        is_meant = ast.unparse(index).startswith("-")
+        is_meant = not isinstance(index, ast.BinOp) or ast.unparse(index).startswith("-")
         if isinstance(at := scene.held.get(index), int | np.integer) and at < 0 and not is_meant:
             return (
                 f"{scene.code(index)} is {at} here, "
@@ -135,4 +162,12 @@ def set_loses_order(scene: Scene, node: ast.expr, value: Any) -> str | None:
     return None
 
 
-FINDERS = (gives_none, zip_stops_early, negative_index, operator_misread, shared_rows, set_loses_order)
+FINDERS = (
+    gives_none,
+    tuples_compared,
+    zip_stops_early,
+    negative_index,
+    operator_misread,
+    shared_rows,
+    set_loses_order,
+)
