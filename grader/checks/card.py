@@ -107,7 +107,7 @@ def _needs_the_method(verdict: Verdict) -> bool:
 
 
 def _change(verdict: Verdict, in_notebook: bool) -> str:
-    changes = "a change" if len(verdict.slips) == 1 else "two changes"
+    changes = "one change" if len(verdict.slips) == 1 else "two changes"
     proof = f"With {changes} there, it passes every case, and fresh inputs too."
     if in_notebook:
         return _spaced(sentence_html(f'{proof} If you are stuck, `hint("{verdict.spec.name}")` shows how.'))

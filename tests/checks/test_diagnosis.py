@@ -183,7 +183,7 @@ def test_with_no_cause_the_card_has_the_differences_the_trace_and_the_right_valu
     assert [step.effect for step in verdict.trace[4:6]] == ["turn 2; i = 1", "d[1, 0] = 1.417929"]
     shown, _, folded = card_html(verdict).partition("<details")
     assert f"[0, 0] is 1.417929, not {verdict.case.expected[0, 0]:.7g}" in shown
-    assert "turn 2" not in shown and "turn 2" in folded and "column_means = " in folded
+    assert "turn 2" not in shown and "turn 2" in folded and "column_means = " in shown
 
 
 def test_a_long_loop_keeps_its_first_turns_and_its_last():
