@@ -117,7 +117,7 @@ def clouds(covariances: list[float]) -> None:
 
 def eigenvectors(matrix: np.ndarray) -> None:
     left, right = panels(2, 3.6)
-    plane(left, "Dashed before C, solid after", -2, 4)
+    plane(left, "Rings before C, arrows after", -2, 4)
     for vector, label, colour in (((1, 1), "× 3", BLUE), ((1, -1), "× 1", RED), ((1, 0), "turned", GREEN)):
         arrow(left, matrix @ vector, label, colour)
         left.plot(*np.outer(vector, [0, 1]), "--o", color=colour, markevery=[1], fillstyle="none")
