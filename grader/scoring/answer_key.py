@@ -11,7 +11,6 @@ from typing import Any, Self
 from grader.answers.reading import Notebook, from_json
 from grader.checks.practice import unpack
 from grader.checks.suite import Suite
-from grader.checks.verdict import Verdict
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.problem_cells import packed_editions
 from grader.notebooks.snapshot import Snapshot
@@ -27,8 +26,6 @@ class Test:
     points: float
     scored: Suite
     practice: Suite
-    # Those that this process has given so far, by a digest of the outcomes.
-    verdicts: dict[bytes, Verdict] = field(default_factory=dict)
 
     @cached_property
     def scored_cases(self) -> Cases:

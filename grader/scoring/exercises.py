@@ -1,7 +1,5 @@
 """Marks the declared exercises, each on what its name holds at its check."""
 
-import hashlib
-import pickle
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,16 +10,15 @@ from grader.answers.work import Located
 from grader.checks.calling import MAX_TEXT
 from grader.checks.findings import is_worth_searching, with_findings
 from grader.checks.marking import credit, fit_to_show, score
-from grader.checks.suite import Outcome, Spec, Suite
+from grader.checks.suite import Outcome, Spec
 from grader.checks.verdict import Verdict, judge_outcomes
 from grader.sandbox.kernel import Calls, Cases
-from grader.scoring.answer_key import AnswerKey, Test
+from grader.scoring.answer_key import AnswerKey
 from grader.scoring.execution import Execution, Run
 from grader.scoring.references import References
 
 HOOKS_IN_A_WORKER = ("harness", "accept", "explain")
 UNNAMED = {"forbidden": "a library function", "unwritten": "a helper"}
-MAX_REMEMBERED, MAX_REMEMBERED_BYTES = 100, 200_000
 
 
 @dataclass(frozen=True)
@@ -95,17 +92,17 @@ class Exercises:
         test, scored, shown = self._key.tests[name], self._execution.scored, self._execution.shown
         spec, replaced = test.scored.spec, tuple[str, ...]()
         calls = self._call(scored, steps, spec, test.scored_cases, replaced)
-        verdict = as_written = _judged(test, test.scored, self._redacted(spec, calls))
+        verdict = as_written = judge_outcomes(test.scored, self._redacted(spec, calls))
         # One wrong function costs points once, and an answer is told of its own fault alone.
         if verdict.status != "solved" and (wrong := self._wrong_helpers(name, needed)):
             corrected_calls = self._call(scored, steps, spec, test.scored_cases, wrong)
-            corrected = _judged(test, test.scored, self._redacted(spec, corrected_calls))
+            corrected = judge_outcomes(test.scored, self._redacted(spec, corrected_calls))
             if credit(corrected) >= credit(as_written):
                 calls, verdict, replaced = corrected_calls, corrected, wrong
 
         def judge_practice() -> Verdict:
-            return _judged(
-                test, test.practice, self._call(shown, steps, spec, test.practice_cases, replaced).outcomes
+            return judge_outcomes(
+                test.practice, self._call(shown, steps, spec, test.practice_cases, replaced).outcomes
             )
 
         told = fit_to_show(verdict, test.practice, judge_practice)
@@ -164,14 +161,3 @@ class Exercises:
             return outcome if is_known else replace(outcome, cause=UNNAMED[outcome.failure])
 
         return list(map(redacted, calls.outcomes))
-
-
-def _judged(test: Test, suite: Suite, outcomes: list[Outcome]) -> Verdict:
-    """Most of a class returns the very same values, right or wrong, and those are judged once."""
-    pickled = pickle.dumps((suite is test.scored, outcomes))
-    if verdict := test.verdicts.get(digest := hashlib.sha256(pickled).digest()):
-        return verdict
-    verdict = judge_outcomes(suite, outcomes)
-    if len(pickled) <= MAX_REMEMBERED_BYTES and len(test.verdicts) < MAX_REMEMBERED:
-        test.verdicts[digest] = verdict
-    return verdict

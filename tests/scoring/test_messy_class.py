@@ -126,7 +126,12 @@ def test_feedback_holds_no_hidden_test_reference_or_flood(results, out):
     assert marks(results["leaks its input"])["squares"] == 0
     hidden = [f"{case.arguments[0][0]:.8f}"[:6] for each in (length, squares) for case in each.hidden.cases]
     secret = re.compile(
-        "|".join(map(re.escape, [*hidden, "secret_of_the", "The model answer", "HIDDEN TESTS"]))
+        "|".join(
+            map(
+                re.escape,
+                [*hidden, "reference = np.abs", "reference.sum", "The model answer", "HIDDEN TESTS"],
+            )
+        )
     )
     for path in [*out.glob("feedback/*/*/*"), *out.glob("autograded/*/*/*"), out / "results.json"]:
         assert not secret.search(path.read_text(encoding="utf-8")), path
