@@ -5,7 +5,7 @@ and a download names a group just as it names a person.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from grader.names import is_alike, loose_id, plain, spellings
 from grader.notebooks.naming import split_name
@@ -86,16 +86,9 @@ class Mentions:
         for row in (row for sheet in sheets if sheet.is_worksheet for row in sheet.rows):
             by_number[_id_of(row, MOODLE)].append(row)
         has_group_work = any(plain(receipt.author.name) in groups for receipt in receipts.values())
-        # Canvas numbers an attachment once, whether or not the download shows names.
-        revealed = {
-            receipt.upload.order: receipt.author
-            for receipt in receipts.values()
-            if receipt.upload.order and _id_of(receipt.author, CANVAS)
-        }
+        revealed = _revealed(receipts.values())
         for receipt_id, receipt in receipts.items():
-            author = receipt.author
-            if _id_of(author, ANONYMOUS):
-                author = revealed.get(receipt.upload.order, author)
+            author = revealed.get(receipt.author, receipt.author)
             rows = by_number.get(number, []) if (number := _id_of(author, MOODLE)) else []
             if rows and not any(row.name for row in rows):  # the download calls everybody "Participant"
                 author = author if plain(author.name) in groups else Mention(author.ids)
@@ -208,6 +201,15 @@ def _within(assignment: str, ids: Iterable[str]) -> tuple[str, ...]:
         f"{kind_of(an_id)} {assignment}:{value_of(an_id)}" if kind_of(an_id) in (MOODLE, ANONYMOUS) else an_id
         for an_id in ids
     )
+
+
+def _revealed(receipts: Collection[Receipt]) -> dict[Mention, Mention]:
+    """Who Canvas's anonymous authors are: an attachment has one number, whether or not names are shown."""
+    named = {
+        one.upload.order: one.author for one in receipts if one.upload.order and _id_of(one.author, CANVAS)
+    }
+    anonymous = (one for one in receipts if named and _id_of(one.author, ANONYMOUS))
+    return {one.author: named[one.upload.order] for one in anonymous if one.upload.order in named}
 
 
 def _group_names(sheets: Iterable[Sheet]) -> set[str]:

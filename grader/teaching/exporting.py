@@ -260,7 +260,7 @@ def _cautions(folder: CourseFolder, marks: Marks) -> list[str]:
             )
         if any(one.result.status == "error" and not one.attempts for one in marks.standings):
             lines.append(
-                "The totals stay open while work is anonymous. Grade its worksheet again once it shows names."
+                "The totals stay open while work is anonymous. Grade it again once the LMS shows names."
             )
         lines += [note for name in marks.assignments for note in extensions.unplaced(db, name)]
     with details.opened(folder) as db:

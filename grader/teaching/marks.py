@@ -54,16 +54,15 @@ class Marks:
 
     def without_anonymous(self, anonymous: Collection[str]) -> "Marks":
         """Work that is marked blind may be anybody's, so it keeps open the total of all who could own it."""
-        named = [one for one in self.standings if one.key.student not in anonymous]
-        blind = {one.key.notebook: one for one in self.standings if one.key.student in anonymous}
-        present, names = {one.key for one in named}, {one.key.student: one.name for one in named}
-        awaited = [
-            Standing(key, name, student, Result(student, notebook, "error", None, one.result.max_score), [])
-            for notebook, one in blind.items()
-            for student, name in names.items()
-            if (key := Key(notebook, student)) not in present
-        ]
-        return Marks([*named, *awaited]) if named else self
+        named = {one.key: one for one in self.standings if one.key.student not in anonymous}
+        names = {key.student: one.name for key, one in named.items()}
+        blind = {one.key.notebook: one for one in self.standings if one.attempts and one.key not in named}
+        for notebook, work in blind.items():
+            for student, name in names.items():
+                if (key := Key(notebook, student)) not in named or not named[key].attempts:
+                    awaited = Result(student, notebook, "error", None, work.result.max_score)
+                    named[key] = Standing(key, name, student, awaited, [])
+        return Marks(list(named.values())) if named else self
 
     def by_assignment(self) -> list[Result]:
         """One for each student and assignment, whose notebooks are summed."""
