@@ -13,7 +13,7 @@ VERSION_0_1 = "46cd4fe"
 BASELINE = "BASELINE"
 # Each section's module, and its arguments.
 SECTIONS = {
-    "diagnosis": ["diagnosis", "benchmarks/answers/development.json"],
+    "diagnosis": ["diagnosis", "benchmarks/answers/held_out.json"],
     "similarity": ["similarity", "benchmarks/classes/held_out.json"],
     "problems": ["problems"],
     "grading": ["grading"],
