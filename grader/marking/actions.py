@@ -8,7 +8,17 @@ from grader.marking.desk import Clash, Tab
 from grader.marking.entry import Entry, checked_text, in_range, parse_points, version
 from grader.marking.handler import Handler
 from grader.marking.questions import Question
-from grader.records import decisions, gradebook, groups, history, markers, regrades, rubrics, source_tests
+from grader.records import (
+    decisions,
+    gradebook,
+    groups,
+    history,
+    joining,
+    markers,
+    regrades,
+    rubrics,
+    source_tests,
+)
 from grader.records.attempts import Key
 from grader.records.database import Database
 from grader.records.unmarked import awaits
@@ -204,7 +214,7 @@ class Action(Handler):
         return "That attempt counts now."
 
     def do_falls(self, db: Database, sent: Sent) -> str:
-        self._instructor_only()
+        self.instructor_only()
         falls = regrades.waiting(self.room.in_alias_order())
         if version(falls) != sent["seen"]:
             raise ValueError("These have changed meanwhile. Load the page again.")
@@ -217,7 +227,7 @@ class Action(Handler):
         return f"Kept {counted(len(falls), 'mark')}."
 
     def do_decide(self, db: Database, sent: Sent) -> str:
-        self._instructor_only()
+        self.instructor_only()
         test = source_tests.named(db, sent["notebook"], sent["test"])
         if (decision := sent["decision"]) not in source_tests.OUTCOMES:
             raise ValueError("There is no such decision.")
@@ -226,20 +236,24 @@ class Action(Handler):
         self._remember(db, undo.Deciding(test.notebook, test.name, test.decision))
         return f"The test {source_tests.OUTCOMES[decision]}."
 
+    def do_people(self, db: Database, sent: Sent) -> str:
+        self.instructor_only()
+        one, other, is_same = sent["one"].strip(), sent["other"].strip(), "same" in sent
+        answer = (joining.join if is_same else joining.part)(db, one, other, self.marker.name)
+        self.room.follow_people(db)
+        self._remember(db, undo.AnswerOnPeople(answer, one, other))
+        return f"{one} and {other} are {'one person' if is_same else 'two people'}."
+
     def do_invite(self, db: Database, sent: Sent) -> str:
-        self._instructor_only()
+        self.instructor_only()
         return f"{markers.add(db, sent['name']).name} has a link."
 
     def do_remove(self, db: Database, sent: Sent) -> str:
-        self._instructor_only()
+        self.instructor_only()
         if sent["name"] == self.marker.name:
             raise ValueError("You cannot remove yourself.")
         markers.remove(db, sent["name"])
         return f"The link of {sent['name']} no longer works. Their marks stay."
-
-    def _instructor_only(self) -> None:
-        if not self.marker.is_instructor:
-            self.refuse(403, "Only the instructor can do that.")
 
     def _remember(self, db: Database, action: undo.Action) -> None:
         undo.remember(db, self.marker.name, action)

@@ -11,7 +11,7 @@ from grader.marking.entry import Entry
 from grader.marking.ordering import similar_first
 from grader.marking.questions import Question, questions
 from grader.notebooks.assignment import Assignment
-from grader.records import database, details, gradebook, rubrics, source_tests
+from grader.records import database, details, gradebook, groups, rubrics, source_tests
 from grader.records.attempts import Attempt, Key
 from grader.records.database import Database
 from grader.records.details import Detail
@@ -75,6 +75,11 @@ class Classroom:
         elif changed:
             self._store(standings(db, self.assignment, changed))
         self._grading, self._last_change = grading, last
+
+    def follow_people(self, db: Database) -> None:
+        """After students were joined or parted, which can change anybody's id and which work counts."""
+        groups.apply_group_marks(db, self.folder)
+        gradebook.refresh(db)
 
     def reload(self, db: Database, question: Question, students: Collection[str]) -> list[Standing]:
         """Takes in what any other program has changed for these students, and returns how they stand."""
@@ -184,6 +189,8 @@ class Classroom:
 
     def _load(self, db: Database) -> None:
         self.standings.clear()
+        self._students.clear()
+        self._answers.clear()
         self._store(standings(db, self.assignment))
         notebooks = {key.notebook for key in self.standings}
         released = [name for (name,) in db.execute("SELECT notebook FROM course_notebook ORDER BY rowid")]

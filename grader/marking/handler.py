@@ -76,6 +76,10 @@ class Handler(RequestHandler):
             self.refuse(403, NO_ENTRY)
         self.marker = known[0]
 
+    def instructor_only(self) -> None:
+        if not self.marker.is_instructor:
+            self.refuse(403, "That is for the instructor alone.")
+
     def refuse(self, status: int, message: str) -> None:
         self.set_status(status)
         self.set_header("Content-Type", "text/plain; charset=utf-8")

@@ -14,7 +14,7 @@ from grader.marking.handler import Handler
 from grader.marking.questions import Question
 from grader.notebooks.mathematics import math_css
 from grader.notebooks.naming import split_name
-from grader.records import details, groups, history, markers, rubrics
+from grader.records import details, groups, history, markers, rubrics, students
 from grader.records.attempts import Attempt, Key
 from grader.records.database import Database
 from grader.records.standing import Standing
@@ -33,11 +33,11 @@ class Page(Handler):
 
     def get(self) -> None:
         with self.room.session(thorough=True) as db:
-            doubts = sum(len(each.doubts) for each in self.room.standings.values())
+            unknown = len(students.questions(db))
+            doubts = unknown + sum(len(standing.doubts) for standing in self.room.standings.values())
             doubts += len(self.room.source_questions(db))
-            page = self.html(
-                f"{self.template}.html", tab=self.template, open_doubts=doubts, **self.values(db)
-            )
+            shared = {"tab": self.template, "open_doubts": doubts, "questions_on_people": unknown}
+            page = self.html(f"{self.template}.html", **shared, **self.values(db))
         self.finish(page.encode(errors="replace"))
 
     def values(self, db: Database) -> dict[str, Any]:
@@ -167,12 +167,12 @@ class Students(Page):
     template = "students"
 
     def values(self, db: Database) -> dict[str, Any]:
-        students = defaultdict(list)
+        by_student = defaultdict(list)
         for each in sorted(
             self.room.standings.values(), key=lambda each: sort_name(each.name or each.key.student)
         ):
-            students[each.key.student].append(each)
-        return {"students": students}
+            by_student[each.key.student].append(each)
+        return {"students": by_student}
 
 
 class Student(Page):
@@ -184,6 +184,20 @@ class Student(Page):
         # Whoever comes from the list of students has the name already.
         is_named = self.shows_names or bool(self.get_argument("named", ""))
         return {"is_named": is_named, "found": [(each, history.read(db, each.key)) for each in found]}
+
+
+class People(Page):
+    """Who is who. It cannot be told without names, and only the instructor decides it."""
+
+    template = "people"
+
+    def values(self, db: Database) -> dict[str, Any]:
+        self.instructor_only()
+        handed_in = defaultdict(list)
+        for key, standing in self.room.standings.items():
+            if standing.attempts:
+                handed_in[key.student].append(key.notebook)
+        return {"questions": students.questions(db), "people": students.people(db), "handed_in": handed_in}
 
 
 class Notebook(Page):
@@ -206,8 +220,7 @@ class Team(Page):
     template = "team"
 
     def values(self, db: Database) -> dict[str, Any]:
-        if not self.marker.is_instructor:
-            self.refuse(403, "Only the instructor sees the team's links.")
+        self.instructor_only()
         marks = (mark for each in self.room.standings.values() for mark in each.marks.values())
         counts = Counter(mark.who for mark in marks if mark.score is not None)
         return {"team": markers.read(db), "address": self.settings["address"], "counts": counts}

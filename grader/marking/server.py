@@ -34,6 +34,7 @@ ROUTES = {
     "doubts": evidence.Doubts,
     "similar": evidence.Similar,
     "students": pages.Students,
+    "people": pages.People,
     "student": pages.Student,
     "notebook": pages.Notebook,
     "feedback": pages.Feedback,

@@ -8,7 +8,17 @@ from typing import Any
 from grader.marking.addresses import link
 from grader.marking.classroom import Classroom, alias, mark_of
 from grader.marking.entry import Entry
-from grader.records import decisions, gradebook, groups, history, regrades, rescaling, rubrics, source_tests
+from grader.records import (
+    decisions,
+    gradebook,
+    groups,
+    history,
+    joining,
+    regrades,
+    rescaling,
+    rubrics,
+    source_tests,
+)
 from grader.records.attempts import Key
 from grader.records.database import Database
 from grader.records.marks import Mark
@@ -58,6 +68,8 @@ class Marking(Action):
         rubric = room.rubric(db, question)
         for standing in room.reload(db, question, list(self.after)):
             saved = rescaling.rescaled(Mark(**self.after[standing.key.student]), rubric)
+            if saved.attempt not in (None, *(attempt.id for attempt in standing.attempts)):
+                raise ValueError("That work has turned out to be another student's.")
             now = mark_of(standing, self.part)
             if (now.who, Entry.of(now)) != (saved.who, Entry.of(saved)):
                 editor = _last_editor(db, standing.key, self.part, "mark")
@@ -225,6 +237,23 @@ class Deciding(Action):
     def take_back(self, db: Database, room: Classroom, who: str) -> None:
         source_tests.decide(db, source_tests.named(db, self.notebook, self.test), self.before, who)
         gradebook.refresh(db, room.assignment)
+
+
+@dataclass(frozen=True)
+class AnswerOnPeople(Action):
+    answer: int
+    one: str
+    other: str
+
+    def in_words(self) -> str:
+        return f"your answer on {self.one} and {self.other}"
+
+    def take_back(self, db: Database, room: Classroom, who: str) -> None:
+        joining.take_back(db, self.answer)
+        room.follow_people(db)
+
+    def address(self) -> str:
+        return "people"
 
 
 def remember(db: Database, marker: str, action: Action) -> None:

@@ -17,7 +17,7 @@ def parts_table(marks: Marks) -> bytes:
         penalties[student] = round(penalties.get(student, 0) + standing.penalty, 2)
         for name, part in standing.result.exercises.items():
             titles[notebook, name] = f"{prefix}{name} ({number(part.max_score)})"
-            scores[student, notebook, name] = part.score
+            scores[student, notebook, name] = None if standing.is_owner_in_doubt else part.score
     rows: list[list[str | float | None]] = [
         ["student", "name", "status", *titles.values(), "late_penalty", "score", "max_score"]
     ]

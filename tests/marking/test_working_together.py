@@ -3,6 +3,7 @@
 import copy
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,8 @@ from grader.records import attempts, regrades
 from grader.records.attempts import Key
 from grader.records.folder import CourseFolder
 from tests.support.marking import QUESTION, feedback, results
+from tests.support.students import write_download
+from tests.support.term import rows
 
 
 def chip(marker, student, part=QUESTION):
@@ -137,3 +140,43 @@ def test_after_a_new_release_nothing_is_called_marked_or_final(team, course):
     course("release 1 --sections 7 --name week3 --without problems --replace --points 20")
     assert "Run course grade" in team[0].page("").select_one(".lead").text
     assert "course grade" in course("export", status=1)
+
+
+def test_the_other_copy_of_a_notebook_can_be_chosen(team):
+    own = team[0]
+    before = own.open("flo").sheet.select_one("#answer").text
+    form = own.page("doubts").select_one("[data-do=choose]")
+    own.ask("do/choose", {field["name"]: field["value"] for field in form.select("input")})
+    assert "Another version" in own.open("flo").sheet.select_one("#answer").text
+    own.undo()
+    assert own.open("flo").sheet.select_one("#answer").text == before
+
+
+def test_the_instructor_says_who_is_who_and_can_take_it_back(team, course, graded):
+    own, ada = team
+    notebook = Path("class/ann/week3.ipynb").read_bytes()
+    write_download(
+        Path("late.zip"), {"liwei_201_950_week3.ipynb": notebook, "liwei_202_951_week3.ipynb": notebook}
+    )
+    course("grade late.zip --jobs 1")
+    write_download(Path("other.zip"), {"501-77 - Li Wei - Jan 30, 2027 926 AM/week3.ipynb": notebook})
+    course("grade other.zip --jobs 1")
+
+    def questions():
+        return own.page("people").select(".question")
+
+    count, students = len(questions()), len(results())
+    assert count and "who is who" in ada.page("doubts").select_one("#people").text
+    fields = {field["name"]: field["value"] for field in questions()[0].select("input")}
+    course("export --parts")
+    table = {row["student"]: row["heq (4)"] for row in rows(graded / "week3-parts.csv")}
+    assert table[fields["one"]] == "" and float(table["ann"]) == 4
+    with pytest.raises(ValueError, match="^403"):
+        ada.ask("do/people", fields | {"same": ""})
+    own.ask("do/people", fields | {"same": ""})
+    assert len(questions()) < count and len(own.page("students").select("[data-search]")) == students - 1
+    assert own.undo()["address"] == "people" and len(questions()) == count
+    own.ask("do/people", fields | {"different": ""})
+    listed = {row["data-search"].split()[-1] for row in own.page("students").select("[data-search]")}
+    assert len(questions()) < count and set(fields.values()) <= listed
+    assert own.undo()["said"] and len(questions()) == count
