@@ -177,6 +177,5 @@ def test_the_instructor_says_who_is_who_and_can_take_it_back(team, course, grade
     assert len(questions()) < count and len(own.page("students").select("[data-search]")) == students - 1
     assert own.undo()["address"] == "people" and len(questions()) == count
     own.ask("do/people", fields | {"different": ""})
-    listed = {row["data-search"].split()[-1] for row in own.page("students").select("[data-search]")}
-    assert len(questions()) < count and set(fields.values()) <= listed
+    assert len(questions()) < count and "are two people" in course(f"attempts week3 {fields['other']}")
     assert own.undo()["said"] and len(questions()) == count

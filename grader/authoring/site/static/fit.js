@@ -86,7 +86,7 @@
   }
 
   function fit() {
-    undos.reverse().forEach((undo) => undo());
+    for (const undo of undos.reverse()) undo();
     undos = [];
     main.querySelectorAll("table").forEach(fitTable);
     const measured = [...main.querySelectorAll("math")].map((formula) => {

@@ -69,7 +69,9 @@
         input.value = control.start;
         const value = control.is_slider ? [element("span", { className: "value", ariaHidden: "true" })] : [];
         sceneControls.append(labelled(control.label, input, ...value));
-        control.marks?.forEach((place, at) => place && marks.append(mark(input, control.values[at], at, place)));
+        control.marks?.forEach((place, at) => {
+          if (place) marks.append(mark(input, control.values[at], at, place));
+        });
         return input;
       });
       show();

@@ -35,8 +35,8 @@
       const copy = handout.appendChild(sheet.cloneNode(true));
       // A copy of a menu forgets what was chosen.
       const menus = sheet.querySelectorAll("select");
-      copy.querySelectorAll("select").forEach((menu, index) => (menu.value = menus[index].value));
-      copy.querySelectorAll(".fragment").forEach((step) => step.classList.add("visible"));
+      for (const [index, menu] of copy.querySelectorAll("select").entries()) menu.value = menus[index].value;
+      for (const step of copy.querySelectorAll(".fragment")) step.classList.add("visible");
     }
     document.body.append(handout);
   });
