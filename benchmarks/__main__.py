@@ -19,6 +19,7 @@ SECTIONS = {
     "grading": ["grading"],
     "ordinary-assignments": ["plain"],
     "commands": ["commands", BASELINE],
+    "the-record": ["record"],
     "marking": ["marking"],
     "notebooks": ["notebooks", BASELINE],
     "explorers": ["explorers"],
