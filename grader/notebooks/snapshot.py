@@ -11,7 +11,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.util import Finalize
 from pathlib import Path
 from types import ModuleType
@@ -36,8 +36,10 @@ class Snapshot:
     def take(cls, course: Course) -> Self:
         solutions = files_under(course.solutions_folder, course.solutions_package)
         code = {name: content for name, content in solutions.items() if not name.endswith(CHAPTER_SUFFIXES)}
-        archive = zipped(public_files(course) | code)
-        return cls(course.package, course.solutions_package, _digest(archive), archive)
+        return cls(course.package, course.solutions_package, "", b"").holding(public_files(course) | code)
+
+    def holding(self, files: Files) -> Self:
+        return replace(self, digest=_digest(archive := zipped(files)), archive=archive)
 
     def file_in(self, folder: Path) -> Path:
         """Releases of the same code share one."""

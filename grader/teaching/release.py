@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from grader.authoring import sections, tasks
+from grader.authoring.privacy import without_private
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.document import Node
 from grader.records import attempts, cells, deadlines, history
@@ -120,7 +121,12 @@ def needs_replace(folder: CourseFolder, name: str, found: Sequence[str]) -> Valu
 
 def sealed(assignment: Assignment) -> Assignment:
     """From now on, its copies keep the seal of this moment."""
-    return dataclasses.replace(assignment, sealed=assignment.seal)
+    seal = assignment.seal
+    if assignment.course and seal.snapshot:
+        seal = dataclasses.replace(
+            seal, snapshot=without_private(assignment.course, assignment, seal.snapshot)
+        )
+    return dataclasses.replace(assignment, sealed=seal)
 
 
 def hand_out(

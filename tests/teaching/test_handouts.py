@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -124,6 +125,11 @@ def test_a_private_chapter_is_in_no_handout_but_its_own(shop):
     }
     for files in (whole, *every_kind("week", grading)):
         assert secrets_in(files) == set() and "data/prices.json" in files
+    # A student's answer can read the sealed data, and show them in its feedback.
+    for snapshot in grading.glob("sealed/*.zip"):
+        assert [name for name in zipfile.ZipFile(snapshot).namelist() if "data/" in name] == [
+            "data/prices.json"
+        ]
     shop("release 3 --name final")
     assert [len(secrets_in(files)) for files in every_kind("final", grading)] == [6, 6, 6]
 
