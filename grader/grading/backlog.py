@@ -15,7 +15,6 @@ from grader.records import attempts, details, regrades
 from grader.records.attempts import Attempt, Scored
 from grader.records.folder import CourseFolder
 from grader.sandbox.settings import Setup
-from grader.scoring.answer_key import AnswerKey
 from grader.scoring.basis import basis_of
 from grader.scoring.companions import companions
 from grader.scoring.results import Scoresheet
@@ -102,6 +101,9 @@ class Backlog:
         """Before its first job, and before a pool forks."""
         if notebook.name in self._pickled:
             return
+        import grader.scoring.notebook  # noqa: F401 - for the pool's processes to share
+        from grader.scoring.answer_key import AnswerKey
+
         key = AnswerKey.from_seal(notebook)
         key.import_hooks()
         if key.snapshot:

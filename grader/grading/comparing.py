@@ -15,7 +15,7 @@ from grader.records import details
 from grader.records.attempts import Attempt
 from grader.records.folder import CourseFolder
 from grader.records.standing import Standing
-from grader.similarity.matches import Answer, Match, Part, find_matches
+from grader.similarity.parts import Answer, Match, Part
 
 TOPIC = "similar"
 
@@ -59,6 +59,8 @@ def _written_before(path: Path) -> list[dict[str, Any]]:
 
 
 def _matches(folder: CourseFolder, parts: list[Part], counted: dict[str, Attempt]) -> list[Match]:
+    from grader.similarity.matches import find_matches  # it imports SciPy
+
     answers: dict[str, dict[str, Answer]] = {student: {} for student in counted}
     for part in parts:
         stored = details.read_part(folder, counted.values(), part.name, pictures=False)

@@ -6,14 +6,17 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
 from multiprocessing.util import Finalize
+from typing import TYPE_CHECKING
 
 from grader.checks.deadline import TooSlow
-from grader.sandbox.processes import Sandbox, Worker
 from grader.sandbox.settings import SandboxError, Setup
-from grader.scoring.answer_key import AnswerKey
 from grader.scoring.basis import grader_digest
-from grader.scoring.notebook import score_notebook
 from grader.scoring.results import Result, Scoresheet
+
+# They import NumPy and all that scores, which a run with nothing to grade does without.
+if TYPE_CHECKING:
+    from grader.sandbox.processes import Sandbox
+    from grader.scoring.answer_key import AnswerKey
 
 TRIES = 2
 
@@ -40,7 +43,10 @@ def do(job: Job) -> Scoresheet:
         return _scored(job, answer_key, setup)
 
 
-def _scored(job: Job, answer_key: AnswerKey, setup: Setup) -> Scoresheet:
+def _scored(job: Job, answer_key: "AnswerKey", setup: Setup) -> Scoresheet:
+    from grader.sandbox.processes import Sandbox, Worker
+    from grader.scoring.notebook import score_notebook
+
     code = answer_key.snapshot.digest if answer_key.snapshot else ""
     for _ in range(TRIES):
         try:
@@ -64,12 +70,14 @@ def failure(notebook: str, note: str) -> Scoresheet:
 
 
 @lru_cache(maxsize=8)
-def _unpickled(answer_key: bytes) -> AnswerKey:
+def _unpickled(answer_key: bytes) -> "AnswerKey":
     return pickle.loads(answer_key)
 
 
-def _sandbox(setup: Setup, code: str) -> Sandbox:
+def _sandbox(setup: Setup, code: str) -> "Sandbox":
     """Kept warm between jobs that have the same release's code."""
+    from grader.sandbox.processes import Sandbox
+
     sandbox = getattr(_this_thread, "sandbox", None)
     if sandbox is None or (sandbox.setup, _this_thread.code) != (setup, code):
         _close_sandbox()

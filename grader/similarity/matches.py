@@ -4,10 +4,10 @@ import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from grader.similarity import chance
 from grader.similarity.fingerprints import Fingerprint, code_fingerprint, prose_fingerprint
+from grader.similarity.parts import Answer, Match, Part
 from grader.similarity.rarity import likenesses
 
 # How many honest pairs a class may be expected to have listed.
@@ -30,36 +30,9 @@ MIN_NEW_SHARE = 0.3
 Pair = tuple[int, int]
 
 
-@dataclass(frozen=True)
-class Part:
-    """An exercise or a written question."""
-
-    name: str
-    is_prose: bool
-    # The reference or the model answer.
-    official: str
-    # What every student was handed: the stub, or the question.
-    given: str = ""
-
-
 # A student is known by their position: each part's fingerprints, and the parts that a student took.
 Prints = dict[Part, list[Fingerprint]]
 Taken = dict[int, list[Part]]
-
-
-@dataclass(frozen=True)
-class Answer:
-    text: str
-    # Equal for wrong answers that go wrong alike. Empty for a right one.
-    fault: str = ""
-
-
-@dataclass(frozen=True)
-class Match:
-    students: list[str]
-    # "classmate", "reference" or "model answer".
-    source: str
-    parts: list[str]
 
 
 def find_matches(parts: Sequence[Part], answers: Mapping[str, Mapping[str, Answer]]) -> list[Match]:

@@ -174,7 +174,7 @@ class Shop:
 
     def hand_in(self, download, name="week"):
         """A right and a wrong notebook, by students who are named after the download."""
-        blank = nbformat.read(self.root / f"grading/handouts/{name}.ipynb", as_version=4)
+        blank = nbformat.read(self.root / f"grading/release/{name}/{name}.ipynb", as_version=4)
         (self.root / download).mkdir()
         for kind, answers in (("right", RIGHT), ("wrong", WRONG)):
             answers = answers | {"problem-id": f"student_id = '{kind}-{download}'"}

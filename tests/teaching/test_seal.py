@@ -150,6 +150,15 @@ def test_a_lost_seal_is_named_and_never_made_again_unasked(shop):
     assert shop.marks() == expected("first", "second")
 
 
+def test_what_version_0_4_sealed_is_graded_by_this_engine(tmp_path):
+    """The zip has the folder that `release 2 --name week` made then. Never make it again."""
+    shop = Shop(tmp_path / "shop")
+    shutil.rmtree(shop.root / "wordplay_solutions")
+    shutil.unpack_archive(Path(__file__).with_name("sealed_by_0_4.zip"), shop.root)
+    shop(f"grade {shop.hand_in('first')} --jobs 1")
+    assert shop.marks() == expected("first")
+
+
 def test_threads_that_want_different_releases_each_import_their_own(tmp_path):
     def snapshot(number):
         (package := tmp_path / str(number) / "course").mkdir(parents=True)

@@ -1,0 +1,30 @@
+"""What a comparison takes and gives."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Part:
+    """An exercise or a written question."""
+
+    name: str
+    is_prose: bool
+    # The reference or the model answer.
+    official: str
+    # What every student was handed: the stub, or the question.
+    given: str = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    # Equal for wrong answers that go wrong alike. Empty for a right one.
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Match:
+    students: list[str]
+    # "classmate", "reference" or "model answer".
+    source: str
+    parts: list[str]
