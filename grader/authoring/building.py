@@ -70,7 +70,7 @@ def _generate(course: Course, chapter: str, write: bool) -> list[Path]:
     }
     contents = {path: text.encode() for path, text in notebooks.items()}
     cases = practice.chapter_path(course, chapter)
-    fresh = {
+    fresh: dict[tuple[str, str], Any] = {
         ("exercise", name): exercise.practice.as_plain() for name, exercise in assignment.exercises.items()
     }
     placed = (cell.id for cell in source.cells if cell.id in problems)

@@ -99,7 +99,7 @@ def release(
                 return typer.echo(releasing.set_ordinary_terms(folder, named, due, late_penalty, timezone))
             means_a_release = has_new_terms or chapter not in catalogue.chapter_names(course)
             if named and named[0].is_cut and means_a_release and not changes_content:
-                assignment, differences = named[0], []
+                assignment, differences = named[0], list[str]()
                 if assignment.obstacle:
                     fail(f"{chapter} cannot be handed out again. {assignment.obstacle}")
             else:

@@ -58,7 +58,7 @@ def compose(
 
 def picked_chapters(names: Sequence[str], wanted: str) -> list[str]:
     """`wanted` is one chapter, or several, as "1,3" or "1-3"."""
-    terms = []
+    terms: list[str] = []
     for term in _names([wanted]) or [wanted]:
         span = sections.RANGE.fullmatch(term)
         terms += map(str, range(int(span[1]), int(span[2]) + 1)) if span and span[2] else [term]

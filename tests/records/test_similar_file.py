@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from grader import similarity
-from grader.grading import comparing
-from grader.similarity.matches import Match
+from grader.similarity.parts import Match
 from tests.support.term import WEEKS, brightspace, work
 
 
@@ -17,8 +16,7 @@ def flagged(term, monkeypatch):
     """The students whom a comparison lists. Both weeks are graded, with student 1 listed."""
     students = ["1"]
     monkeypatch.setattr(
-        comparing,
-        "find_matches",
+        "grader.similarity.matches.find_matches",
         lambda parts, answers: [Match([each], "reference", []) for each in students],
     )
     for week in WEEKS:
