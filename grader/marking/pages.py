@@ -17,6 +17,7 @@ from grader.notebooks.naming import split_name
 from grader.records import details, groups, history, markers, rubrics, students
 from grader.records.attempts import Attempt, Key
 from grader.records.database import Database
+from grader.records.figures import Figures
 from grader.records.standing import Standing
 from grader.records.unmarked import marked_so_far
 from grader.scoring.results import Result
@@ -248,10 +249,13 @@ class Report(Page):
 
 class Figure(Page):
     def get(self) -> None:
-        figures = self.room.detail(self.asked_standing(), self.get_argument("part")).answer.get("figures", [])
+        standing = self.asked_standing()
+        names = self.room.detail(standing, self.get_argument("part")).answer.get("figures", [])
+        name = names[int(self.get_argument("at"))]
+        assert standing.counted  # or it would have no figures
         # Browsers tell PNG from JPEG and WebP by the content.
         self.set_header("Content-Type", "image/png")
-        self.finish(base64.b64decode(figures[int(self.get_argument("at"))]))
+        self.finish(base64.b64decode(Figures(self.room.folder, standing.counted).named(name)))
 
 
 class Style(Handler):

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from grader.records import database
+from grader.records import database, figures
 from grader.records.attempts import Attempt, Scored
 from grader.records.database import Database
 from grader.records.paths import Paths
@@ -58,6 +58,8 @@ def save(db: Database, name: str, basis: str, scoresheet: Scoresheet) -> Scored:
         answer = dict(scoresheet.answers.get(part, {}))
         shown = json.dumps([answer.get("text"), answer.get("attachments")])
         digests[part] = hashlib.sha256(shown.encode()).hexdigest()[:16]
+        if "figures" in answer:
+            answer["figures"] = list(map(figures.name_of, answer["figures"]))
         pictures = {field: answer.pop(field) for field in PICTURES if field in answer}
         rows.append(
             (name, part, json.dumps(answer), json.dumps(scoresheet.cards.get(part, "")), json.dumps(pictures))

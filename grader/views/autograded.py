@@ -4,12 +4,16 @@ import json
 from typing import Any
 
 from grader.notebooks.markup import inert_markdown
+from grader.records.figures import Figures
 from grader.scoring.results import Scoresheet
 
 Json = dict[str, Any]
+# For one notebook. More would be a second copy of much that was handed in.
+FIGURE_BYTES = 200_000
 
 
-def autograded_notebook(blank: Json, scoresheet: Scoresheet) -> str:
+def autograded_notebook(blank: Json, scoresheet: Scoresheet, saved: Figures) -> str:
+    room = FIGURE_BYTES
     checks = {f"{name}-check": name for name in scoresheet.result.exercises}
     cells = []
     for cell in blank["cells"]:
@@ -24,8 +28,14 @@ def autograded_notebook(blank: Json, scoresheet: Scoresheet) -> str:
             cells.append(cell | {"source": answer.get("text") or cell["source"], "outputs": outputs})
         else:
             cells.append(_written_cell(cell, answer) if answer.get("text") else cell)
-        if figures := [_shown({"image/png": figure}) for figure in answer.get("figures", ())]:
-            source = "# The figures that go with this answer"
+        if names := answer.get("figures", ()):
+            figures: list[Json] = []
+            for figure in filter(None, map(saved.named, reversed(names))):  # the nearest comes last
+                if len(figure) <= room:
+                    room -= len(figure)
+                    figures.insert(0, _shown({"image/png": figure}))
+            rest = "" if len(figures) == len(names) else ": `course review` shows all of them"
+            source = f"# The figures that go with this answer{rest}"
             code: Json = {"cell_type": "code", "execution_count": None, "metadata": {}, "source": source}
             cells.append(code | {"id": f"{name}-figures", "outputs": figures})
     return json.dumps(blank | {"cells": cells})

@@ -15,6 +15,7 @@ from grader.notebooks.cells import FIND_COURSE
 from grader.records import copies, details, rubrics, store
 from grader.records.attempts import SECRET, Attempt, Key
 from grader.records.deadlines import for_gradebook
+from grader.records.figures import Figures
 from grader.records.folder import CourseFolder
 from grader.records.paths import TIMESTAMP
 from grader.records.standing import Standing
@@ -135,7 +136,10 @@ def _write_autograded(
                 "cells": [cell for cell in blank["cells"] if cell.get("id") != FIND_COURSE]
             }
         write_whole(
-            path, autograded_notebook(blanks[name], scoresheet or Scoresheet(counted.scored.result)).encode()
+            path,
+            autograded_notebook(
+                blanks[name], scoresheet or Scoresheet(counted.scored.result), Figures(folder, counted)
+            ).encode(),
         )
     _stamp(path, counted)
 

@@ -13,7 +13,7 @@ from tests.support.term import WEEKS, brightspace
 def with_outputs(seed):
     picture = base64.b64encode(random.Random(seed).randbytes(1_500_000)).decode()
     output = {"output_type": "display_data", "metadata": {}, "data": {"image/png": picture}}
-    return bytes(Copy(WEEKS["week1"], why=None).change("course-figure", outputs=[output]))
+    return bytes(Copy(WEEKS["week1"], why="See the figure.").change("course-figure", outputs=[output]))
 
 
 def on_disk(root):
