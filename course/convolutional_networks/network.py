@@ -20,14 +20,15 @@ EPOCHS, BATCH = 3, 32
 
 
 def convolutional(net: Weights, x: np.ndarray) -> tuple[np.ndarray, Backward]:
-    maps = np.asarray(yours.conv_forward(x, net["w"], net["b"]), x.dtype)
+    # `order` changes no number. It lays them out in memory so that the next layer is quick.
+    maps = np.asarray(yours.conv_forward(x, net["w"], net["b"]), x.dtype, order="F")
     pooled = np.asarray(yours.max_pool(maps, POOL), x.dtype)
     features = np.maximum(pooled, 0).reshape(len(x), -1)
     scores = features @ net["V"] + net["c"]
 
     def backward(d_scores: np.ndarray) -> Weights:
         d_pooled = (d_scores @ net["V"].T).reshape(pooled.shape) * (pooled > 0)
-        d_maps = np.asarray(yours.max_pool_backward(maps, POOL, d_pooled), x.dtype)
+        d_maps = np.asarray(yours.max_pool_backward(maps, POOL, d_pooled), x.dtype, order="C")
         dx, dw, db = map(np.asarray, yours.conv_backward(x, net["w"], d_maps))
         return {"x": dx, "w": dw, "b": db, "V": features.T @ d_scores, "c": d_scores.sum(axis=0)}
 

@@ -71,5 +71,8 @@ def _number(text: str, has_commas: bool, place: str) -> float:
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise DataError(f"{place}: {text!r} is not a number. Mend it, or name the column in `leave_out`.")
+        raise DataError(
+            f"{place}: {text!r} is not a number. Every number needs the same decimal sign, and no sign "
+            "between thousands. Mend it, delete the row, or name the column in `leave_out`."
+        )
     return number
