@@ -10,6 +10,7 @@ import pytest
 from scipy import ndimage
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
+from sklearn.svm import SVC
 
 from course import COURSE, datasets
 from course.learning_systems.samples import labelled, standardised
@@ -86,6 +87,23 @@ def test_the_small_numbers_in_the_prose(run):
     assert f"It has {run.count_parameters([100, 40, 34]):,} parameters" in TEXT
     assert f"describe {len(run.cancer.data)} tumours" in TEXT
     assert f"comes with {len(run.digits.data):,} handwritten" in TEXT
+
+
+def test_fishers_small_case_has_the_stated_covariances_and_criteria(run):
+    X1, X2 = map(np.array, run.three_each)
+    assert np.cov(X1.T).tolist() == np.cov(X2.T).tolist() == [[4, 1], [1, 1]]
+    best, plain = (
+        np.mean(X1 @ w - X2 @ w) ** 2 / (np.var(X1 @ w, ddof=1) + np.var(X2 @ w, ddof=1))
+        for w in ([-0.5, 1.5], [-1, 2])
+    )
+    assert f"$J = {best:g}$, where $\\Delta$ itself has {plain:g}" in TEXT
+
+
+def test_a_solver_finds_the_street_and_the_alphas_of_the_four_samples(run):
+    samples, labels = labelled(*map(np.array, run.four_samples), second=-1)
+    svm = SVC(kernel="linear", C=1e6).fit(samples, labels)
+    assert dict(zip(svm.support_, svm.dual_coef_[0], strict=True)) == pytest.approx({0: 0.25, 2: -0.25})
+    assert svm.decision_function([*samples, (2, 2)]) == pytest.approx([1, 2.5, -1, -2, 0.5])
 
 
 def test_strays_bend_1nn_more_than_9nn_and_only_1nn_has_islands(run):
@@ -189,10 +207,18 @@ def test_doubling_the_weights_keeps_the_errors_and_the_goal_can_be_reached(run):
 def test_the_l1_penalty_selects_features(run):
     explorer = run.explorers["sparsity"]
     used, _, right = numbers(explorer, penalty=0.05)
-    assert (used, right > 93) == (5, True)
-    assert "five features still get over 93%" in TEXT
+    assert (used, right > 91) == (5, True)
+    assert "five features still get over 91%" in TEXT
     assert numbers(explorer, penalty=0.5)[0] == 0
     assert numbers(explorer)[0] > 10
+
+
+def test_the_penalty_is_chosen_on_tumours_that_are_neither_trained_nor_tested_on(run):
+    rows = np.arange(len(run.tumours))
+    assert sorted([*rows[::2], *rows[run.validation], *rows[run.test]]) == list(rows)
+    assert run.on_validation == max(right for _, right in run.sparse_fits.values())
+    assert f"the best of {len(run.sparse_fits)}" in TEXT
+    assert run.tested > run.on_validation and f"only {len(rows[run.test])} tumours" in TEXT
 
 
 def test_a_steep_neuron_fires_above_minus_its_bias(run):

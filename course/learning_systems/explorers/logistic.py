@@ -64,7 +64,7 @@ def probability() -> Explorer:
 
 
 def sparsity(fits: Mapping[float, tuple[np.ndarray, float]], names: Sequence[str]) -> Explorer:
-    """`fits` has the weights and the test accuracy for each penalty; the features come in three tens."""
+    """`fits` has the weights and the validation accuracy for each penalty. The features are three tens."""
     figure = new_figure(3.1)
     panels = figure.subplots(1, 3, sharex=True, sharey=True)
     reach = 1.05 * max(np.abs(w).max() for w, _ in fits.values())
@@ -83,7 +83,7 @@ def sparsity(fits: Mapping[float, tuple[np.ndarray, float]], names: Sequence[str
         used = np.count_nonzero(w)
         return (
             f"{used} of the 30 features are in use, "
-            f"and {percent(right, 1)} of the test set is right.{largest}"
+            f"and {percent(right, 1)} of the validation set is right.{largest}"
         )
 
     controls = {"penalty": log_slider("penalty λ", min(fits), max(fits), min(fits))}
