@@ -30,8 +30,8 @@ def two_thumbnails(rng: np.random.RandomState, stock: Any) -> dict[str, Any]:
 
 def show_thumbnails(cloth: Variant) -> None:
     left, right = figures.panels(2, height=2.9)
-    figures.picture(left, cloth.first, "cloth.first: every 63rd pixel")
-    figures.picture(right, cloth.second, "cloth.second: every 64th pixel")
+    figures.picture(left, cloth.first, "cloth.first: 64 pixels wide")
+    figures.picture(right, cloth.second, "cloth.second: 63 pixels wide")
     show("Two small pictures of one cloth, each with upright stripes.")
 
 

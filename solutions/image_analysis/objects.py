@@ -197,6 +197,13 @@ def counts_the_background(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.array([len(places) for places in objects]), np.array([places.mean(0) for places in objects])
 
 
+@measure_objects.mistake("The first entry is for label 0, which is the background. Start from label 1.")
+def counts_from_zero(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    objects = [np.argwhere(labels == number) for number in range(labels.max() + 1)]
+    centroids = [places.mean(0) if len(places) else [np.nan, np.nan] for places in objects]
+    return np.array([len(places) for places in objects]), np.array(centroids)
+
+
 @measure_objects.mistake("The centroids are (x, y), which is (column, row). Put the row first.", share=0.5)
 def column_first(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     objects = [np.argwhere(labels == number)[:, ::-1] for number in range(1, labels.max() + 1)]

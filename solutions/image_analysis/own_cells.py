@@ -68,33 +68,56 @@ def _area_slip(given: float, in_pixels: float, pixel_size: float) -> str:
     return "`mean_area` is not right. Divide the area of the cleaned mask by the number of cells."
 
 
-def judge(slide: Variant, key: Any, cells: float, mean_area: float, largest: np.ndarray) -> Finding:
+def _cells_on(slide: Variant, key: Any) -> np.ndarray:
+    """The row, column and radius of each."""
     ordinary, with_a_giant = key
-    tiles = [with_a_giant[slide._giant], *(ordinary[pick] for pick in slide._picks)]
-    radii = np.concatenate(tiles)[:, 2]
-    in_pixels = np.pi * np.mean(radii**2)
-    centre = tiles[0][0, :2] + TILE * np.array(divmod(slide._place, own_data.TILES_ACROSS))
+    tiles = [ordinary[pick] for pick in slide._picks]
+    tiles.insert(slide._place, with_a_giant[slide._giant])
+    corners = TILE * np.array([(*divmod(place, own_data.TILES_ACROSS), 0) for place in range(len(tiles))])
+    return np.concatenate([tile + corner for tile, corner in zip(tiles, corners, strict=True)])
 
-    share, slips = 0.0, []
-    if cells == len(radii):
-        share += 0.5
-    elif cells < len(radii):
-        slips.append(
-            "`cells` is too low. Do touching cells share a label, or has erosion wiped out small ones?"
-        )
-    else:
-        slips.append("`cells` is not right. Look at the smallest areas: do dust or crumbs count as cells?")
-    if abs(mean_area / (in_pixels * slide.pixel_size**2) - 1) < AREA_TOLERANCE:
-        share += 0.25
-    else:
+
+def _centre_slip(given: np.ndarray, cells: np.ndarray) -> str | None:
+    """What else on this slide the place is the centre of, if anything."""
+    centres, radii = cells[:, :2], cells[:, 2]
+    gaps = np.linalg.norm(centres[:, None] - centres, axis=2) - radii[:, None] - radii
+    pairs = centres[np.argwhere(np.triu(gaps < CLEARANCE / 2, 1))].mean(axis=1)
+    for places, slip in [
+        (centres[[radii.argmax()], ::-1], "is (column, row). Put the row first."),
+        (pairs, "is the middle of two cells that touch. Part them before you compare sizes."),
+        (centres, "is a cell's centre, but another cell is larger. Have you taken that one for a pair?"),
+        (np.vstack([pairs, centres])[:, ::-1], "is not the largest cell's centre. Is the row first?"),
+    ]:
+        if (np.linalg.norm(places - given, axis=1) <= NEAR).any():
+            return f"`largest` {slip}"
+    return None
+
+
+def judge(slide: Variant, key: Any, cells: float, mean_area: float, largest: np.ndarray) -> Finding:
+    truth = _cells_on(slide, key)
+    radii = truth[:, 2]
+    in_pixels = np.pi * np.mean(radii**2)
+    has_count = cells == len(truth)
+    has_area = abs(mean_area / (in_pixels * slide.pixel_size**2) - 1) < AREA_TOLERANCE
+    has_centre = np.linalg.norm(largest - truth[radii.argmax(), :2]) <= NEAR
+    other_centre = _centre_slip(largest, truth)
+
+    slips = []
+    if cells < len(truth):
+        slips.append("`cells` is too low. Do touching cells share a label, or has erosion wiped some out?")
+    elif cells > len(truth):
+        slips.append("`cells` is too high. Do dust or crumbs count as cells, or one large cell as two?")
+    if not has_area:
         slips.append(_area_slip(mean_area, in_pixels, slide.pixel_size))
-    if np.linalg.norm(largest - centre) <= NEAR:
-        share += 0.25
-    elif np.linalg.norm(largest[::-1] - centre) <= NEAR:
-        slips.append("`largest` is (column, row). Put the row first.")
-    else:
-        slips.append("`largest` is not the largest cell's centre. Two that touch can outweigh it.")
-    return Finding(share, " ".join(slips) or "The count, the area and the largest cell are all right.")
+    if not has_centre:
+        slips.append(other_centre or "`largest` is not the centre of any cell on this slide.")
+    # One slide in six shares its count or its mean area with a given other, but hardly any a cell's place.
+    if has_count != has_area and not (has_centre or other_centre):
+        return Finding(
+            0, " ".join([*slips, "With nothing to bear it out, the one right value could be luck."])
+        )
+    share = 0.5 * has_count + 0.25 * has_area + 0.25 * has_centre
+    return Finding(float(share), " ".join(slips) or "The count, the area and the largest cell are all right.")
 
 
 @problem(
@@ -113,8 +136,9 @@ def judge(slide: Variant, key: Any, cells: float, mean_area: float, largest: np.
         "Treat it as the coins, and look at the mask after every step. A 3 × 3 median calms the grain first.",
         "The cells are about 60 levels above their surroundings. Try a window of 81 and an offset of 20, "
         "and open with `disc(3)` to remove the dust.",
-        "Erode the clean mask with `disc(7)`, which parts the pairs. Open with `disc(1)` against crumbs, and label the cores. The largest core belongs to "
-        "the largest cell. For the mean area, divide the pixels of the mask *before* that erosion by the count.",
+        "Erode the clean mask with `disc(7)`, which parts the pairs. Open with `disc(1)` against crumbs, "
+        "and label the cores. The largest core belongs to the largest cell. For the mean area, divide the "
+        "pixels of the mask *before* that erosion by the count.",
     ],
 )
 def count_the_cells(slide: Variant) -> Worked:

@@ -15,6 +15,8 @@ from grader.problem.form import read_answer
 from grader.problem.judging import judged
 
 EXERCISES = catalogue.declared(COURSE, "04_image_analysis")
+# Centroids of two objects in the mask of variant 1 of count_the_cells.
+A_PAIR, A_SMALL_CELL = (132.0, 291.3), (48.7, 357.8)
 
 
 @pytest.mark.parametrize(
@@ -65,6 +67,14 @@ def in_pixels(answer, power):
         ("count_the_cells", lambda a: in_pixels(a, 1), 0.75, "square"),
         ("count_the_cells", lambda a: a | {"mean_area": a["mean_area"] / 8}, 0.75, "erosion"),
         ("count_the_cells", lambda a: a | {"largest": a["largest"][::-1]}, 0.75, "row first"),
+        ("count_the_cells", lambda a: a | {"cells": a["cells"] + 1}, 0.5, "as two"),
+        ("count_the_cells", lambda a: a | {"largest": A_PAIR}, 0.75, "two cells that touch"),
+        ("count_the_cells", lambda a: a | {"largest": A_SMALL_CELL}, 0.75, "another cell is larger"),
+        ("count_the_cells", lambda a: a | {"largest": (0, 0)}, 0.75, "any cell"),
+        ("count_the_cells", lambda a: in_pixels(a, 2) | {"largest": A_PAIR}, 0.5, "number of pixels"),
+        ("count_the_cells", lambda a: in_pixels(a, 2) | {"largest": A_PAIR[::-1]}, 0.5, "row first"),
+        ("count_the_cells", lambda a: in_pixels(a, 2) | {"largest": (0, 0)}, 0, "luck"),
+        ("count_the_cells", lambda a: a | {"cells": 3, "largest": (0, 0)}, 0, "luck"),
         ("find_the_blocks", lambda a: a | {"corner": a["corner"][::-1]}, 0.75, "row first"),
         ("find_the_blocks", lambda a: a | {"corner": np.add(a["corner"], 8)}, 1, "found"),
         ("find_the_blocks", lambda a: a | {"step": 2 * a["step"]}, 0.5, "not all near"),
