@@ -156,7 +156,7 @@ class Mentions:
                 self.unclear += [(author, mention, why) for author, why in rivals]
 
     def _columns_of_lms_ids(self) -> tuple[dict[str, str], dict[tuple[str, str], Mention]]:
-        """For each kind of the downloads' ids, the column that holds them too, as the names bear out.
+        """For each kind of the downloads' ids, the column that holds them too, unless names speak against it.
 
         Also the authors whose id is in one row of a sheet, and whose name is in another.
         """
@@ -165,24 +165,25 @@ class Mentions:
             for an_id in (an_id for an_id in author.ids if kind_of(an_id) in (*LASTING, ORG_ID)):
                 by_value[loose_id(value_of(an_id))].append((kind_of(an_id), author))
         in_downloads = {kind for own in by_value.values() for kind, _ in own}
+        downloaded_names = {
+            name for own in by_value.values() for _, one in own for name in spellings(one.name)
+        }
         support: Counter[tuple[str, str]] = Counter()
         torn = {}
         for digest, sheet in self._sheets.items() if by_value else ():
-            names: set[str] = set()
+            names = {spelling for row in sheet.rows for spelling in spellings(row.name)}
+            are_names_useless = names.isdisjoint(downloaded_names)
             for row in sheet.rows:
                 for an_id in row.ids:
                     column = kind_of(an_id)
                     if column in in_downloads or column in (EMAIL, FILE, RECORD) or column.startswith(MOODLE):
                         continue
                     for kind, author in by_value.get(loose_id(value_of(an_id)), ()):
-                        names = names or {key for other in sheet.rows for key in spellings(other.name)} | {
-                            "-"
-                        }
                         own = spellings(author.name)
                         if own & names and not own & spellings(row.name):
                             support[kind, column] -= 1
                             torn[digest, an_id] = author
-                        elif is_alike(author.name, row.name):
+                        elif is_alike(author.name, row.name) or are_names_useless:
                             support[kind, column] += 1
         ranked = sorted((count, kind, column) for (kind, column), count in support.items() if count > 0)
         return {kind: column for _, kind, column in ranked}, torn

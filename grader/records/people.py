@@ -127,13 +127,7 @@ class Linking:
         return any(is_held(one) and is_held(other) for one, other in self._parted)
 
     def _may_be_one(self, several: Sequence[Someone], lowest_rank: int) -> bool:
-        """Two ids of one kind are two people."""
-        seen: dict[str, set[str]] = {}
-        for someone in several:
-            for kind, ids in someone.ids.items():
-                if rank(kind) <= lowest_rank and not ids & seen.setdefault(kind, ids):
-                    return False
-        return not self._is_parted(several)
+        return _ids_agree(several, lowest_rank) and not self._is_parted(several)
 
     def _ask(self, one: Someone, others: Iterable[Someone], why: str) -> None:
         self._asked += [(one.mentions[0], other.mentions[0], why) for other in others]
@@ -162,19 +156,19 @@ class Linking:
         return found
 
     def _link_by_names(self) -> None:
-        """Only where all who could bear the name could also be one person, with one address."""
-        rivals: dict[Someone, set[Someone]] = {}
+        """Only where all who could bear the name could also be one person, with one address.
+
+        A namesake whom the instructor has ruled out still counts, as that says nothing of the others.
+        """
+        rivals: dict[Someone, set[Someone]] = defaultdict(set)
         for namesakes in dict.fromkeys(tuple(own) for own in self._by_spelling().values() if len(own) > 1):
-            if len({name for someone in namesakes for name in someone.names}) == 1 and self._may_be_one(
-                namesakes, OF_A_ROW
-            ):
-                for someone in namesakes:
-                    rivals.setdefault(someone, set()).update(namesakes)
-                continue
-            for one, other in combinations(namesakes, 2):
-                if _have_one_name(one, other) and self._may_be_one([one, other], OF_A_ROW):
-                    rivals.setdefault(one, {one}).add(other)
-                    rivals.setdefault(other, {other}).add(one)
+            is_one_spelling = len({name for someone in namesakes for name in someone.names}) == 1
+            # The usual case is one student's record in each week, and needs no look at each pair.
+            is_usual = is_one_spelling and _ids_agree(namesakes, OF_A_ROW)
+            for several in [namesakes] if is_usual else combinations(namesakes, 2):
+                if is_usual or (_have_one_name(*several) and _ids_agree(several, OF_A_ROW)):
+                    for someone in several:
+                        rivals[someone].update(several)
         for own in {frozenset(own) for own in rivals.values()}:
             if all(rivals[someone] == own for someone in own) and self._may_be_one(list(own), ADDRESS):
                 self._merge(own)
@@ -190,7 +184,7 @@ class Linking:
             own, label = self._holding(key)[0], min(self.spelled[key])
             if any(OF_THE_LMS <= rank(kind) < OF_A_FILE for kind in own.ids) and RECORD not in own.ids:
                 continue  # the instructor has said whose it is
-            fits = by_value.get(label, []) if key not in self.named_files else []
+            fits = by_value.get(label, [])
             if not fits and _loose(key) not in self._exact:
                 fits = by_value.get(loose_id(label), [])
             holders = [self[mention] for mention, kind in fits if kind != RECORD or RECORD not in own.ids]
@@ -226,7 +220,6 @@ class Linking:
         for key, mentions in named.items():
             own, label = self._holding(key)[0], min(self.spelled[key])
             alike = list(dict.fromkeys(self[mention] for mention in mentions))
-            alike = [other for other in alike if not self._is_parted([own, other])]
             same = [other for other in alike if any(is_same_name(label, name) for name in other.names)]
             bearers[key] = same
             if len(same) != 1:
@@ -241,7 +234,7 @@ class Linking:
             contested |= {key for keys in claims.values() if len(keys) > 1 for key in keys}
         targets = {key: same[0].mentions[0] for key, same in bearers.items() if len(same) == 1}
         for key, target in targets.items():
-            if key in contested:
+            if key in contested or self._is_parted([*self._holding(key), self[target]]):
                 self._ask(
                     self._holding(key)[0], [self[target]], "More than one file is named after this student."
                 )
@@ -291,6 +284,16 @@ def _told_apart_by_spelling(lists: Sequence[Collection[Mention]]) -> set[str]:
             if seen.setdefault(loose := _loose(an_id), an_id) != an_id:
                 found.add(loose)
     return found
+
+
+def _ids_agree(several: Sequence[Someone], lowest_rank: int) -> bool:
+    """Two ids of one kind are two people."""
+    seen: dict[str, set[str]] = {}
+    for someone in several:
+        for kind, ids in someone.ids.items():
+            if rank(kind) <= lowest_rank and not ids & seen.setdefault(kind, ids):
+                return False
+    return True
 
 
 def _have_one_name(one: Someone, other: Someone) -> bool:

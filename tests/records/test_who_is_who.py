@@ -69,6 +69,19 @@ def test_a_link_by_name_is_taken_back_when_a_namesake_appears(term, course):
     assert term.outcomes("week1")["501"] == ("graded", 2)
 
 
+def test_ruling_out_one_namesake_does_not_choose_the_other(term, course):
+    term.grade(
+        {named(501, "Sam Lee"): SOLVED},
+        roster=written("b.csv", f"{BRIGHTSPACE}#A1,Lee,Sam,,#\n#A2,Lee,Sam,,#\n"),
+    )
+    assert "--join 501 A2" in course("students --part 501 A1")
+
+
+def test_ids_link_where_no_name_agrees(term):
+    term.grade({"x_1_7_w.ipynb": SOLVED}, roster=written("s.csv", "ID,Name\n1,Ann Ash\n2,Bob Bay\n"))
+    assert term.outcomes("week1") == {"1": ("graded", 2), "2": ("missing", None)}
+
+
 def test_a_changed_address_holds_the_total_but_not_the_weeks_own_worksheet(term, course):
     for number, week, address in ((13, "week1", "bo"), (23, "week2", "bo.berg")):
         text = "Identifier,Full name,Email address,Grade,Maximum Grade\n"
