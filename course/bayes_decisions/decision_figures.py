@@ -10,7 +10,26 @@ from matplotlib.patches import Rectangle
 from course.bayes_decisions import drawing
 from course.bayes_decisions.drawing import LINES, TWO_CLASSES
 from course.datasets import CHARACTERS
-from course.style import BLUE, GREY, ORANGE, RED, WIDTH
+from course.style import BLUE, GREY, ORANGE, PURPLE, RED, WIDTH
+
+
+def hills(mean: Sequence[float], panels: Sequence[tuple[Any, Any]]) -> None:
+    """For each covariance matrix, the ellipses at the Mahalanobis distances 1 and 2, and some points."""
+    _, row = plt.subplots(1, len(panels), figsize=(WIDTH, 2.9))
+    angle = np.linspace(0, 2 * np.pi, 80)
+    for axes, (cov, points) in zip(row, panels, strict=True):
+        outline = np.linalg.cholesky(cov) @ [np.cos(angle), np.sin(angle)]
+        for distance in (1, 2):
+            x, y = np.c_[mean].T + distance * outline
+            axes.fill(x, y, facecolor=(BLUE, 0.15), edgecolor=BLUE)
+            axes.text(x[60] + 0.2 * distance, y.min() + 0.2, f"q = {distance**2}", ha="center")
+        for point in points:
+            axes.plot(*np.c_[mean, point], ":o", color="black", markersize=5, linewidth=1)
+            name, lift = str(point).replace("-", "−"), 0.15 if point[1] >= mean[1] else -0.55
+            axes.text(point[0] + 0.15, point[1] + lift, name)
+        axes.set(title=f"Covariance {cov[0][1]}: determinant {np.linalg.det(cov):.0f}", aspect="equal")
+        axes.set(xlabel="feature 1", ylabel="feature 2", xlim=(-3.5, 5.5), ylim=(-2.4, 2.8))
+        axes.set(xticks=[-3, -1, 1, 3, 5], yticks=[-2, 0, 2])
 
 
 def curves(x: np.ndarray, panels: Mapping[str, tuple[str, Any]], names: Sequence[str] = TWO_CLASSES) -> None:
@@ -22,6 +41,7 @@ def curves(x: np.ndarray, panels: Mapping[str, tuple[str, Any]], names: Sequence
             axes.axvline(place, color="black", linestyle=":", linewidth=1)
             axes.text(place, 0.98, f" {place:.2f}", transform=axes.get_xaxis_transform(), va="top")
         axes.set(title=title, xlabel="marker 1", ylabel=quantity, ylim=(0, 1.15 * np.max(values)))
+        axes.locator_params(axis="y", nbins=3)
     figure.legend(handles=lines, loc="outside upper center", ncols=2)
 
 
@@ -32,6 +52,19 @@ def criteria(x: np.ndarray, densities: np.ndarray, borders: Mapping[str, float])
         axes.set(title=f"{name}: border at {border:.3f}".replace("-", "−"), xlim=(-3.5, 5.5))
         axes.label_outer()
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=4)
+
+
+def arches(panels: Mapping[str, Any]) -> None:
+    """For each title, some rules' errors in the two classes, as lines over the prior, and the lowest."""
+    figure, row = plt.subplots(1, len(panels), figsize=(WIDTH, 2.9), sharey=True)
+    priors = np.linspace(0, 1, 201)
+    for axes, (title, errors) in zip(row, panels.items(), strict=True):
+        heights = np.c_[1 - priors, priors] @ np.transpose(errors)
+        rules = axes.plot([0, 1], heights[[0, -1]], color=PURPLE, linewidth=0.8)
+        (lowest,) = axes.plot(priors, heights.min(axis=1), ":", color="black", linewidth=3)
+        axes.set(title=title, xlabel="true prior of illness", xlim=(0, 1), ylim=(0, 0.55), xticks=[0, 0.5, 1])
+    row[0].set(ylabel="error", yticks=[0, 0.25, 0.5])
+    figure.legend([rules[0], lowest], ["one rule", "the lowest line"], loc="outside upper center", ncols=2)
 
 
 def learning_curves(sizes: Sequence[int], errors: Mapping[str, Any], bayes_error: float) -> None:
@@ -54,6 +87,21 @@ def pages(pictures: Mapping[str, np.ndarray]) -> None:
         axes.imshow(picture[:40, :120], vmin=0, vmax=255, interpolation="nearest")
         axes.set(title=title, xlabel="column", ylabel="row")
         axes.label_outer()
+
+
+def components(points: np.ndarray, rebuilt: Mapping[int, np.ndarray]) -> None:
+    """The text's four points, beside a row of characters for each number of components."""
+    _, (plane, page) = plt.subplots(1, 2, figsize=(WIDTH, 2.9), width_ratios=(1, 1.6))
+    plane.plot(*points[:2].T, ":", color=GREY)
+    plane.plot(*points.T, "o", color=BLUE)
+    for name, end in {"u": 0.7 * points[0], "v": 3 * points[2]}.items():
+        plane.arrow(0, 0, *end, head_width=0.25, color="black")
+        plane.text(end[0] - 0.5, end[1] + 0.5, name, style="italic")
+    plane.set(title="Two pixels", xlabel="pixel 1", ylabel="pixel 2", aspect="equal")
+    plane.set(xticks=[-4, 0, 4], yticks=[-3, 0, 3], ylim=(-3.8, 3.8))
+    page.imshow(np.block([list(row.reshape(-1, 10, 10)) for row in rebuilt.values()]), vmin=0, vmax=1)
+    page.set(title="100 pixels, rebuilt", ylabel="components kept", xticks=[])
+    page.set_yticks(10 * np.arange(len(rebuilt)) + 4.5, map(str, rebuilt))
 
 
 def stages(

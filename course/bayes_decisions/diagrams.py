@@ -1,4 +1,4 @@
-"""The block diagrams."""
+"""The block diagrams. Subscripts are Unicode, since Matplotlib's formulas are slow to set."""
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
@@ -18,13 +18,13 @@ def machine(decisions: object) -> None:
     """`decisions` are those of some rule at the points of the default plane."""
     _, (diagram, plane) = plt.subplots(1, 2, figsize=(WIDTH, 3.3), width_ratios=(1.75, 1))
     _blank(diagram, "A classifier, and its kinds")
-    _box(diagram, (5, 7.6), "\ndecision rule\n$d(x)$\n")
-    for name, height in (("$x_1$", 8.6), ("$x_2$", 7.8), ("$x_m$", 6.6)):
+    _box(diagram, (5, 7.6), "\ndecision rule\nd(x)\n")
+    for name, height in (("x₁", 8.6), ("x₂", 7.8), ("xₘ", 6.6)):
         diagram.text(1.4, height, name, ha="center", va="center")
         _arrow(diagram, (1.8, height), (3.8, height))
     diagram.text(2.7, 7.2, "⋮", ha="center", va="center")
     _arrow(diagram, (6.2, 7.6), (7.8, 7.6))
-    diagram.text(8, 7.6, "class $r$", va="center")
+    diagram.text(8, 7.6, "class r", va="center")
     for row, (question, first, second) in enumerate(KINDS):
         height = 3.8 - 1.4 * row
         diagram.text(0.2, height, question, va="center", color=GREY)
@@ -33,18 +33,18 @@ def machine(decisions: object) -> None:
     drawing.Regions(plane, drawing.Plane(), decisions)
     drawing.Plane().frame(plane, "The regions of one rule")
     for r, place in enumerate(((-1.8, 0), (3.3, 3), (3.3, -3))):
-        plane.text(*place, f"$d(x) = {r}$\n{clinic.NAMES[r]}", ha="center", va="center")
+        plane.text(*place, f"d(x) = {r}\n{clinic.NAMES[r]}", ha="center", va="center")
 
 
 def maximum() -> None:
-    axes = _fan({8.5: "$g_0(x)$", 5.8: "$g_1(x)$", 1.5: "$g_{R-1}(x)$"}, "pick the\nlargest")
-    axes.text(3.5, 3.65, "⋮", ha="center", va="center")
+    axes = _fan({8.5: "g₀(x)", 5.8: "g₁(x)", 3.1: "g₂(x)"}, "pick the\nlargest")
+    axes.text(3.5, 0.8, "⋮", ha="center", va="center")
     _arrow(axes, (6.6, 5), (8.3, 5))
-    axes.text(8.4, 5, "class $r$", va="center")
+    axes.text(8.4, 5, "class r", va="center")
 
 
 def sign() -> None:
-    axes = _fan({7.8: "$g_0(x)$", 2.2: "$g_1(x)$"}, "subtract\n$g_0 - g_1$")
+    axes = _fan({7.8: "g₀(x)", 2.2: "g₁(x)"}, "subtract\ng₀ − g₁")
     _arrow(axes, (6.6, 5), (7.2, 5))
     _box(axes, (7.55, 5), "sign")
     _arrow(axes, (7.9, 5), (8.5, 5))
@@ -55,7 +55,7 @@ def _fan(functions: dict[float, str], joiner: str) -> Axes:
     """x goes into each function, and all of them into one box."""
     _, axes = plt.subplots(figsize=(WIDTH, 0.7 * len(functions)))
     _blank(axes)
-    axes.text(1, 5, "$x$", ha="center", va="center", size=12)
+    axes.text(1, 5, "x", ha="center", va="center", size=12)
     for height, name in functions.items():
         _arrow(axes, (1.2, 5), (2.95, height))
         _box(axes, (3.5, height), name)

@@ -37,6 +37,7 @@ class Plane:
     def frame(self, axes: Axes, title: str = "") -> None:
         axes.set(xlim=self.extent[:2], ylim=self.extent[2:], xlabel=self.labels[0], ylabel=self.labels[1])
         axes.set_title(title)
+        axes.locator_params(nbins=5, steps=[1, 2, 4, 10])
         axes.set_box_aspect(1)
 
 

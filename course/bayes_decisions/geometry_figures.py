@@ -38,9 +38,10 @@ def feature_spaces(
 
 def discriminants(x: np.ndarray, sets: Mapping[str, Any]) -> None:
     figure, panels = plt.subplots(1, len(sets))
+    names = [f"g{index}: {name}" for index, name in zip("₀₁₂", clinic.NAMES, strict=True)]
     for axes, (title, values) in zip(panels, sets.items(), strict=True):
         g = np.asarray(values)
-        lines = drawing.class_curves(axes, x, g, [f"$g_{r}$: {name}" for r, name in enumerate(clinic.NAMES)])
+        lines = drawing.class_curves(axes, x, g, names)
         winner, floor, band = g.argmax(axis=1), g.min() - 0.16 * np.ptp(g), 0.1 * np.ptp(g)
         for place in drawing.borders(x, winner):
             height = np.interp(place, x, g.max(axis=1))
@@ -48,7 +49,7 @@ def discriminants(x: np.ndarray, sets: Mapping[str, Any]) -> None:
         for r in np.unique(winner):
             axes.fill_between(x, floor, floor + band, where=winner == r, color=COLOURS[r], alpha=0.3, lw=0)
             axes.text(x[winner == r].mean(), floor + band / 2, clinic.NAMES[r], ha="center", va="center")
-        axes.set(title=title, xlabel="marker 2", ylabel="$g_r(x)$", xlim=x[[0, -1]], ylim=(floor, None))
+        axes.set(title=title, xlabel="marker 2", ylabel="score", xlim=x[[0, -1]], ylim=(floor, None))
     figure.legend(handles=lines, loc="outside upper center", ncols=3)
 
 
@@ -57,13 +58,13 @@ def lifted(x: np.ndarray, mapped: np.ndarray, truth: np.ndarray, height: float) 
     before.axhline(0, color="lightgrey")
     lines = drawing.samples(before, np.c_[x, 0 * x], truth, TWO_CLASSES)
     before.vlines([-(height**0.5), height**0.5], -0.3, 0.3, color="black", linestyle=":")
-    before.set(title="Before: no single cut works", xlabel="salt level $x$", ylim=(-1, 1), yticks=[])
+    before.set(title="Before: no single cut works", xlabel="salt level x", ylim=(-1, 1), yticks=[])
     before.spines["left"].set_visible(False)
     bent = np.linspace(x.min(), x.max(), 100)
     after.plot(bent, bent**2, color="lightgrey")
     lines += drawing.samples(after, mapped, truth, TWO_CLASSES)
     after.axhline(height, color="black")
-    after.set(title="After Φ: one line does", xlabel="$x$", ylabel="$x^2$")
+    after.set(title="After Φ: one line does", xlabel="x", ylabel="x²")
     plt.setp(lines, markersize=7, markeredgewidth=1.4)
     before.legend(loc="upper center", ncols=2)
 

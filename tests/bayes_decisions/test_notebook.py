@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.stats import norm
+from scipy.stats import multivariate_normal, norm
 
 from course.bayes_decisions import clinic
 from course.bayes_decisions.drawing import borders
@@ -107,6 +107,13 @@ def test_prototypes_follow_pointer_and_keyboard_alike(run):
     assert (explorer.controls["x"].value, explorer.controls["y"].value) == (2, 2.2)
 
 
+def test_the_densities_that_are_worked_by_hand():
+    assert says(f"= {norm.cdf(1.05) - norm.cdf(0.95):.1%}".replace("%", r"\%"), f"= {norm.pdf(1):.2f}$")
+    level = multivariate_normal.pdf([(3, 0), (1, 2)], (1, 0), [[4, 0], [0, 1]])
+    tilted = multivariate_normal.pdf([(3, 1), (3, -1)], (1, 0), [[4, 1], [1, 1]])
+    assert says(*(f"= {density:.3f}$" for density in (*level, tilted[0])), f"the density {tilted[1]:.3f}")
+
+
 def test_priors_and_costs_move_the_crossing(run):
     assert borders(np.linspace(-3, 5, 1601), run.beliefs.argmax(axis=1)) == approx([1.69], abs=0.01)
     assert borders(np.linspace(-1.5, 1.2, 541), run.risks.argmin(axis=1)) == approx([0.54], abs=0.005)
@@ -153,6 +160,33 @@ def test_minimax_levels_the_line(run):
     assert 3 < numbers(explorer, assumed=0.05)[4] < 4
     assert (run.assumed_priors[run.chosen_rule], run.worst_case) == approx((0.647, 0.245), abs=0.015)
     assert says("−2.57 and 1.24", "11.3%", "34.0%", "$P_1 = 0.647$ and $P_0 = 0.353$", "under 4%")
+
+
+def test_a_bayes_rules_line_is_a_tangent_to_the_arch(run):
+    priors = np.array([0.1, 0.5, 0.9])
+    errors = np.array([run.class_errors(assumed) for assumed in priors])
+    heights = errors @ [1 - priors, priors]
+    assert list(heights.argmin(axis=0)) == [0, 1, 2]
+    assert says("| {:.3f} | {:.3f} | {:.2f} | **{:.2f}** | {:.2f} |".format(*errors[1], *heights[1]))
+
+
+def test_a_negative_result_and_the_value_of_a_test(run):
+    def value(sensitivity):
+        joint = np.array([[0.2, sensitivity], [0.8, 1 - sensitivity]]) * [0.8, 0.2]
+        return run.conditional_risk(joint.sum(axis=0)[None], run.loss).min() - sum(
+            run.conditional_risk(joint, run.loss).min(axis=1)
+        )
+
+    assert says(f"= {value(0.9):.2f}$, is the", f"1/33 = {100 * run.post_test_probability(0.2, 0.125):.1f}")
+    assert value(0.5) == approx(0)
+
+
+def test_principal_components_by_hand_and_of_the_characters(run):
+    variances, directions = np.linalg.eigh(np.cov([(4, 3), (-4, -3), (-0.6, 0.8), (0.6, -0.8)], rowvar=False))
+    assert abs(directions[:, 1]) == approx([0.8, 0.6])
+    assert says(f"= {100 * variances[1] / variances.sum():.0f}\\%$ of the variance")
+    assert run.rebuilt[100] == approx(run.samples[:8])
+    assert np.bincount(run.train_codes) == approx(200, rel=0.25)
 
 
 def test_prevalence_decides_what_a_sign_means(run):

@@ -92,6 +92,7 @@ def prevalence() -> Explorer:
     (point,) = left.plot([], [], "o", color="black", clip_on=False)
     left.set(xscale="log", xlabel="prevalence", ylabel="P(tumour | memory loss)", xlim=(1e-4, 1), ylim=(0, 1))
     left.set_xticks(np.logspace(-4, 0, 5), ["0.01%", "0.1%", "1%", "10%", "100%"])
+    left.minorticks_off()
     dots = np.array(np.divmod(np.arange(100), 10))[::-1].T + 0.5
     groups = drawing.samples(right, dots, np.zeros(100), ("no tumour", "tumour"))
     for line in groups:
