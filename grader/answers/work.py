@@ -179,8 +179,10 @@ class Work:
             yield binders[0]  # a helper that stands too far down
         for located in map(binders.__getitem__, reversed(range(count))):
             yield located
-            # An import goes on, since `import scipy.signal` adds to an earlier `import scipy`.
-            if name in located.statement.binds and located.statement.kind in (*DEFINITIONS, "assignment"):
+            statement = located.statement
+            # `import scipy.signal` only adds to an earlier `import scipy`.
+            adds = statement.kind == "other" or statement.source.startswith("import ")
+            if name in statement.binds and not adds and statement.kind != "broken":
                 return
 
     def _binders_by_name(self) -> dict[str, list[Located]]:
