@@ -134,7 +134,7 @@ class AnswerKey:
     def import_hooks(self) -> None:
         """Before a pool forks, so that its processes share them."""
         editions = [edition.unpack(packed)[name] for name, (_, packed) in self.problems.items() if packed]
-        owners = [*editions, *(test.scored.spec for test in self.tests.values())]
+        owners: list[Any] = [*editions, *(test.scored.spec for test in self.tests.values())]
         with self.snapshot.in_use() if self.snapshot else nullcontext():
             for path in (path for owner in owners for path in owner.hooks.values()):
                 try:

@@ -43,7 +43,7 @@ def quoted(work: Work, cell: int, line: int) -> str:
 
 def notes_on_departures(work: Work, cells: Mapping[int, Ran]) -> list[str]:
     """Where the student's own statements went another way than in their kernel."""
-    notes = []
+    notes: list[str] = []
     for cell, ran in cells.items():
         found = next((found for found in ran.hindered if found.has_failed), None)
         if (
