@@ -116,6 +116,29 @@ def test_only_the_right_taper_restores(run):
     assert right > max(wrong) + 10
 
 
+def test_defocus_is_undone_although_it_weakens_the_fast_waves_of_both_directions(run):
+    assert run.disc[0, 0] == run.disc[-6, 0] == run.disc[0, 6] > 0 == run.disc[7, 0]
+    assert psnr(run.refocused, run.books) > psnr(run.defocused, run.books) + 5
+    gain = abs(np.fft.fft2(run.disc))
+    assert max(gain[200:280, 0].max(), gain[0, 270:370].max()) < 0.06
+
+
+def test_equal_taps_erase_whole_cycles_but_not_the_flat_wave():
+    gains = abs(np.fft.fft(np.full(5, 1 / 5), 20))
+    assert np.flatnonzero(gains < 1e-12).tolist() == [5, 10, 15] and gains[0] == pytest.approx(1)
+
+
+def test_the_wiener_gain_is_the_best_in_the_tiny_case_and_with_a_phase(run):
+    X, W = np.array([2, 2, -2, -2]), np.array([1, -1, 1, -1])
+    for G in (2, 0, 1):
+        errors = G * (X / 2 + W) - X
+        assert says(f"| {' | '.join(f'{e:g}' for e in errors)} | {np.mean(errors**2):g} |".replace("-", "−"))
+    tried = np.add.outer(np.arange(-20, 21), 1j * np.arange(-20, 21)).reshape(-1, 1) / 10
+    for H, best in ((0.5, 1), (0.3 + 0.4j, 0.6 - 0.8j)):
+        mean_squares = np.mean(abs(tried * (H * X + W) - X) ** 2, axis=1)
+        assert np.allclose([tried[mean_squares.argmin(), 0], np.conj(H) / (abs(H) ** 2 + 1 / 4)], best)
+
+
 def test_a_cropped_blur_gets_worse_unless_it_is_mirrored(run):
     shaken, plain, mirrored = scores(run.by_border, run.scene[run.window])
     assert plain < shaken < mirrored - 5
@@ -158,6 +181,13 @@ def test_alternating_sharpens_from_the_right_support_but_does_not_learn_the_psf(
         shake.psf_error(start, run.true_psf), abs=0.02
     )
     assert psnr(run.control["frozen"][0], run.sharp) == pytest.approx(right, abs=0.1)
+
+
+def test_the_two_taps_fitted_by_hand(run):
+    assert (run.A.tolist(), run.b.tolist()) == ([[5, 2], [2, 5]], [4.25, 2.75])
+    assert says("5h_0 + 2h_1 &= 4.25", "2h_0 + 5h_1 &= 2.75", r"h = (0.75,\ 0.25)")
+    assert np.allclose(run.two_taps, [0.75, 0.25])
+    assert np.allclose(np.convolve([2, 1], run.two_taps), run.edges)
 
 
 def test_sparse_edges_learn_the_psf_and_its_length(run):
