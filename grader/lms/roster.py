@@ -59,8 +59,10 @@ class Roster:
             return BLACKBOARD
         if table.columns(("endoflineindicator",)):
             return facts.BRIGHTSPACE
-        has_canvass_columns = any(map(CANVAS_TITLE.search, table.titles)) or table.columns(("sisloginid",))
-        return CANVAS if table.columns(("id",)) == [1] and has_canvass_columns else ""
+        ids, has_canvass_titles = table.columns(("id",)), any(map(CANVAS_TITLE.search, table.titles))
+        return (
+            CANVAS if ids and (table.columns(("sisloginid",)) or (ids == [1] and has_canvass_titles)) else ""
+        )
 
     def _name_columns(self, rows: list[Row]) -> list[int]:
         table = self.table

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import datetime
+from functools import cache
 
 MAX_CHARACTERS = 80
 SLASHED = re.compile(r"\b\d\d?[/-]\d\d?[/-]\d{2,4}\b")
 CLOCK = re.compile(r"\b(\d\d?)(?:[_.:]| ?h ?)?(\d\d)((?::\d\d)?)\s?(?:([ap])\.? ?m\.?)?$", re.IGNORECASE)
+# The end of a time, once `_clock` has spelled it.
+SPELLED_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?(?: ([ap])m)?$", re.IGNORECASE)
 
 
 def read_times(texts: Collection[str]) -> dict[str, datetime | None]:
@@ -31,12 +35,28 @@ def _read(texts: set[str], order: str) -> dict[str, datetime | None]:
         )
 
     usual, day_first = parser(order), parser("DMY")
+
+    @cache
+    def parsed(text: str) -> datetime | None:
+        is_dotted = re.search(r"\b\d\d?\. ?\d\d?\. ?\d{4}", text)
+        return (day_first if is_dotted else usual).get_date_data(text).date_obj
+
+    def read(spelled: str) -> datetime | None:
+        """The parser is slow, and a class hands in on a few days. So it reads each day once, at one time."""
+        if not (clock := SPELLED_CLOCK.search(spelled)):
+            return parsed(spelled)
+        hour, day = int(clock[1]), parsed(f"{spelled[: clock.start()]}01:00")
+        if day and (day.hour != 1 or hour == 12 and not clock[4]):  # a word before the clock may say am or pm
+            return parsed(spelled)
+        hour = hour % 12 + 12 * (clock[4].lower() == "p") if clock[4] and hour <= 12 else hour
+        with suppress(ValueError):
+            return day and day.replace(hour=hour, minute=int(clock[2]), second=int(clock[3] or 0))
+        return None
+
     times: dict[str, datetime | None] = {}
     for text in sorted(texts):
         spelled = CLOCK.sub(_clock, text.strip())
-        is_dotted = re.search(r"\b\d\d?\. ?\d\d?\. ?\d{4}", text)
-        is_time = len(text) <= MAX_CHARACTERS and re.search(r"\d:\d\d", spelled)
-        time = (day_first if is_dotted else usual).get_date_data(spelled).date_obj if is_time else None
+        time = read(spelled) if len(text) <= MAX_CHARACTERS and re.search(r"\d:\d\d", spelled) else None
         if time and order and (numbers := SLASHED.search(text)):
             # The parser swaps day and month where the order that it was given fails.
             day = re.split("[/-]", numbers[0])[order.index("D")]

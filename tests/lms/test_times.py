@@ -30,6 +30,12 @@ def test_what_is_ambiguous_or_incomplete_is_not_read(text):
     assert read_times([text]) == {text: None}
 
 
+def test_times_of_one_day_keep_their_own_clocks():
+    clocks = {"12:05 AM": 0, "12:05 PM": 12, "1:05 AM": 1, "1:05 PM": 13, "12:05": 12, "25:05": None}
+    read = read_times([f"5 November 2026, {clock}" for clock in clocks])
+    assert {text[17:]: time and time.hour for text, time in read.items()} == clocks
+
+
 def test_one_clear_date_settles_the_order_of_the_others():
     assert read_times(["05/11/2026 21:26", "31/10/2026 9:00"])["05/11/2026 21:26"].month == 11
     assert read_times(["05/11/2026 21:26", "10/31/2026 9:00"])["05/11/2026 21:26"].month == 5
