@@ -17,6 +17,7 @@ NUMBER = re.compile(r"\d[\d.,]*")
 DATE_AND_TIME = re.compile(r"\d.*\s\D*\d{1,2}[:.]\d\d|\d:\d\d")
 MIN_COLUMNS = 7
 NO_TIME = ("", "-")
+DASH = re.compile("[–—]")
 # How Status begins, in English.
 STATES = {"submitted for grading": "submitted", "draft (not submitted)": "draft", "reopened": "reopened"}
 SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
@@ -105,10 +106,10 @@ class Worksheet:
         return self.table.columns(("status",)) or self.before_grade()
 
     def _status(self, row: Row) -> str:
-        return " - ".join(row[column] for column in self._status_columns)
+        return DASH.sub("-", " - ".join(row[column] for column in self._status_columns))
 
     def _extension(self, row: Row) -> str:
-        cells = (row[column] for column in self._status_columns if column not in self._time_columns)
+        cells = (DASH.sub("-", row[at]) for at in self._status_columns if at not in self._time_columns)
         return next((found[1] for cell in cells if (found := EXTENSION.search(cell))), "")
 
     def _due(self, row: Row) -> str:
