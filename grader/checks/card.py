@@ -2,7 +2,7 @@
 
 import base64
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from html import escape
 from itertools import islice
@@ -12,7 +12,7 @@ import numpy as np
 
 from grader.checks.calling import quiet
 from grader.checks.compare import differing_entries
-from grader.checks.formatting import brief, hanging, shown
+from grader.checks.formatting import brief, hanging, shown, shown_as_input
 from grader.checks.suite import size_of
 from grader.checks.verdict import Verdict
 from grader.wording import sentence_html
@@ -21,6 +21,7 @@ GREY, GREEN, ORANGE, BLUE = "136,136,136", "0,158,115", "213,94,0", "0,114,178"
 HEADINGS = {
     "not_started": ("○", "not started", GREY),
     "solved": ("✓", "solved", GREEN),
+    "too_slow": ("✗", "stopped", ORANGE),
     "recorded": ("●", "", BLUE),
 }
 NOT_YET = ("✗", "not right yet", ORANGE)
@@ -121,7 +122,10 @@ def _evidence(verdict: Verdict) -> list[str]:
     parts = []
     if case.arguments:
         parts.append(
-            _block(f"Input ({case.group})", _named(zip(spec.parameters, case.arguments, strict=False)))
+            _block(
+                f"Input ({case.group})",
+                _named(zip(spec.parameters, case.arguments, strict=False), shown_as_input),
+            )
         )
     if not outcome.failure:
         parts.append(_block("Yours", shown(outcome.value)))
@@ -165,8 +169,8 @@ def _steps(verdict: Verdict) -> list[str]:
     return parts
 
 
-def _named(variables: Iterable[tuple[str, Any]]) -> str:
-    return "\n".join(hanging(f"{name} = ", shown(value)) for name, value in variables)
+def _named(variables: Iterable[tuple[str, Any]], show: Callable[[Any], str] = shown) -> str:
+    return "\n".join(hanging(f"{name} = ", show(value)) for name, value in variables)
 
 
 def _pictures(verdict: Verdict, has_time: bool) -> list[str]:

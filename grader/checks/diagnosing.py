@@ -1,7 +1,7 @@
 """A check with its whole diagnosis, in the process that holds the answer."""
 
+import ast
 import linecache
-import re
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -9,11 +9,13 @@ from grader.checks.calling import caller
 from grader.checks.findings import is_worth_searching, with_findings
 from grader.checks.practice import chapters, practice_suite
 from grader.checks.suite import Suite
+from grader.checks.syntax import called_name, names_in
 from grader.checks.verdict import Verdict, judge
 from grader.settings import Course
 
-# A `while` that computes this long on a small input is endless, and the student need not wait longer.
-COMPUTING_SECONDS_OF_A_WHILE = 0.5
+# Code that could be endless gets this long for the example, so that the student need not wait. Once it has
+# been seen to end, it gets the full time for the larger cases.
+COMPUTING_SECONDS_OF_THE_EXAMPLE = 0.5
 
 
 def diagnose(course: Course, name: str, namespace: dict[str, Any]) -> Verdict:
@@ -41,8 +43,11 @@ def diagnose_on(
 
 
 def _judged(practice: Suite, namespace: dict[str, Any]) -> Verdict:
-    computing = COMPUTING_SECONDS_OF_A_WHILE if _has_while(namespace.get(practice.spec.name)) else None
-    return judge(practice, caller(practice.spec, namespace, computing=computing))
+    spec, patient = practice.spec, caller(practice.spec, namespace)
+    if not _could_be_endless(namespace.get(spec.name)):
+        return judge(practice, patient)
+    calls = iter([caller(spec, namespace, computing=COMPUTING_SECONDS_OF_THE_EXAMPLE)])
+    return judge(practice, lambda arguments: next(calls, patient)(arguments))
 
 
 def _helpers(name: str, namespace: dict[str, Any], exercises: Collection[str]) -> list[str]:
@@ -55,6 +60,24 @@ def _helpers(name: str, namespace: dict[str, Any], exercises: Collection[str]) -
         return []
 
 
-def _has_while(function: Any) -> bool:
+def _could_be_endless(function: Any) -> bool:
+    """Whether its cell has a `while`, or a `for` that adds to the list that it goes through."""
     cell = linecache.getlines(function.__code__.co_filename) if hasattr(function, "__code__") else []
-    return any(re.match(r"\s*while\b", line) for line in cell)
+    try:
+        nodes = ast.walk(ast.parse("".join(cell)))
+    except SyntaxError:  # IPython's own syntax
+        return False
+    return any(isinstance(node, ast.While) or _feeds_itself(node) for node in nodes)
+
+
+def _feeds_itself(loop: ast.AST) -> bool:
+    if not isinstance(loop, ast.For) or called_name(loop.iter) == "range":
+        return False
+    for node in ast.walk(loop):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" | "insert")) | ast.AugAssign(
+                ast.Name(name)
+            ):
+                if name in names_in(loop.iter):
+                    return True
+    return False

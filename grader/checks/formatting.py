@@ -49,6 +49,14 @@ def shown(value: Any) -> str:
     return repr(value)[:MAX_BRIEF_CHARACTERS]
 
 
+def shown_as_input(value: Any) -> str:
+    """In a result a tiny entry is mostly a rounding error, and is shown as 0. In an input it is meant."""
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f" and value[np.abs(value) < 1e-10].any():
+        with np.printoptions(formatter={"float_kind": "{:.5g}".format}):
+            return shown(value)
+    return shown(value)
+
+
 def brief(value: Any) -> str:
     """On one line."""
     text = _array(value, MAX_BRIEF_ENTRIES) if isinstance(value, np.ndarray) else shown(value)

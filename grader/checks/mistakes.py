@@ -57,7 +57,7 @@ def partial_match(suite: Suite, outcomes: list[Outcome], failing: list[int]) -> 
         has_a_group = is_plain and FEWEST_MATCHES in groups.values()
         is_enough = has_a_group or len(alike) >= SHARE_OF_MATCHES * len(shows)
         if is_enough and len(alike) >= FEWEST_MATCHES and set(shows) <= set(failing):
-            extent = f"On {len(alike)} of the {len(failing)} cases that fail,"
+            extent = f"On {len(alike)} of the {len(failing)} inputs that fail,"
             matches.append(Match(mistake, alike, likeness(mistake, extent)))
     matches.sort(key=lambda match: -len(match.cases))
     is_tied = len(matches) > 1 and len(matches[0].cases) == len(matches[1].cases)

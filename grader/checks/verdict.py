@@ -205,7 +205,7 @@ def _unwritten(spec: Spec, outcome: Outcome) -> str:
 def fault(spec: Spec, case: Case, outcome: Outcome) -> tuple[Status, str] | None:
     match outcome.failure:
         case "timeout":
-            return "too_slow", "It did not finish in time on a small input."
+            return "too_slow", "It was still running when its time was up, so there is no result to judge."
         case "died":
             return "crashed", f"It stopped Python: {outcome.cause}"
         case "unwritten":

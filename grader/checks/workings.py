@@ -25,7 +25,7 @@ def step_names(source: str) -> list[str]:
     return [
         name
         for assignment in assignments
-        if not ast.unparse(assignment).endswith(".shape")
+        if not ast.unparse(assignment).rstrip(")").endswith(".shape")
         for name in sorted(names_in(assignment, ast.Store) - parameters - {"_"})
         if stored.count(name) == 1
     ]

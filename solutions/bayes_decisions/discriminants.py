@@ -55,6 +55,13 @@ def no_constant(X: np.ndarray, A: np.ndarray, a0: np.ndarray) -> np.ndarray:
     return X @ A.T
 
 
+@linear_discriminants.mistake(
+    "Each score holds its constant once for every feature. Add it once, after the sum."
+)
+def constant_for_each_feature(X: np.ndarray, A: np.ndarray, a0: np.ndarray) -> np.ndarray:
+    return X @ A.T + X.shape[1] * a0
+
+
 @linear_discriminants.mistake("`a0` is subtracted. Here the constant term is added to the weighted sum.")
 def constant_subtracted(X: np.ndarray, A: np.ndarray, a0: np.ndarray) -> np.ndarray:
     return X @ A.T - a0

@@ -103,7 +103,7 @@ def squared_after_summing(X: np.ndarray, prototypes: np.ndarray, labels: np.ndar
 
 
 @nearest_prototype.mistake(
-    "The largest dot product wins, which favours long prototypes. The distance also has the term −‖e‖²/2."
+    "The largest dot product wins, which favours long prototypes. Subtract ‖e‖²/2 from each one first."
 )
 def dot_product_only(X: np.ndarray, prototypes: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return labels[(X @ prototypes.T).argmax(axis=1)]

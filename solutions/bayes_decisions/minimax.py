@@ -50,7 +50,7 @@ def minimax_rule(decisions: np.ndarray, truth: np.ndarray, loss: np.ndarray) -> 
     `decisions` is (K, n): row k is what rule k decides for n samples, whose classes are `truth`.
     A class loss is the mean loss over the samples of one true class. Every class has samples.
     loss[r, s] is the cost of deciding r when the truth is s, and may have more rows than columns.
-    A tie may go either way.
+    A cost may be negative. A tie may go either way.
     """
     costs = loss[decisions, truth]
     worst = np.max([costs[:, truth == s].mean(axis=1) for s in np.unique(truth)], axis=0)

@@ -108,6 +108,12 @@ def prewitt(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (windows * weights).sum(axis=(2, 3)), (windows * weights.T).sum(axis=(2, 3))
 
 
+@sobel.mistake("Each pixel has only its own difference. Add its two neighbours' too, with the weights 1 2 1.")
+def not_smoothed(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    padded = np.pad(image.astype(float), 1, mode="edge")
+    return padded[2:, 1:-1] - padded[:-2, 1:-1], padded[1:-1, 2:] - padded[1:-1, :-2]
+
+
 @sobel.mistake("This is the gradient's magnitude. Return its two parts, `d_rows, d_cols`.")
 def magnitude_only(image: np.ndarray) -> np.ndarray:
     weights = np.outer([-1.0, 0.0, 1.0], [1, 2, 1])

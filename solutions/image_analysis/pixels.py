@@ -114,8 +114,8 @@ def downsample(image: np.ndarray, factor: int) -> np.ndarray:
     Both sides of the image are multiples of factor. It may be uint8; keep its scale.
     """
     M, N = image.shape
-    blocks = image.reshape(M // factor, factor, N // factor, factor)
-    return blocks.mean(axis=(1, 3))
+    blocks = image.reshape(M // factor, factor, N // factor, factor).swapaxes(1, 2)
+    return blocks.mean(axis=(2, 3))
 
 
 @downsample.alternative
@@ -135,6 +135,14 @@ def strided_sums(image: np.ndarray, factor: int) -> np.ndarray:
 @downsample.mistake("One pixel of each block is kept and the rest dropped, which aliases. Average the block.")
 def drops_pixels(image: np.ndarray, factor: int) -> np.ndarray:
     return image[::factor, ::factor].astype(float)
+
+
+@downsample.mistake(
+    "The blocks overlap, since each starts one pixel after the last. Block i starts at i · factor."
+)
+def blocks_overlap(image: np.ndarray, factor: int) -> np.ndarray:
+    windows = np.lib.stride_tricks.sliding_window_view(image, (factor, factor))
+    return windows[: len(image) // factor, : image.shape[1] // factor].mean(axis=(2, 3))
 
 
 @downsample.mistake("Sums above 255 wrap round, as they do in `uint8`. Convert to float before adding.")

@@ -63,12 +63,12 @@ def otsu_threshold(image: np.ndarray) -> int:
     If several do, return the smallest. The image is uint8, and has at least two different levels.
     """
     levels, counts = np.unique(image, return_counts=True)
-    totals = counts * levels
-    # The brightest level would leave class 1 empty.
-    n0, sum0 = np.cumsum(counts)[:-1], np.cumsum(totals)[:-1]
-    n1, sum1 = image.size - n0, totals.sum() - sum0
-    between_classes = n0 * n1 * (sum0 / n0 - sum1 / n1) ** 2  # times the square of image.size
-    return int(levels[np.argmax(between_classes)])
+    thresholds = levels[:-1]  # the brightest level would leave class 1 empty
+    size0, sum0 = np.cumsum(counts)[:-1], np.cumsum(counts * levels)[:-1]
+    size1 = image.size - size0
+    mean0, mean1 = sum0 / size0, (counts @ levels - sum0) / size1
+    between_class_variance = size0 * size1 * (mean0 - mean1) ** 2 / image.size**2
+    return int(thresholds[np.argmax(between_class_variance)])
 
 
 @otsu_threshold.alternative
@@ -136,6 +136,13 @@ def last_of_the_best(image: np.ndarray) -> int:
     levels = np.unique(image)[1:]
     splits = [(image[image < t], image[image >= t]) for t in levels]
     return int(levels[np.argmax([a.size * b.size * (b.mean() - a.mean()) ** 2 for a, b in splits])]) - 1
+
+
+@otsu_threshold.mistake(
+    "This threshold is best for the plain sum of the two variances. Weigh each by its class's size."
+)
+def variances_not_weighted(image: np.ndarray) -> int:
+    return int(min(np.unique(image)[:-1], key=lambda t: image[image <= t].var() + image[image > t].var()))
 
 
 @otsu_threshold.mistake("This is the picture's mean level. Score every threshold, and return the best.")

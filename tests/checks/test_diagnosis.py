@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from course import COURSE
-from grader.checks import values
+from grader.checks import diagnosing, values
 from grader.checks.advice import advice
 from grader.checks.calling import caller
 from grader.checks.card import card_html
@@ -63,7 +63,7 @@ def marked(body):
     ("body", "words", "line"),
     [
         ("d = x + x.mean(axis=0)\nreturn d / (scale + 1)", "A sign is wrong in `x + x.mean(axis=0)`", 0),
-        ("d = x - x.mean(axis=0)\nreturn d / scale + 1", "The brackets of `d / scale + 1`", 1),
+        ("d = x - x.mean(axis=0)\nreturn d / scale + 1", "`d / scale + 1` is grouped wrongly", 1),
         ("m = x.mean()\nreturn (x - m) / (scale + 1)", "`x.mean()` is not told which axis", 0),
         ("m = x.sum(axis=0)\nreturn (x - m) / (scale + 1)", "`sum` is not the function", 0),
         ("d = x - x.mean(axis=0)\nreturn x / (scale + 1)", "`x` is the wrong variable", 1),
@@ -141,6 +141,16 @@ def test_a_notebook_spares_a_solved_exercise_and_suspects_a_failing_one():
     )
     assert all(slip.function == "dft2" for slip in solved.slips)
     assert solved.diagnosis
+
+
+@pytest.mark.parametrize(("slow_call", "status"), [(1, "too_slow"), (2, "solved")])
+def test_only_the_example_has_the_short_limit(monkeypatch, slow_call, status):
+    monkeypatch.setattr(diagnosing, "COMPUTING_SECONDS_OF_THE_EXAMPLE", 0.05)
+    body = f"""calls.append(time.process_time())
+while len(calls) == {slow_call} and time.process_time() < calls[-1] + 0.3:
+    pass
+return {RIGHT}"""
+    assert diagnosing.diagnose_on(centre.practice, written(body, "import time; calls = []")).status == status
 
 
 def test_two_slips_are_shown_only_if_together_they_mend_it():

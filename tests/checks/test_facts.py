@@ -33,8 +33,15 @@ FAULTS = [
     ("search", "for i, v in enumerate(seq): |   if x < v < 0: return i", "without reaching a `return`"),
     ("search", "for v in seq: |   if x < v: return 0 |   else: return 1", "in the loop's first turn"),
     ("search", "return seq[x]", "Here `seq` is a list of 3 items, `[1, 5, 10]`, and `x` is 7"),
-    ("search", "while x > 0: |   seq = seq[:]", "`x` is `7`. So its test stays true"),
-    ("search", "if x > 99: at = seq | return at", "`at` gets its value in `if x > 99: at = seq`"),
+    ("search", "while x > 0: |   seq = seq[:]", "as in the one before, `x` is `7`"),
+    ("search", "todo = [x] | while todo: todo += [todo.pop()] * 2", "the same item, `7`, 3 times"),
+    ("top_k", "for v in lst: lst.append(v)", "top_k: stopped"),
+    ("top_k", "best = best(lst) | return best[:k]", "hides any function"),
+    ("top_k", "a = b = [] | a.append(k) | b.append(lst) | return a", "`a` and `b` are two names"),
+    ("sort_age", "lst[0] = lst[1] | lst[1] = lst[0] | return lst", "The two are not swapped"),
+    ("softmax", "P = scores + 1 | for row in P: row = row / 2 | return P", "does not change `P`"),
+    ("accuracy", "return len(X1 @ w >= c) + len(X2)", "it counts the entries of `X1 @ w >= c`"),
+    ("search", "if x > 99: at = seq | return at", "assigns to it is `if x > 99: at = seq`"),
     ("remove_extras", "for v in lst: lst.remove(v) | return lst", "Items are removed from `lst` while"),
     ("remove_extras", "for i in range(len(lst)): lst.pop(i) | return lst", "when `lst` had 5 items"),
     ("remove_extras", "return list(set(lst))", "A set does not keep the order"),
@@ -69,10 +76,51 @@ FAULTS = [
 ]
 
 
+def card_of(name, body):
+    source = f"def {name}({SIGNATURES[name]}):\n    " + body.replace(" | ", "\n    ")
+    return check({"exercise": name, "source": source}).card
+
+
 @pytest.mark.parametrize(("name", "body", "words"), FAULTS)
 def test_a_fact_is_told(name, body, words):
-    source = f"def {name}({SIGNATURES[name]}):\n    " + body.replace(" | ", "\n    ")
-    assert words in check({"exercise": name, "source": source}).card
+    assert words in card_of(name, body)
+
+
+# The same, and what the card must not say.
+FALSE_SENTENCES = [
+    (
+        "softmax",
+        "a = np.zeros(3) | b = a | for i in range(3): |   a[i] = 1 |   b[i] = 2 | return a",
+        "earlier turn",
+    ),
+    ("top_k", "sort = sort(lst) | return sort[:k]", "sorted(lst)"),
+    (
+        "top_k",
+        "out = [] | while lst: |   out.append(lst.pop(lst.index(max(lst)))) |   if len(out) == k: return out",
+        "return lst",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "body", "words"), FALSE_SENTENCES)
+def test_a_false_sentence_is_not_told(name, body, words):
+    assert words not in card_of(name, body)
+
+
+def test_a_step_of_the_reference_is_ticked_once():
+    body = "P = np.exp(scores - scores.max(1)[:, None]) | Q = P[:2] | return np.tan(np.tan(Q))"
+    assert card_of("softmax", body).count("✓ as powers") == 1
+
+
+def test_the_trace_gives_a_change_to_the_line_that_made_it():
+    card = card_of("running_maximum", "a = [0] | b = a | a[0] = 7 | return b")
+    assert "| a = [7]; b = [7]" in card
+
+
+def test_a_tiny_entry_of_an_input_is_not_shown_as_zero():
+    source = "def posterior(L, priors):\n    return L * priors / ((L @ priors)[:, None] + 1e-12)"
+    given = check({"exercise": "posterior", "source": source}).card.partition("likelihoods = ")[2]
+    assert "e-3" in given.partition("\n")[0]
 
 
 @pytest.mark.parametrize("chapter", ["00_start_here", "01_image_processing", "02_learning_systems"])

@@ -190,7 +190,7 @@ def test_a_mistake_is_told_as_a_likeness_of_results():
 def test_a_mistake_made_on_a_whole_group_is_named_as_only_part_of_the_fault():
     verdict = marked("return x * x if len(x) == 2 else x").verdict
     assert (verdict.mistake, verdict.is_exact, verdict.line) == ("squares", False, None)
-    assert verdict.message.startswith("On 3 of the 10 cases that fail, it behaves like")
+    assert verdict.message.startswith("On 3 of the 10 inputs that fail, it behaves like")
 
 
 def test_a_malformed_part_outranks_an_earlier_wrong_one():

@@ -1,5 +1,6 @@
 """Tries the edits of one program, the likeliest first, until one makes it right."""
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -32,6 +33,13 @@ class Lead(NamedTuple):
     mending: Mending
 
 
+def _builds_on(edit: Edit, first: Mending) -> bool:
+    """Whether it changes, or speaks of, code that the first edit wrote and the student did not."""
+    quotations = re.findall("`(.+?)`", edit.sentence)
+    is_new = any(code in first.mended.text and code not in first.source.text for code in quotations)
+    return is_new or not edit.before(first.edit, first.source.text)
+
+
 class Mender:
     """The search can stop at a likelihood, and go on from there later."""
 
@@ -56,7 +64,7 @@ class Mender:
             if edit.cost > most_cost or trials.spent > limit:
                 break
             text = edit.applied_to(program.text)
-            if text in self._tried or (after and not edit.before(after.edit, after.source.text)):
+            if text in self._tried or (after and _builds_on(edit, after)):
                 continue
             self._tried.add(text)
             mending = Mending(self._source, edit, replace(program, text=text))

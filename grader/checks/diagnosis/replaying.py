@@ -14,7 +14,7 @@ from grader.checks import values
 from grader.checks.calling import is_unchanged
 from grader.checks.compare import difference
 from grader.checks.diagnosis import facts
-from grader.checks.diagnosis.facts.scene import LOOPS, Scene
+from grader.checks.diagnosis.facts.scene import LOOPS, Scene, share
 from grader.checks.diagnosis.observing import form_of
 from grader.checks.diagnosis.program import Program
 from grader.checks.diagnosis.trials import Trials
@@ -75,7 +75,7 @@ def replay(trials: Trials, program: Program, case: Case, outcome: Outcome) -> Re
     ended = trials.watch(code, case.arguments, limit, None, **{HOOK: run})
     if ended.failure == "error":
         run.raised(ended)
-    bearings = [] if ended.failure else [*run.last_agreement(), *run.ending()]
+    bearings = [] if ended.failure else run.ending()
     return Replay(
         list(run.scene.facts.values()), bearings, run.trace(is_cut_short=ended.failure == "timeout")
     )
@@ -163,16 +163,6 @@ class _Recorder:
             with suppress(Exception):
                 facts.about_error(self.scene, self._latest[1], outcome)
 
-    def last_agreement(self) -> list[Fact]:
-        for row in reversed(self._rows):
-            for name, value in row.variables.items() if not row.turns and not row.depth else ():
-                if step := self._same_step(value):
-                    sentence = (
-                        f"On this input your `{name}` has the same values as a right answer's `{step}`."
-                    )
-                    return [Fact(sentence, self.scene.program.owner(row.statement.lineno), "")]
-        return []
-
     def _same_step(self, value: Any) -> str | None:
         """The reference's variable that has this value."""
         workings = self.scene.case.workings.items() if is_telling(value) else ()
@@ -223,19 +213,19 @@ class _Recorder:
         return _Turn(turn.loop, turn.number + 1)
 
     def _changed(self, call: _Call, node: ast.AST) -> dict[str, Any]:
-        """The variables that the node sets, and those that it names and has changed in place."""
-        variables, stored, changed = (
-            self.scene.frame.f_locals,
-            self._names_in(node, ast.Store),
-            dict[str, Any](),
-        )
-        for name in sorted(self._names_in(node) & variables.keys()):
+        """The variables that the node sets, and those that it has changed in place, under any name."""
+        variables, stored = self.scene.frame.f_locals, self._names_in(node, ast.Store)
+        named = self._names_in(node) & variables.keys()
+        written = [] if isinstance(node, ast.Assign) and stored else [variables[name] for name in named]
+        sharing = {name for name, held in variables.items() if any(share(held, other) for other in written)}
+        changed = dict[str, Any]()
+        for name in sorted(named | sharing):
             if form_of(variables[name]).kind != "m":
                 now = values.plain(variables[name])
-                if name in stored or (name in call.variables and not is_unchanged(call.variables[name], now)):
-                    changed |= (
-                        {name: now} if name in stored else _new_entries(name, call.variables[name], now)
-                    )
+                if name in stored:
+                    changed[name] = now
+                elif name in call.variables and not is_unchanged(call.variables[name], now):
+                    changed |= _new_entries(name, call.variables[name], now)
                 call.variables[name] = now
         return changed
 
@@ -258,13 +248,17 @@ class _Recorder:
                 break
         if len(kept) > MOST_STEPS:
             kept = [*kept[: MOST_STEPS - 20], None, *kept[-19:]]
-        return [self._step(row) if row else Step("⋮", "") for row in kept]
+        reached: set[str] = set()
+        return [self._step(row, reached) if row else Step("⋮", "") for row in kept]
 
-    def _step(self, row: _Row) -> Step:
+    def _step(self, row: _Row, reached: set[str]) -> Step:
+        """A step of the reference is ticked once: a later line with the same values may be the faulty one."""
         notes = [row.note] if row.note else []
         for name, value in row.variables.items():
-            step = self._same_step(value)
-            notes.append(f"{name} = {brief(value)}" + (f"  ✓ as {step} of a right answer" if step else ""))
+            notes.append(f"{name} = {brief(value)}")
+            if (step := self._same_step(value)) and step not in reached:
+                reached.add(step)
+                notes[-1] += f"  ✓ as {step} of a right answer"
         margin = "  " * (len(row.turns) + len(self.scene.branches_round(row.statement)) + 2 * row.depth)
         is_heading = isinstance(row.statement, LOOPS) and row.note not in ("no turns", "False")
         if is_heading or isinstance(row.statement, ast.FunctionDef):

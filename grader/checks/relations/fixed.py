@@ -44,6 +44,8 @@ def _is_byte_sized(pair: Pair) -> bool:
 def _is_rescaled(pair: Pair) -> bool:
     if not pair.fits or np.iscomplexobj(pair.got) or pair.expected.dtype.kind != "f":
         return False
+    if len(np.unique(pair.expected)) < 3:  # any two numbers can be stretched into any others
+        return pair.is_right
     stretch = np.ptp(pair.got) / (np.ptp(pair.expected) or 1)
     return pair.got_is(pair.got.min() + stretch * (pair.expected - pair.expected.min()))
 
@@ -136,7 +138,7 @@ EXACT: list[tuple[str, str, Callable[[Pair], bool]]] = [
     ("order", "has the right columns, in another order", _has_columns_reordered),
     ("rounded", "is the right one, rounded or cut short", _is_rounded),
     ("level", "is at most one level off", _is_a_level_off),
-    ("bytes", "is the right one forced into whole numbers from 0 to 255", _is_cast_to_bytes),
+    ("bytes", "is the right one forced into a type of whole numbers", _is_cast_to_bytes),
     ("complement", "is 1 minus the right one", lambda p: p.got_is(1.0 - p.expected)),
     ("reciprocal", "is 1 divided by the right one", _of_floats(np.reciprocal)),
     ("squared", "is the square of the right one", _of_floats(np.square)),

@@ -85,6 +85,12 @@ def _undefined(source: Source, node: ast.Name, variables: dict[str, Form]) -> It
     known = [*variables, *source.program.shared, *(source.program.owner(n) for n in source.seen.visits)]
     if node.id in known or hasattr(builtins, node.id) or not isinstance(node.ctx, ast.Load):
         return
+    if any(
+        node.id in names_in(outer, ast.Store)
+        for outer in source.ancestors(node)
+        if isinstance(outer, ast.FunctionDef)
+    ):
+        return  # it is read too early, and not misspelt
     for stored in source.reached(ast.Name):
         if isinstance(stored.ctx, ast.Store) and get_close_matches(node.id, [stored.id]):
             yield source.replace(

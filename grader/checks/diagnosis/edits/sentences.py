@@ -5,7 +5,7 @@ round them, all as the student wrote them.
 """
 
 AXIS = "<part> goes by the wrong axis."
-BRACKETS = "The brackets of <part> do not group what belongs together."
+BRACKETS = "<part> is grouped wrongly: a pair of brackets is missing or misplaced."
 COMPARISON = "<part> is not the comparison that is needed."
 EQUALITY = "<part> decides wrongly when its two sides are equal."
 EXCHANGED = "<old> and <new> have changed places in <part>."

@@ -131,18 +131,16 @@ def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
         return source.edit(cost, sentence, (end, end, f"{margin}{text}\n"), line=line)
 
     if isinstance(holder, ast.FunctionDef) and not isinstance(last, ast.Return):
-        for name in reversed(variables):
-            yield appended(
-                1.5,
-                f"No `return` follows this line, so `{name}` is not handed back.",
-                f"return {name}",
-                last.end_lineno or 0,
-            )
+        ending = "When this is done, the function ends with no `return`."
+        # Any list that has been used up would pass for an empty result.
+        is_empty = isinstance(source.case.expected, list) and not source.case.expected
+        for name in () if is_empty else reversed(variables):
+            yield appended(1.5, ending, f"return {name}")
         if isinstance(last, BRANCHING):
             lengths = [f"len({name})" for name, form in variables.items() if form.kind == "s"]
             is_yes_or_no = isinstance(source.case.expected, bool)
-            for result in ("False", "True") if is_yes_or_no else (*lengths, "0"):
-                yield appended(1.7, "If this comes to its end, no `return` follows.", f"return {result}")
+            for result in ("False", "True") if is_yes_or_no else (*lengths, "0", "[]"):
+                yield appended(1.7, ending, f"return {result}")
     elif isinstance(holder, ast.While):
         # An update that is there already is more likely misplaced or wrong than missing.
         updated = {source.of(each.target) for each in source.statements if isinstance(each, ast.AugAssign)}

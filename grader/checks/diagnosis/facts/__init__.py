@@ -12,7 +12,7 @@ from grader.checks.diagnosis.facts import arrays, errors, flow, language
 from grader.checks.diagnosis.facts.scene import Scene
 from grader.checks.suite import Outcome
 
-OF_OPERATIONS = (*arrays.FINDERS, *language.FINDERS, flow.right_before_the_end)
+OF_OPERATIONS = (*arrays.FINDERS, *language.FINDERS, flow.right_before_the_end, flow.taken_again)
 OPERATIONS = (ast.BinOp, ast.BoolOp, ast.Call, ast.Compare, ast.Subscript)
 
 
@@ -35,7 +35,7 @@ def about_value(scene: Scene, node: ast.expr, value: Any) -> None:
 
 
 def about_statement(scene: Scene, statement: ast.stmt) -> None:
-    _ask([language.changed_input], scene, statement)
+    _ask([language.changed_input, language.two_names, language.half_a_swap], scene, statement)
 
 
 def about_turn(scene: Scene, loop: ast.For | ast.While, turn: int) -> None:

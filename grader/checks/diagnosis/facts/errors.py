@@ -11,6 +11,7 @@ from grader.checks.diagnosis.facts.scene import Scene
 from grader.checks.diagnosis.observing import form_of
 from grader.checks.formatting import brief, quoted
 from grader.checks.suite import Outcome
+from grader.checks.syntax import called_name
 from grader.wording import counted
 
 # These arise in a name or a whole call, and not between operands.
@@ -47,9 +48,13 @@ def never_set(scene: Scene, statement: ast.stmt, outcome: Outcome) -> str | None
         for node in ast.walk(function)
         if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)
     ]
+    if setters and any(called_name(node) == name for node in ast.walk(statement)):
+        return (
+            f"`{function.name}` assigns to `{name}`, so that name is a variable here, and hides any function."
+        )
     if setters:
         first = scene.program.line(min(node.lineno for node in setters)).removesuffix(":")
-        return f"`{name}` gets its value in {quoted(first)}, which has not given it one on this input."
+        return f"`{name}` has no value yet. The first line that assigns to it is {quoted(first)}."
     known = ", ".join(f"`{other}`" for other in scene.frame.f_locals if other.isidentifier())
     return f"No line of `{function.name}` sets `{name}`. Its variables here are {known}." if known else None
 

@@ -1,6 +1,7 @@
 """Facts of loops and of `return`."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,13 +9,15 @@ import numpy as np
 
 from grader.checks import values
 from grader.checks.compare import difference
-from grader.checks.diagnosis.facts.scene import LOOPS, Scene
+from grader.checks.diagnosis.facts.scene import LOOPS, Scene, share
 from grader.checks.entries import is_telling
 from grader.checks.formatting import brief
 from grader.checks.syntax import called_name, names_in
 
-# The turn by which a `while` whose test has stood still is taken to be stuck.
+# The turn by which a `while` whose test has stood still is told of.
 LATE_TURN = 20
+# Only the first turns of an endless run are watched.
+MANY_TIMES = 3
 EMPTY_STARTS = {"float", "zeros", "list", "dict", "set"}
 
 
@@ -169,7 +172,9 @@ def overwritten(scene: Scene, statement: ast.Assign | ast.AugAssign, value: Any)
         return None
     key = overwritten, statement, scene.frame
     if key not in scene.memory:  # the first turn has nothing to overwrite
-        scene.memory[key] = _is_only_written(scene, statement, variable)
+        variables = scene.frame.f_locals
+        names = sum(share(variables.get(variable.id), held) for held in variables.values())
+        scene.memory[key] = names <= 1 and _is_only_written(scene, statement, variable)
         return None
     if not scene.memory[key]:
         return None
@@ -207,17 +212,16 @@ def loop_variable_set(scene: Scene, statement: ast.Assign | ast.AugAssign, value
     scene.memory[loop_variable_set, statement] = True
     loops = scene.loops_round(statement)
     match loops[-1] if loops else None:
-        case ast.For(ast.Name(name), items, body) if np.isscalar(scene.frame.f_locals[name]):
+        case ast.For(ast.Name(name), items, body):
+            # `row *= 2` does change an array.
+            rebinding = (ast.Assign, ast.AugAssign) if np.isscalar(scene.frame.f_locals[name]) else ast.Assign
             simple = [
                 node
                 for part in body
                 for node in ast.walk(part)
                 if isinstance(node, ast.stmt) and not isinstance(node, ast.If)
             ]
-            if all(
-                isinstance(node, ast.Assign | ast.AugAssign) and names_in(node, ast.Store) == {name}
-                for node in simple
-            ):
+            if all(isinstance(node, rebinding) and names_in(node, ast.Store) == {name} for node in simple):
                 return (
                     f"Assigning to `{name}` gives that name a new value. "
                     f"It does not change {scene.code(items)}."
@@ -250,8 +254,19 @@ def stuck(scene: Scene, loop: ast.For | ast.While, turn: int) -> str | None:
     if turn < LATE_TURN:
         scene.memory[stuck, loop] = state
     elif isinstance(loop, ast.While) and state and state == scene.memory[stuck, loop]:
-        return f"In this loop's turn {turn}, as in the one before, {state}. So its test stays true."
+        return f"In this loop's turn {turn}, as in the one before, {state}."
     return None
+
+
+def taken_again(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    """A list of work to do that keeps giving the same item."""
+    if scene.outcome.failure != "timeout" or called_name(node) not in ("pop", "popleft"):
+        return None
+    taken, item = scene.memory.setdefault((taken_again, node), Counter()), values.plain(value)
+    taken[key := values.dumps(item)] += 1
+    if taken[key] < MANY_TIMES:
+        return None
+    return f"{scene.code(node)} has given the same item, `{brief(item)}`, {MANY_TIMES} times in this run."
 
 
 def _assigned(statements: Iterable[ast.AST]) -> set[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.checks import values
 from grader.checks.calling import is_unchanged
-from grader.checks.diagnosis.facts.scene import Scene
+from grader.checks.diagnosis.facts.scene import Scene, share
 from grader.checks.formatting import brief
 from grader.checks.syntax import called_name
 
@@ -78,12 +78,41 @@ def changed_input(scene: Scene, statement: ast.stmt) -> str | None:
         if not is_unchanged(original, value):
             sentence = f"This line changes the caller's `{name}`."
             for other, held in scene.frame.f_locals.items():
-                is_view = (
-                    isinstance(held, np.ndarray) and isinstance(value, np.ndarray) and held.base is value
-                )
-                if other != name and (held is value or is_view):
+                if other != name and share(held, value):
                     return f"{sentence} `{other}` is not a copy of it: the two share their entries."
             return sentence
+    return None
+
+
+def two_names(scene: Scene, statement: ast.stmt) -> str | None:
+    """`a = b = []`"""
+    match statement:
+        case ast.Assign([ast.Name(one), ast.Name(other), *_], value) if share(
+            made := scene.held[value], made
+        ):
+            return f"`{one}` and `{other}` are two names for one object, so a change to one shows in both."
+    return None
+
+
+def half_a_swap(scene: Scene, statement: ast.stmt) -> str | None:
+    block = getattr(scene.parents[statement], "body", [])
+    match block[block.index(statement) :][:2] if statement in block else []:
+        case [ast.Assign([first], second), ast.Assign([third], fourth)]:
+            if (ast.unparse(third), ast.unparse(fourth)) == (ast.unparse(second), ast.unparse(first)):
+                one, other = scene.code(first), scene.code(second)
+                return (
+                    f"This line overwrites {one}, so the next one only gives {other} its own value back. "
+                    "The two are not swapped."
+                )
+    return None
+
+
+def length_of_test(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    match node:
+        case ast.Call(ast.Name("len"), [ast.Compare() as test]):
+            return (
+                f"{scene.code(node)} is {value}: it counts the entries of {scene.code(test)}, True or False."
+            )
     return None
 
 
@@ -165,6 +194,7 @@ def set_loses_order(scene: Scene, node: ast.expr, value: Any) -> str | None:
 FINDERS = (
     gives_none,
     tuples_compared,
+    length_of_test,
     zip_stops_early,
     negative_index,
     operator_misread,

@@ -5,6 +5,8 @@ from functools import cache
 from types import CodeType, FrameType
 from typing import Any
 
+import numpy as np
+
 from grader.checks import values
 from grader.checks.diagnosis.program import Program
 from grader.checks.formatting import quoted
@@ -12,6 +14,13 @@ from grader.checks.suite import Case, Outcome, Spec
 from grader.checks.verdict import Fact
 
 LOOPS = (ast.For, ast.While)
+
+
+def share(one: Any, other: Any) -> bool:
+    """Whether a change to the entries of one can show in the other."""
+    if isinstance(one, np.ndarray) and isinstance(other, np.ndarray):
+        return np.may_share_memory(one, other)
+    return one is other and isinstance(one, list | dict | set)
 
 
 class Scene:
