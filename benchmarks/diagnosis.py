@@ -32,11 +32,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.list_exercises import EXERCISES as LIST_EXERCISES
 from course import COURSE
-from grader.checks.calling import quiet
+from grader.checks.calling import caller, quiet
 from grader.checks.card import card_html
 from grader.checks.diagnosing import diagnose, diagnose_on
 from grader.checks.practice import chapters
-from grader.checks.verdict import Verdict
+from grader.checks.verdict import Verdict, judge
 from grader.exercise import Exercise
 from grader.notebooks import catalogue
 
@@ -81,12 +81,23 @@ def namespace_of(answer: dict[str, Any]) -> dict[str, Any]:
     return namespace
 
 
+def solved_beside(name: str, namespace: dict[str, Any]) -> list[str]:
+    """The other list exercises that the answer's cell solves. As in a notebook, they are not suspected."""
+    others = (LIST_EXERCISES[other].practice for other in LIST_EXERCISES.keys() & namespace.keys() - {name})
+    return [
+        suite.spec.name for suite in others if judge(suite, caller(suite.spec, namespace)).status == "solved"
+    ]
+
+
 def check(answer: dict[str, Any]) -> Checked:
     """What `check` does in a notebook, card and all."""
     name, namespace = answer["exercise"], namespace_of(answer)
     practice = LIST_EXERCISES[name].practice if name in LIST_EXERCISES else None
     started = time.process_time()
-    verdict = diagnose_on(practice, namespace) if practice else diagnose(COURSE, name, namespace)
+    if practice:
+        verdict = diagnose_on(practice, namespace, lambda: solved_beside(name, namespace))
+    else:
+        verdict = diagnose(COURSE, name, namespace)
     html = card_html(verdict, in_notebook=True)
     seconds = time.process_time() - started
     changes = "".join(f"\n[hint shows this change]\n{slip.mended}" for slip in verdict.slips)

@@ -18,7 +18,7 @@ ADVICE = [
     (r"truth value of an array", ANY_LINE, "A call on this line got an array where it takes a single value."),
     (
         MATRIX_PRODUCT,
-        ANY_LINE,
+        r"@|\b(dot|matmul)\(",
         "In a matrix product, the last axis on the left must be as long as the first on the right.",
     ),
     (r"broadcast input array|array element with a sequence", ANY_LINE, "A value does not fit its place."),
@@ -80,7 +80,7 @@ ADVICE = [
     (
         r"(method|function)' object is not subscriptable",
         ANY_LINE,
-        "A call takes round brackets, not square ones.",
+        "Square brackets pick an item, but what stands before them is a function.",
     ),
     (r"access local variable", ANY_LINE, "The variable is read before any line has given it a value."),
     (

@@ -11,6 +11,8 @@ from grader.checks.entries import flattened, is_distinctive
 from grader.checks.suite import KnownMistake, Outcome, Suite
 
 FEWEST_MATCHES, SHARE_OF_MATCHES = 3, 0.65
+# A likeness on a few inputs needs the same numbers, and not just near ones.
+SAME_NUMBERS = 1e-6
 
 
 class Match(NamedTuple):
@@ -43,7 +45,7 @@ def partial_match(suite: Suite, outcomes: list[Outcome], failing: list[int]) -> 
     telling = [at for at in failing if not outcomes[at].failure and is_distinctive(outcomes[at].value)]
     for mistake in suite.mistakes:
         known = mistake.outcomes
-        alike = [at for at in telling if _has_the_value(outcomes[at], known[at], tolerance)]
+        alike = [at for at in telling if _has_the_value(outcomes[at], known[at], SAME_NUMBERS)]
         if len(alike) < FEWEST_MATCHES:
             continue
         faults = {

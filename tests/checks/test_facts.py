@@ -89,6 +89,16 @@ def test_a_fact_is_told(name, body, words):
 # The same, and what the card must not say.
 FALSE_SENTENCES = [
     (
+        "histogram",
+        "H = np.zeros(256, int) | for v in image.flat: |   t = 3 |   if t == v: |     H[v] += 1 | return H",
+        "v == v",
+    ),
+    (
+        "remove_extras",
+        "out = lst[:] | for v in lst: |   if out.count(v) > 1: out.remove(v) | return out",
+        "reverse order",
+    ),
+    (
         "softmax",
         "a = np.zeros(3) | b = a | for i in range(3): |   a[i] = 1 |   b[i] = 2 | return a",
         "earlier turn",

@@ -1,12 +1,16 @@
 """Tries the edits of one program, the likeliest first, until one makes it right."""
 
+import ast
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from operator import ne
 from typing import NamedTuple
 
 from grader.checks.diagnosis.edits import likely_edits
 from grader.checks.diagnosis.edits.sentences import NUMBER
 from grader.checks.diagnosis.edits.source import Edit, Source
+from grader.checks.diagnosis.edits.steps import IN_REVERSE
 from grader.checks.diagnosis.leads import PASSES, Leads
 from grader.checks.diagnosis.observing import observe
 from grader.checks.diagnosis.program import Code, Program
@@ -34,10 +38,22 @@ class Lead(NamedTuple):
 
 
 def _builds_on(edit: Edit, first: Mending) -> bool:
-    """Whether it changes, or speaks of, code that the first edit wrote and the student did not."""
+    """Whether it changes, undoes or speaks of code that the first edit wrote and the student did not."""
     quotations = re.findall("`(.+?)`", edit.sentence)
     is_new = any(code in first.mended.text and code not in first.source.text for code in quotations)
-    return is_new or not edit.before(first.edit, first.source.text)
+    undoes = IN_REVERSE in edit.sentence and IN_REVERSE in first.edit.sentence
+    return is_new or undoes or not edit.before(first.edit, first.source.text)
+
+
+def _without(line: str, program: Program) -> Iterator[str]:
+    """The program with a fixed outcome for that line's test, or without its assignment."""
+    for node in ast.walk(program.tree):
+        if isinstance(node, ast.If | ast.Assign | ast.AugAssign) and program.lines[node.lineno - 1] == line:
+            part, stand_ins = (node.test, ["False", "True"]) if isinstance(node, ast.If) else (node, ["pass"])
+            code = ast.get_source_segment(program.text, part) or ""
+            above, below = program.lines[: node.lineno - 1], program.lines[node.lineno :]
+            if code in line:
+                yield from ("\n".join([*above, line.replace(code, new, 1), *below]) for new in stand_ins)
 
 
 class Mender:
@@ -72,7 +88,10 @@ class Mender:
                 continue
             rank = self._leads.rank(trials.run(code, self._arguments), program.line(edit.line))
             if rank == PASSES and self._passes_the_rest(code):
-                if self._is_arbitrary(edit):
+                made = [mending, after] if after else [mending]
+                if self._is_arbitrary(edit) or any(
+                    self._only_disables(step, mending.mended) for step in made
+                ):
                     continue
                 return mending
             if rank is not None:
@@ -88,6 +107,16 @@ class Mender:
         )
         code = self._trials.compile(replace(self._program, text=larger.applied_to(self._program.text)))
         return code is not None and self._passes_the_rest(code)
+
+    def _only_disables(self, step: Mending, mended: Program) -> bool:
+        """`if p == p` or `x = x` passes because its line should go, which is no reason to write it."""
+        before, after = step.source.program.lines, step.mended.lines
+        if len(before) != len(after) or sum(map(ne, before, after)) != 1:
+            return False
+        return any(
+            (code := self._trials.compile(replace(mended, text=text))) and self._passes_the_rest(code)
+            for text in _without(after[step.edit.line - 1], mended)
+        )
 
     def _passes_the_rest(self, code: Code) -> bool:
         for count, case in enumerate(self._proofs):

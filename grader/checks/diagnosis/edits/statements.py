@@ -120,7 +120,7 @@ def _guarded(source: Source, function: ast.FunctionDef) -> Iterator[Edit]:
                 own_names[name].arg,
             )
             guard = f"{margin}if len({own}) == 0:\n{margin * 2}return {source.case.expected!r}\n"
-            yield source.edit(1.45, f"An empty `{own}` is not dealt with first.", (at, at, guard))
+            yield source.edit(1.45, f"The function goes wrong when `{own}` is empty.", (at, at, guard))
 
 
 def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[Edit]:
@@ -132,9 +132,11 @@ def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
 
     if isinstance(holder, ast.FunctionDef) and not isinstance(last, ast.Return):
         ending = "When this is done, the function ends with no `return`."
-        # Any list that has been used up would pass for an empty result.
+        # An input that has been used up would pass for an empty result.
         is_empty = isinstance(source.case.expected, list) and not source.case.expected
-        for name in () if is_empty else reversed(variables):
+        for name in (
+            name for name in reversed(variables) if not (is_empty and name in source.parameters(last))
+        ):
             yield appended(1.5, ending, f"return {name}")
         if isinstance(last, BRANCHING):
             lengths = [f"len({name})" for name, form in variables.items() if form.kind == "s"]
@@ -144,7 +146,9 @@ def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
     elif isinstance(holder, ast.While):
         # An update that is there already is more likely misplaced or wrong than missing.
         updated = {source.of(each.target) for each in source.statements if isinstance(each, ast.AugAssign)}
-        for name in sorted(names_in(holder.test) & variables.keys()):
+        # A test that already changes from turn to turn has no need of a new counter.
+        moving = names_in(holder.test) & _resized(holder)
+        for name in [] if moving else sorted(names_in(holder.test) & variables.keys()):
             cost = 2.2 if name in updated else 0.9
             for step in ("+=", "-="):
                 yield appended(
@@ -165,6 +169,16 @@ def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
             if isinstance(update.target, ast.Name):
                 sentence = f"`{update.target.id}` does not start again from 0 after this line."
                 yield appended(2.1, sentence, f"{update.target.id} = 0")
+
+
+def _resized(loop: ast.While) -> set[str]:
+    """The lists that every turn makes longer or shorter."""
+    names = set()
+    for statement in loop.body:
+        match statement:
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "pop" | "remove"))):
+                names.add(name)
+    return names
 
 
 def _rewritten(source: Source, node: ast.stmt) -> Iterator[Edit]:

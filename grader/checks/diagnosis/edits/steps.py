@@ -11,6 +11,7 @@ from grader.checks.syntax import called_name
 # and ATOM for it in any brackets that it needs beside an operator.
 Template = tuple[float, str, str]
 
+IN_REVERSE = "is needed in reverse order"
 CUTTING = {"int", "floor", "uint8", "astype"}
 SMALL_STEPS = {
     "ATOM / 2": "is twice as large as it should be",
@@ -63,13 +64,14 @@ def _conversions(source: Source, node: ast.expr, form: Form) -> Iterator[Templat
     if form.kind == "s":
         if isinstance(parent, ast.Assign | ast.For) and isinstance(node, ast.Name):
             yield 1.4, "itself is used here, where a copy of it is needed", "ATOM[:]"
-        yield 2.2, "is needed in reverse order", "ATOM[::-1]"
+        yield 2.2, IN_REVERSE, "ATOM[::-1]"
         yield 2.1, "is not an array, and one is needed", "np.array(TEXT)"
         yield 2.4, "is used whole, where only its first item is needed", "ATOM[0]"
         yield 2.6, "is used whole, where only its last item is needed", "ATOM[-1]"
         if isinstance(parent, ast.For | ast.comprehension):
             yield 1.6, "gives the loop its items, where their positions are needed", "range(len(TEXT))"
-            yield 1.6, "gives the loop its items without their positions", "enumerate(TEXT)"
+            if isinstance(parent.target, ast.Tuple):
+                yield 1.6, "gives the loop its items without their positions", "enumerate(TEXT)"
         if called_name(parent) == "range":
             yield 0.8, "itself is given to `range`, where its length is needed", "len(TEXT)"
         if is_result:
@@ -91,7 +93,7 @@ def _conversions(source: Source, node: ast.expr, form: Form) -> Iterator[Templat
             yield 2.9, "stands where only its diagonal is needed", "np.diag(TEXT)"
     if axes == 1:
         yield 2.0, "has one axis, so it acts as a row where a column is needed", "ATOM[:, None]"
-        yield 2.9, "is needed in reverse order", "ATOM[::-1]"
+        yield 2.9, IN_REVERSE, "ATOM[::-1]"
         yield 2.9, "stands where its running sum is needed", "np.cumsum(TEXT)"
     if axes and isinstance(parent, ast.Assign) and isinstance(node, ast.Name) and source.seen.changes_input:
         yield 0.9, "gets a second name here, but is not copied", "ATOM.copy()"
