@@ -36,6 +36,11 @@ FAULTS = [
     ("search", "while x > 0: |   seq = seq[:]", "as in the one before, `x` is `7`"),
     ("search", "todo = [x] | while todo: todo += [todo.pop()] * 2", "the same item, `7`, 3 times"),
     ("top_k", "for v in lst: lst.append(v)", "top_k: stopped"),
+    (
+        "remove_extras",
+        "out = [] | for v in lst: |   if v not in out == True: out.append(v) | return out",
+        "not to the whole test",
+    ),
     ("top_k", "best = best(lst) | return best[:k]", "hides any function"),
     ("top_k", "a = b = [] | a.append(k) | b.append(lst) | return a", "`a` and `b` are two names"),
     ("sort_age", "lst[0] = lst[1] | lst[1] = lst[0] | return lst", "The two are not swapped"),
@@ -125,6 +130,11 @@ def test_a_step_of_the_reference_is_ticked_once():
 def test_the_trace_gives_a_change_to_the_line_that_made_it():
     card = card_of("running_maximum", "a = [0] | b = a | a[0] = 7 | return b")
     assert "| a = [7]; b = [7]" in card
+
+
+def test_the_trace_gives_an_error_to_the_line_that_raised_it():
+    rows = card_of("top_k", "while len(lst): |   lst = k").split("\n")
+    assert [row.split("|")[0].strip() for row in rows if "| raises" in row] == ["while len(lst):"]
 
 
 def test_a_tiny_entry_of_an_input_is_not_shown_as_zero():

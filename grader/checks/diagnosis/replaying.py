@@ -159,9 +159,14 @@ class _Recorder:
 
     def raised(self, outcome: Outcome) -> None:
         if self._latest:
-            self._add(*self._latest, f"raises {outcome.cause}", {})
+            call, statement = self._latest
+            # After a turn, it may be the loop's own line that raises.
+            places: list[Any] = [statement, *reversed(self.scene.loops_round(statement))]
+            line_of = self.scene.program.line
+            statement = next((place for place in places if line_of(place.lineno) == outcome.line), statement)
+            self._add(call, statement, f"raises {outcome.cause}", {})
             with suppress(Exception):
-                facts.about_error(self.scene, self._latest[1], outcome)
+                facts.about_error(self.scene, statement, outcome)
 
     def _same_step(self, value: Any) -> str | None:
         """The reference's variable that has this value."""

@@ -45,6 +45,10 @@ def edits(source: Source) -> Iterator[Edit]:
         operands = [comparison.left, *comparison.comparators]
         for left, right in pairwise(operands):
             start, end = source.operator_span(left, right)
+            if left is not comparison.left and (source.text[start:end], source.of(right)) == ("==", "True"):
+                sentence = "In <part>, `== True` applies only to the value before it, not to the whole test."
+                yield source.edit(0.8, sentence, (source.outer_span(left)[1], source.span(right)[1], ""))
+                continue
             for other, cost in COMPARISONS.get(source.text[start:end], {}).items():
                 yield source.edit(cost, _about_comparing(source.text[start:end], other), (start, end, other))
         match comparison:
