@@ -125,7 +125,7 @@ def test_defocus_is_undone_although_it_weakens_the_fast_waves_of_both_directions
 
 def test_equal_taps_erase_whole_cycles_but_not_the_flat_wave():
     gains = abs(np.fft.fft(np.full(5, 1 / 5), 20))
-    assert np.flatnonzero(gains < 1e-12).tolist() == [5, 10, 15] and gains[0] == pytest.approx(1)
+    assert np.flatnonzero(gains < 1e-12).tolist() == [4, 8, 12, 16] and gains[0] == pytest.approx(1)
 
 
 def test_the_wiener_gain_is_the_best_in_the_tiny_case_and_with_a_phase(run):
