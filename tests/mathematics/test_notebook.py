@@ -44,6 +44,18 @@ def test_covariance(run):
     assert says(*(rf"w\cdot Cw = {np.var(run.samples @ w, ddof=1):g}$" for w in ([1, 1], [1, -1])))
 
 
+def test_dividing_by_one_less_gives_the_coins_true_variance():
+    tosses = [(1, 1), (1, -1), (-1, 1), (-1, -1)]
+    assert says(f"its true variance is {np.var(tosses, axis=1, ddof=1).mean():g}.")
+
+
+def test_the_inverse_divides_by_the_variance_along_each_axis(run):
+    deviation = np.array([3, 1])
+    along_axes = np.sum((deviation @ run.vectors) ** 2 / run.values)
+    by_inverse = deviation @ np.linalg.solve(run.C, deviation)
+    assert says(f"2/1 = {3 * along_axes:g}/3", f"C^{{-1}}d = {3 * by_inverse:g}/3")
+
+
 def test_the_explorer_finds_just_the_two_eigenvectors(run):
     update = run.explorers["turning_vector"].update
     unturned = [angle for angle in range(0, 181, 5) if "by 0°" in update(angle)]
