@@ -185,6 +185,7 @@ def test_principal_components_by_hand_and_of_the_characters(run):
     variances, directions = np.linalg.eigh(np.cov([(4, 3), (-4, -3), (-0.6, 0.8), (0.6, -0.8)], rowvar=False))
     assert abs(directions[:, 1]) == approx([0.8, 0.6])
     assert says(f"= {100 * variances[1] / variances.sum():.0f}\\%$ of the variance")
+    assert says(*(f"{3 * entry:.2f}" for entry in (directions * variances @ directions.T).ravel()))
     assert run.rebuilt[100] == approx(run.samples[:8])
     assert np.bincount(run.train_codes) == approx(200, rel=0.25)
 
