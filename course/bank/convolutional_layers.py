@@ -160,7 +160,7 @@ def size_of_a_network(rng: RandomState) -> Posed:
         f"A network takes colour pictures (3 channels) of {side} × {side} pixels. It has {count} filters of "
         f"{taps} × {taps}, which stay wholly inside the picture. Then come max pooling in blocks of {pool} × "
         f"{pool}, a ReLU, and a dense layer with {classes} outputs. Every filter and every "
-        "output has a bias.",
+        "output has a bias. Count the parameters of each layer, and the inputs of the dense one.",
         steps=[
             rf"A filter reaches through all channels: ${count} \cdot (3 \cdot {taps}^2 + 1) = {filters}$.",
             f"A map has the side ${side} - {taps} + 1 = {blocks * pool}$, and {blocks} after pooling. "
@@ -214,7 +214,7 @@ def map_of_an_edge_filter(rng: RandomState) -> Posed:
         "In the picture, ink (black) is 1 and paper (white) is 0. In the maps, white is 0 and darker is "
         f"larger. The filter $w = {matrix(filters[turn])}$ is laid on each window as it stands, without a "
         "flip. Its bias is 0, and a ReLU follows. Which map does it make, and which does $-w$ make? "
-        "How far must the bias of $w$ fall before nothing passes the ReLU?",
+        "To what value must the bias of $w$ fall before nothing passes the ReLU?",
         steps=[
             "The sum is positive where the positive taps have more ink under them than the negative ones. "
             f"That is along the {sides[turn]} edges of the shape, as in {right}.",

@@ -94,7 +94,7 @@ def three_kinds_of_bird(rng: RandomState) -> Posed:
     points=3,
     answer={
         "recall": Blank("the recall at the dashed threshold, from 0 to 1"),
-        "precision": Blank("the precision there"),
+        "precision": Blank("the precision at the dashed threshold"),
         "thorough": Blank("the best precision with a recall of 1"),
     },
 )
@@ -174,8 +174,7 @@ def three_folds_by_hand(rng: RandomState) -> Posed:
         "Cross-validate the nearest-neighbour rule (1-NN) with these three folds.",
         steps=[
             f"Hold out fold 1. Among the other four samples, {matches[0]}, and {matches[1]}.",
-            f"Without fold 2, {matches[2]}, and {matches[3]}. Without fold 3, {matches[4]}, "
-            f"and {matches[5]}.",
+            f"Then fold 2: {matches[2]}, and {matches[3]}. Then fold 3: {matches[4]}, and {matches[5]}.",
             f"The answers {', '.join(map(str, labels))} agree with the labels in {right} of the 6 places.",
         ],
         answer={"answers": labels, "right": right},
@@ -195,7 +194,7 @@ def three_folds_by_hand(rng: RandomState) -> Posed:
     points=3,
     answer={
         "ends": Blank("the interval's low and high end, from 0 to 1", count=2),
-        "claim": Blank("does the interval hold the claim?", "text", options=("yes", "no")),
+        "claim": Blank("whether the interval holds the claim", "text", options=("yes", "no")),
     },
 )
 def claim_and_interval(rng: RandomState) -> Posed:
@@ -235,14 +234,14 @@ def claim_and_interval(rng: RandomState) -> Posed:
     points=3,
     answer={
         "hungry": Blank("the model that more data would help most", "text", options=LETTERS),
-        "underfits": Blank("the model that underfits", "text", options=LETTERS),
+        "underfits": Blank("the model that underfits most", "text", options=LETTERS),
         "expected": Blank("the best accuracy to expect on new samples now, in per cent", "whole"),
     },
 )
 def three_learning_curves(rng: RandomState) -> Posed:
     """Learning curves."""
     sizes, left = [50, 100, 200, 400, 800], np.array([1, 0.45, 0.15, 0.03, 0])
-    low, best, rising = 5 * rng.randint(12, 15), 5 * rng.randint(17, 20), 5 * rng.randint(15, 17)
+    low, best, rising = 5 * rng.randint(11, 15), 5 * rng.randint(18, 20), 5 * rng.randint(15, 17)
     kinds = [
         (np.full(5, 100), np.linspace(rising - 5 * rng.randint(6, 8), rising, 5)),
         (low + 20 * left, low - 15 * left),
@@ -264,8 +263,8 @@ def three_learning_curves(rng: RandomState) -> Posed:
 
     return Posed(
         "Three models learn the same task. Solid lines show the training accuracy, and dashed lines the "
-        "validation accuracy. Which model would gain most from more data, and which underfits? If you must "
-        "use one now, with 800 samples, what is the best accuracy that you can expect? Read "
+        "validation accuracy. Which model would gain most from more data, and which underfits most? If you "
+        "must use one now, with 800 samples, what is the best accuracy that you can expect? Read "
         "it to the nearest 5.",
         steps=[
             f"In {hungry} a gap remains and the validation score is still rising, so more data will help.",

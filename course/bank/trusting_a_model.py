@@ -14,7 +14,7 @@ from grader.problem.short import Blank, Posed, Slip, short_question
     answer={
         "leaked": Blank("the number of photographs whose cat is in the training set", "whole"),
         "score": Blank("the expected cross-validated accuracy, in per cent", decimals=1),
-        "grouped": Blank("the same, with whole cats held out", decimals=1),
+        "grouped": Blank("the expected accuracy with whole cats held out", decimals=1),
     },
 )
 def cats_across_the_folds(rng: RandomState) -> Posed:
@@ -36,7 +36,7 @@ def cats_across_the_folds(rng: RandomState) -> Posed:
         f"right {honest}% of the time. How many photographs are tested with their own cat in the training "
         "set? What score do you expect? And what if the folds are chosen so that no cat is in both?",
         steps=[
-            f"Only a cat that is in both folds leaks: {' and '.join(shared)}, with {leaked} photographs.",
+            f"Only a cat that is in both folds leaks: {', '.join(shared)}. That makes {leaked} photographs.",
             rf"The expected score is $({leaked} \cdot 100 + {10 - leaked} \cdot {honest})/10 = "
             f"{number(score)}$ per cent.",
             f"With whole cats held out, every tested cat is new, and the score is {honest}%. "
@@ -137,8 +137,8 @@ def three_levels_of_confidence(rng: RandomState) -> Posed:
     points=3,
     answer={
         "fixed": Blank("the mean loss of the best fixed action"),
-        "trusting": Blank("of trusting the likelier class"),
-        "careful": Blank("of least risk"),
+        "trusting": Blank("the mean loss of trusting the likelier class"),
+        "careful": Blank("the mean loss of least risk"),
     },
 )
 def three_policies_for_eggs(rng: RandomState) -> Posed:
