@@ -134,7 +134,7 @@ def test_the_wiener_gain_is_the_best_in_the_tiny_case_and_with_a_phase(run):
         errors = G * (X / 2 + W) - X
         assert says(f"| {' | '.join(f'{e:g}' for e in errors)} | {np.mean(errors**2):g} |".replace("-", "−"))
     tried = np.add.outer(np.arange(-20, 21), 1j * np.arange(-20, 21)).reshape(-1, 1) / 10
-    for H, best in ((0.5, 1), (0.3 + 0.4j, 0.6 - 0.8j)):
+    for H, best in ((0.5, 1), (0.5j, -1j), (0.3 + 0.4j, 0.6 - 0.8j)):
         mean_squares = np.mean(abs(tried * (H * X + W) - X) ** 2, axis=1)
         assert np.allclose([tried[mean_squares.argmin(), 0], np.conj(H) / (abs(H) ** 2 + 1 / 4)], best)
 
@@ -163,6 +163,7 @@ def test_the_real_clock_is_shaken_by_37_pixels_and_comes_out_round(run):
 
 def test_the_tables_worked_by_hand(run):
     assert np.allclose(np.fft.fft([2, 2, 0, 0]), 4 * np.array([1, (1 - 1j) / 2, 0, (1 + 1j) / 2]))
+    assert np.sum(abs(np.fft.fft([2, 2, 0, 0])) ** 2) == pytest.approx(32) and says("2+2i)$, to 32")
     step = run.richardson_lucy_step(*catalogue.declared(COURSE, CHAPTER)["richardson_lucy_step"].example)
     assert np.allclose(step, [[5, 1.5, 0, 1.5]]) and says("| new guess | 5 | 1.5 | 0 | 1.5 |")
     assert run.heq(np.uint8([[0, 1, 1], [2, 3, 3]])).tolist() == [[43, 128, 128], [170, 255, 255]]
