@@ -23,6 +23,7 @@ SECTIONS = {
     "marking": ["marking"],
     "notebooks": ["notebooks", BASELINE],
     "explorers": ["explorers"],
+    "the-website": ["site"],
     "installing": ["install"],
 }
 

@@ -225,7 +225,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(shutil.copytree(COURSE.notebooks, Path(scratch, "work")))
         with jupyterlab(folder) as address, chromium() as page:
-            for path in sorted(COURSE.notebooks.glob("*.ipynb")):
+            for path in sorted(COURSE.notebooks.glob("0*.ipynb")):
                 if path.name.startswith(tuple(sys.argv[1:]) or ""):
                     measure(Notebook(page, address(path.name)), path)
 

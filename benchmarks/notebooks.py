@@ -23,7 +23,7 @@ from course import COURSE
 from grader.notebooks import catalogue
 
 ROUNDS = 3
-LOOPS_CHAPTERS = ("02_learning_systems", "05_convolutional_networks")
+LOOPS_CHAPTER = "02_learning_systems"
 
 
 @dataclass
@@ -97,19 +97,25 @@ def main() -> None:
     other = Path(sys.argv[1]).resolve()
     both = Checkout(other, other / ".venv/bin/python"), Checkout(COURSE.root, Path(sys.executable))
     chapters = [
-        name for name in catalogue.chapter_names(COURSE)[1:] if name.startswith(tuple(sys.argv[2:]) or "")
+        name for name in catalogue.chapter_names(COURSE)[1:6] if name.startswith(tuple(sys.argv[2:]) or "")
     ]
     print("| Work | Baseline, s | Now, s | Ratio | Baseline, CPU s | Now, CPU s | Ratio |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     row(f"set-up cell, {chapters[0]}", *(each.set_up(chapters[0]) for each in both))
     sizes = []
     for chapter in chapters:
+        if not (other / "notebooks" / f"{chapter}.ipynb").exists():
+            now = both[1].median_run(both[1].notebook(chapter))
+            sizes.append(
+                f"{chapter}, which the baseline lacks: {sum(now.seconds.values()):.1f} s, {now.megabytes:.1f} MB"
+            )
+            continue
         before, now = (each.median_run(each.notebook(chapter)) for each in both)
         row(f"Run All, untouched, {chapter}", before, now)
         sizes.append(
             f"{chapter} on disk: {before.megabytes:.1f} MB in the baseline, {now.megabytes:.1f} MB now"
         )
-        if chapter in LOOPS_CHAPTERS:
+        if chapter == LOOPS_CHAPTER:
             loops = both[1].median_run(both[1].notebook(chapter, written_as_loops(chapter)))
             row("the same with loops, against today's untouched", now, loops)
     print("", *sizes, sep="\n")

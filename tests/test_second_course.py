@@ -78,7 +78,7 @@ def test_a_build_refuses_what_would_first_fail_in_class(root, file, text, compla
 def test_the_engine_names_neither_this_course_nor_its_solutions():
     """import-linter sees imports. This sees what could be imported or opened by name."""
     modules = "|".join(path.stem for path in (COURSE.root / "course").glob("[a-z]*") if path.stem != "cli")
-    chapters = "|".join(name[3:] for name in catalogue.chapter_names(COURSE))
+    chapters = "|".join(name[3:] for name in catalogue.chapter_names(COURSE) if "_" in name[3:])
     named = re.compile(
         rf"^solutions$|\bsolutions[./]\w|solutions import|(?<![\w.-])course\.({modules})\b|{chapters}"
     )

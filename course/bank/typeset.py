@@ -17,7 +17,7 @@ def factor(value: float) -> str:
 
 
 def vector(values: ArrayLike) -> str:
-    return "(" + r",\ ".join(map(number, np.ravel(values))) + ")"
+    return "(" + r",\ ".join(f"{{{number(value)}}}" for value in np.ravel(values)) + ")"
 
 
 def matrix(rows: ArrayLike) -> str:

@@ -27,8 +27,3 @@ with tempfile.TemporaryDirectory() as folder:
         notebook.run_cell("setup")
         notebook.run_cell("heq", WRONG_HEQ)
         notebook.run_cell("heq-check").locator(".check-card").screenshot(path=HERE / "check.png")
-        notebook.command("docmanager:save")
-        notebook = Notebook(page, address("02_learning_systems.ipynb"))
-        notebook.run_all()
-        canoe = notebook.explorers.filter(has=page.locator(".photo-note"))
-        canoe.locator("img").screenshot(path=HERE / "canoe.png")

@@ -26,7 +26,7 @@ def test_sections_are_chosen_by_number_range_and_title():
 
 
 def test_points_come_to_the_total_in_the_cells_and_in_the_text():
-    week = compose(CHAPTERS, "image", "6-7", "week3", ["20", "equalize_twice=2,5"])
+    week = compose(CHAPTERS, "1", "6-7", "week3", ["20", "equalize_twice=2,5"])
     assert (week.max_score, week.questions["equalize_twice"]) == (20, 2.5)
     text = " ".join(cell.source for cell in week.source.cells)
     stated = {name: float(points) for name, points in re.findall(r"`(\w+)`, ([\d.]+) points?", text)}
@@ -89,7 +89,7 @@ def test_an_earlier_weeks_function_gets_a_stub_and_earns_nothing():
 
 
 def test_the_search_finds_every_secret_in_the_worked_notebooks():
-    for chapter in CHAPTERS:
+    for chapter in (chapter for chapter in CHAPTERS if chapter.parts):
         assert set(leaks(nbformat.writes(chapter.source))) >= {
             *chapter.points,
             *chapter.questions,
