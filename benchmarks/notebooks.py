@@ -106,9 +106,8 @@ def main() -> None:
     for chapter in chapters:
         if not (other / "notebooks" / f"{chapter}.ipynb").exists():
             now = both[1].median_run(both[1].notebook(chapter))
-            sizes.append(
-                f"{chapter}, which the baseline lacks: {sum(now.seconds.values()):.1f} s, {now.megabytes:.1f} MB"
-            )
+            seconds = sum(now.seconds.values())
+            sizes.append(f"{chapter}, which the baseline lacks: {seconds:.1f} s, {now.megabytes:.1f} MB")
             continue
         before, now = (each.median_run(each.notebook(chapter)) for each in both)
         row(f"Run All, untouched, {chapter}", before, now)
