@@ -131,7 +131,7 @@ def test_a_reference_that_cannot_be_dropped_says_where_it_leads():
 
 
 def test_sections_are_listed_with_their_points(course):
-    listed = course("sections image")
+    listed = course("sections image_p")
     assert re.search(r"7\. Histogram equalization: \d+ points\n +histogram \d+, heq \d+", listed)
     total, *parts = map(float, re.findall(r": ([\d.]+) points?", listed))
     assert total == sum(parts) == compose(CHAPTERS, "1", None, "w", []).max_score
