@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.random import RandomState
 
-from course.bank.typeset import number, terms, vector
+from course.bank.typeset import matrix, number, terms, vector
 from grader.problem.short import Blank, Posed, Slip, short_question
 
 LETTERS = ("A", "B", "C")
@@ -38,6 +38,93 @@ def four_point_dft(rng: RandomState) -> Posed:
             Slip({"third": b - a + d - c}, "the signs start at $-1$, as they would if $n$ counted from 1"),
         ],
         given={"x": x},
+    )
+
+
+@short_question(
+    section="1.2",
+    minutes=6,
+    points=4,
+    answer={
+        "down": Blank("$X[1,0]$", "whole"),
+        "slanted": Blank("$X[1,1]$, its real and its imaginary part", "whole", count=2),
+        "opposite": Blank("$X[1,3]$, its real and its imaginary part", "whole", count=2),
+    },
+)
+def two_dimensional_dft(rng: RandomState) -> Posed:
+    """The DFT of a tiny image."""
+    difference = a, b, c, d = rng.choice([-4, -3, -2, -1, 1, 2, 3, 4], 4, replace=False)
+    bottom = rng.randint(0, 6, 4) - difference.clip(max=0)
+    x = np.array([bottom + difference, bottom])
+    total = x.sum(axis=0)
+    return Posed(
+        rf"An image has 2 rows and 4 columns: $x = {matrix(x)}$. With $m$ for the row, its DFT is "
+        r"$X[u,v] = \sum_{m=0}^{1}\sum_{n=0}^{3} x[m,n]\,e^{-2\pi i\,(um/2 + vn/4)}$. "
+        "Work out $X[1,0]$, $X[1,1]$ and $X[1,3]$.",
+        steps=[
+            "The DFT is separable, so transform the columns first. For $u = 1$ the factors are 1 and $-1$, "
+            f"which gives row 0 minus row 1: ${vector(difference)}$.",
+            f"For $v = 0$ these are just added: $X[1,0] = {terms(difference)} = {difference.sum()}$.",
+            f"For $v = 1$ the factors are $1, -i, -1, i$. The real part is ${terms([a, -c])} = {a - c}$, "
+            f"and the imaginary part is ${terms([d, -b])} = {d - b}$.",
+            "The image is real, and $(1,3)$ is the frequency $(-1,-1)$. So $X[1,3]$ is the conjugate, "
+            f"${terms([a - c, b - d])}i$.",
+        ],
+        answer={"down": difference.sum(), "slanted": (a - c, d - b), "opposite": (a - c, b - d)},
+        slips=[
+            Slip({"slanted": (a - c, b - d)}, "the exponent has a plus sign, as in the inverse DFT"),
+            Slip(
+                {"slanted": (total[0] - total[2], total[3] - total[1])}, "the rows are added, as for $u = 0$"
+            ),
+            Slip({"down": bottom.sum()}, "only the rows are transformed, and not the columns"),
+            Slip({"opposite": (a - c, d - b)}, "opposite frequencies are taken to be equal, not conjugate"),
+        ],
+        given={"x": x},
+    )
+
+
+@short_question(
+    section="1.3",
+    minutes=5,
+    points=3,
+    answer={
+        "places": Blank("the two other values of $v$, the smaller first", "whole", count=2),
+        "drop": Blank("how many dB they lie below $X[0,0]$", decimals=1),
+    },
+)
+def peaks_of_stripes(rng: RandomState) -> Posed:
+    """Stripes on a grey ground."""
+    period, cycles = rng.choice([4, 5, 6, 8, 10]), rng.randint(11, 21)
+    width, grey, amplitude = period * cycles, rng.choice([0.4, 0.5, 0.6]), rng.choice([0.02, 0.05, 0.1, 0.3])
+    drop = 20 * np.log10(2 * grey / amplitude)
+    return Posed(
+        rf"A picture has {width} columns, and every row is "
+        rf"$x[m,n] = {grey} + {amplitude}\cos(2\pi n/{period})$. "
+        f"Its DFT $X[u,v]$ is not centred, so $v$ runs from 0 to {width - 1}. Besides $X[0,0]$, just two "
+        r"entries are not zero, both with $u = 0$. At which $v$ are they? In a picture of $20\log_{10}|X|$, "
+        "how many decibels does each lie below $X[0,0]$?",
+        steps=[
+            f"The stripes make ${width}/{period} = {cycles}$ cycles across, so the frequencies are "
+            rf"$\pm{cycles}$. The negative one is stored at ${width} - {cycles} = {width - cycles}$.",
+            f"A cosine is two complex waves, each with half of its amplitude: {number(amplitude / 2)}. "
+            f"The flat wave has {grey}.",
+            "The DFT multiplies all three by the number of pixels, which cancels in their ratio: "
+            rf"$20\log_{{10}}({grey}/{number(amplitude / 2)}) = {drop:.1f}$ dB.",
+        ],
+        answer={"places": (cycles, width - cycles), "drop": drop},
+        slips=[
+            Slip(
+                {"places": (period, width - period)}, "the distance between crests is taken for the frequency"
+            ),
+            Slip(
+                {"places": (cycles, width - cycles - 1)}, "the last index is taken for frequency 0, not $-1$"
+            ),
+            Slip(
+                {"drop": 20 * np.log10(grey / amplitude)}, "each peak is given the cosine's whole amplitude"
+            ),
+            Slip({"drop": drop / 2}, r"$10\log_{10}$ is used"),
+        ],
+        given={"width": width, "period": period, "grey": grey, "amplitude": amplitude},
     )
 
 

@@ -24,7 +24,7 @@ def tone_curve() -> Explorer:
     middle.plot([0, 255], [0, 255], ":", color=GREY)
     (curve,) = middle.plot(LEVELS, LEVELS, color=BLUE)
     (handles,) = middle.plot(at, at, "o", color=RED, markersize=8)
-    middle.set(title="Drag the dots", xlabel="old level", ylabel="new level", aspect="equal")
+    middle.set(title="The tone curve", xlabel="old level", ylabel="new level", aspect="equal")
     middle.set(xlim=(-10, 265), ylim=(-10, 265), xticks=at, yticks=at)
     power_law = LEVELS.astype(float)
     held = 0

@@ -70,7 +70,7 @@ def grating() -> Explorer:
     left, right = figure.subplots(1, 2)
     wave = figures.picture(left, m, "The grating", black=-1)
     top = 20 * np.log10(GRATING**2 / 2)
-    dots = figures.spectrum(right, np.full(m.shape, top), "Its spectrum: click or drag", span=45)
+    dots = figures.spectrum(right, np.full(m.shape, top), "Its spectrum", span=45)
     right.plot(0, 0, "+", color=SKY)
     for image in (wave, dots):
         image.set_interpolation("nearest")
