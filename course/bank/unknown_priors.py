@@ -71,12 +71,12 @@ def lines_over_the_prior(rng: RandomState) -> Posed:
     """Error against the prior."""
     while True:
         limit, order = rng.choice([0.2, 0.25, 0.3, 0.4]), rng.permutation(3)
-        starts = np.sort(rng.choice(range(1, 8), 3, replace=False))[order] / 10
+        starts = np.sort(rng.choice(range(1, 7), 3, replace=False))[order] / 10
         ends = np.sort(rng.choice(range(1, 9), 3, replace=False))[::-1][order] / 10
         at_limit = starts + limit * (ends - starts)
         anywhere, within = np.maximum(starts, ends), np.maximum(starts, at_limit)
         is_clear = np.diff(np.sort([anywhere, within]))[:, 0].min() > 0.03
-        if is_clear and anywhere.argmin() != within.argmin():
+        if is_clear and (starts + ends < 0.95).all() and anywhere.argmin() != within.argmin():
             break
     safest, best = LETTERS[anywhere.argmin()], LETTERS[within.argmin()]
 

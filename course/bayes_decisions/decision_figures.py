@@ -22,7 +22,7 @@ def hills(mean: Sequence[float], panels: Sequence[tuple[Any, Any]]) -> None:
         for distance in (1, 2):
             x, y = np.c_[mean].T + distance * outline
             axes.fill(x, y, facecolor=(BLUE, 0.15), edgecolor=BLUE)
-            axes.text(x[60] + 0.2 * distance, y.min() + 0.2, f"q = {distance**2}", ha="center")
+            axes.text(x.min() + 0.2, y[x.argmin()], f"q = {distance**2}", va="center")
         for point in points:
             axes.plot(*np.c_[mean, point], ":o", color="black", markersize=5, linewidth=1)
             name, lift = str(point).replace("-", "−"), 0.15 if point[1] >= mean[1] else -0.55
@@ -41,7 +41,7 @@ def curves(x: np.ndarray, panels: Mapping[str, tuple[str, Any]], names: Sequence
             axes.axvline(place, color="black", linestyle=":", linewidth=1)
             axes.text(place, 0.98, f" {place:.2f}", transform=axes.get_xaxis_transform(), va="top")
         axes.set(title=title, xlabel="marker 1", ylabel=quantity, ylim=(0, 1.15 * np.max(values)))
-        axes.locator_params(axis="y", nbins=3)
+        axes.locator_params(axis="y", nbins=4)
     figure.legend(handles=lines, loc="outside upper center", ncols=2)
 
 

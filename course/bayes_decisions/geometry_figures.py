@@ -97,7 +97,7 @@ def cones(e1: np.ndarray, e2: np.ndarray, w: Any, b: float) -> None:
         axes.set(xticks=[0, 4], yticks=[-2, 0, 2, 4])
         axes.locator_params(axis="z", nbins=4)
         axes.view_init(24, -8)
-    figure.legend(*axes.get_legend_handles_labels(), loc="lower center", ncols=2)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
 
 
 def prototype_rules(X: np.ndarray, ill: np.ndarray, rules: Mapping[str, tuple[Any, Any, Any]]) -> None:
