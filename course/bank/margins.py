@@ -77,7 +77,7 @@ def price_of_slack(rng: RandomState) -> Posed:
         + table({"sample": SAMPLES, "$x_1$": X[:, 0], "$x_2$": X[:, 1], "label $y$": y}),
         steps=[
             f"The scores are ${vector(y * signed)}$, and times their labels ${vector(signed)}$.",
-            f"A slack is what that lacks of 1, if anything: ${vector(slacks)}$. "
+            f"A slack is the amount by which that falls short of 1: ${vector(slacks)}$. "
             f"Sample {SAMPLES[list(signed).index(0.5)]} is on its own side, but in the street.",
             rf"The cost is $\tfrac12 \cdot 2 + {C} \cdot {number(slacks.sum())} = "
             f"{number(1 + C * slacks.sum())}$.",
@@ -138,7 +138,7 @@ def features_of_a_kernel(rng: RandomState) -> Posed:
     section="2.7",
     minutes=4,
     points=3,
-    answer={"score": Blank("the score of $x$", decimals=1), "label": Blank("its label", "whole")},
+    answer={"score": Blank("the score of $x$", decimals=1), "label": Blank("its label, ±1", "whole")},
 )
 def score_from_support_vectors(rng: RandomState) -> Posed:
     """Classifying with a kernel."""

@@ -149,7 +149,7 @@ def whose_boundary(rng: RandomState) -> Posed:
     directions = np.array([np.cos(angles), np.sin(angles)])
     near, far = (X1 @ directions).min(axis=0), (X2 @ directions).max(axis=0)
     widest = np.argmax(near - far)
-    ticks = np.linspace(-6, 6, 97)
+    ticks = np.linspace(-5.7, 5.7, 97)
     grid = np.dstack(np.meshgrid(ticks, ticks))
     to_crosses, to_circles = (np.linalg.norm(grid[:, :, None] - X, axis=3).min(axis=2) for X in (X1, X2))
     scores = [
