@@ -39,6 +39,7 @@ class ForkServer:
         self._import([])
 
     def _import(self, modules: list[str]) -> None:
+        gc.disable()  # importing makes many objects and little garbage
         for module in modules:
             with suppress(ImportError):  # the answer that needs it will say so
                 importlib.import_module(module)
@@ -47,6 +48,7 @@ class ForkServer:
         stacks = self._limits.threads * THREAD_STACK_BYTES
         self._memory = pages * resource.getpagesize() + stacks + self._limits.memory_bytes
         gc.freeze()  # or a child's first collection would copy every page
+        gc.enable()
 
     def serve(self, control: socket.socket) -> None:
         """Until the grader closes the socket, or dies."""

@@ -169,7 +169,7 @@ def new_shell() -> Shell:
     for event in ("pre_execute", "post_execute"):
         shell.events.register(event, _keep_from_redrawing)
     # What the first cell and the first magic would load, so that the fork server does it for every worker.
-    shell.transform_cell("%time")
+    shell.logger.log(shell.transform_cell("%time"), "")
     for magic in ("time", "matplotlib"):
         shell.find_line_magic(magic)
     return shell

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Callable
+from typing import Any
 
 
 def warm_up() -> None:
@@ -19,8 +20,28 @@ def _draw() -> None:
     axes.plot([0], label="line")
     axes.scatter([0], [0])
     axes.legend()
+    axes.set_title("$x$")
     figure.savefig(io.BytesIO())
     plt.close(figure)
+    _share_formulas()
+
+
+def _share_formulas() -> None:
+    """Matplotlib sets each formula, such as a log axis's 10², twice for every figure. Once is enough."""
+    from matplotlib import rcParams
+    from matplotlib.backends import backend_agg
+    from matplotlib.mathtext import MathTextParser
+
+    # What it has kept refers to font files, which a worker closes.
+    vars(MathTextParser)["_parse_cached"].cache_clear()
+    names = [name for name in rcParams if name.startswith(("mathtext.", "font."))]
+    parsers: dict[str, Any] = {}
+
+    def parser(output: Any) -> Any:
+        style = repr([output, *map(rcParams.get, names)])
+        return parsers.setdefault(style, MathTextParser(output))
+
+    vars(backend_agg)["MathTextParser"] = parser
 
 
 def _fit() -> None:

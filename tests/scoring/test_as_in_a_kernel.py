@@ -264,6 +264,16 @@ def test_whole_cells_give_their_outputs(sandbox):
         assert run("len(plt.get_fignums())")[0]["data"] == {"text/plain": "0"}
 
 
+def test_a_formula_that_was_drawn_before_follows_a_change_of_style(sandbox):
+    sandbox.preload(["matplotlib.pyplot"])
+    drawing = "plt.rcParams['mathtext.default'] = {!r}\nplt.title('$x$');"
+    with closing(Kernel(sandbox, Surroundings())) as kernel:
+        kernel.run_cell("import matplotlib.pyplot as plt")
+        runs = [kernel.run_cell(drawing.format(style), draws=True) for style in ("it", "bf", "it")]
+    italic, bold, italic_again = (run.outputs[0]["data"]["image/png"] for run in runs)
+    assert italic == italic_again != bold
+
+
 def test_a_worker_runs_the_graders_own_copy_of_the_engine(tmp_path, monkeypatch):
     (tmp_path / "grader").mkdir()
     (tmp_path / "grader/__init__.py").write_text("raise SystemExit('another copy')")
