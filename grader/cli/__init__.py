@@ -1,5 +1,7 @@
 """The `course` command. Each command imports what it needs when it runs, so that --help is quick."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable, Iterable
@@ -19,6 +21,7 @@ from grader.cli import (
 )
 from grader.settings import Course
 
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 PANELS: dict[str, Iterable[Callable[..., None]]] = {
     "Study": (studying.start, checking.check, studying.progress),
     "Teach": (
@@ -43,6 +46,9 @@ PANELS: dict[str, Iterable[Callable[..., None]]] = {
 
 def command_line(course: Course) -> typer.Typer:
     """Each command finds the course in its context's `obj`."""
+    # A command makes many objects and little garbage. Searching them, also at exit, took a fifth of its time.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # Redirected output on Windows is in a code page that lacks ✓ and most students' names.
         if isinstance(stream, io.TextIOWrapper) and stream.encoding.lower() != "utf-8":

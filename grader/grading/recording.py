@@ -97,7 +97,7 @@ class Recording:
         kept = {}
         for arrival in (arrival for arrival in arrivals if arrival.file_name):
             path = arrival.submission.files[arrival.file_name]
-            kept[path] = store.keep(self._folder.root, path, is_notebook=True)
+            kept[path] = store.keep(self._folder.root, path, arrival.digest)
             if not arrival.digest.startswith(Path(kept[path]).stem):
                 raise ValueError(f"{path} changed during the run. Run the same command again.")
         others = {path for one in arrivals if one.is_attempt for path in one.submission.files.values()}

@@ -20,12 +20,22 @@ def holds(root: Path, path: Path) -> bool:
     )
 
 
-def keep(root: Path, path: Path, is_notebook: bool = False) -> str:
-    """Returns its name there, which has a plain suffix so that it opens with a click."""
-    suffix = ".ipynb" if is_notebook else path.suffix.lower()
+def keep(root: Path, path: Path, notebook_digest: str = "") -> str:
+    """Returns its name there, which has a plain suffix so that it opens with a click.
+
+    A notebook comes with its digest, and is not read again if it is kept already.
+    """
+    known = root / "attempts" / f"{notebook_digest[:DIGEST_LENGTH]}.ipynb"
+    if notebook_digest and _is_kept(path, known):
+        return known.name
+    suffix = ".ipynb" if notebook_digest else path.suffix.lower()
     kept = root / "attempts" / (digest_of(path) + (suffix if re.fullmatch(r"\.\w{1,8}", suffix) else ""))
-    if not kept.is_file() or kept.stat().st_size != path.stat().st_size:
+    if not _is_kept(path, kept):
         kept.parent.mkdir(exist_ok=True)
         shutil.copyfile(path, draft := kept.with_name(".draft"))
         draft.replace(kept)
     return kept.name
+
+
+def _is_kept(path: Path, kept: Path) -> bool:
+    return kept.is_file() and kept.stat().st_size == path.stat().st_size
