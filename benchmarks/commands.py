@@ -3,6 +3,7 @@
 Run: python -m benchmarks.commands BASELINE, which is a checkout of an earlier commit with its own .venv.
 """
 
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from grader.teaching.synthetic import write_class
 
 CHAPTER = "01_image_processing"
 ROUNDS = 3
+CHECK, LATE = "`check`, one notebook", "`grade`, one late notebook"
 
 
 def cpu_seconds(course: Path, folder: Path, student: str) -> dict[str, float]:
@@ -24,23 +26,33 @@ def cpu_seconds(course: Path, folder: Path, student: str) -> dict[str, float]:
         only_exercises = ["--without", "problems"] if "release" in line and course.parent == PROGRAMS else []
         measure(course, *line.split(), *only_exercises, cwd=folder)
     lines = {
-        "`check`, one notebook": f"check ../class/{student}/{CHAPTER}.ipynb",
+        CHECK: f"check ../class/{student}/{CHAPTER}.ipynb",
         "`export`": "export",
         "`export --sheet`": "export --sheet ../sheet.csv --unmarked-as-zero",
         "`report`": "report --no-open",
         "`extend`": f"extend {CHAPTER} {student} 2027-02-07",
         "`grade`, nothing changed": "grade ../class",
     }
-    return {
+    seconds = {
         name: min(measure(course, *line.split(), cwd=folder).cpu_seconds for _ in range(ROUNDS))
         for name, line in lines.items()
     }
+    late = []
+    for newcomer in sorted((folder.parent / "late").iterdir()):
+        added = shutil.copytree(newcomer, folder.parent / "class" / newcomer.name)
+        late.append((measure(course, "grade", "../class", cwd=folder).cpu_seconds, added))
+    for _, added in late:
+        shutil.rmtree(added)
+    return seconds | {LATE: min(late)[0]}
 
 
 def main(baseline: Path, size: int = 300) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
-        students = list(write_class(catalogue.assignment(COURSE, CHAPTER), root / "class", size))
+        students = list(write_class(catalogue.assignment(COURSE, CHAPTER), root / "class", size + ROUNDS))
+        (root / "late").mkdir()
+        for _ in range(ROUNDS):
+            shutil.move(root / "class" / students.pop(), root / "late")
         sheet = "id,Mark\n" + "".join(f"{each},\n" for each in students)
         (root / "sheet.csv").write_text(sheet, encoding="utf-8")
         before = cpu_seconds(baseline.resolve() / ".venv/bin/course", root / "before", students[0])
@@ -48,6 +60,7 @@ def main(baseline: Path, size: int = 300) -> None:
     heading(f"{size} students", "Baseline, CPU s", "Now, CPU s", "Times as fast")
     for name, seconds in now.items():
         row(name, before[name], seconds, before[name] / seconds)
+    print(f"\nA late notebook takes {now[LATE] / now[CHECK]:.1f} times the CPU of `check`.")
 
 
 if __name__ == "__main__":
