@@ -42,12 +42,14 @@ def principal_components(X: np.ndarray, k: int) -> np.ndarray:
 
 
 def cross_entropy(scores: np.ndarray, labels: np.ndarray) -> tuple[float, np.ndarray]:
-    from sklearn._loss import HalfMultinomialLoss
+    from scipy.sparse import csr_array
+    from scipy.special import logsumexp, softmax
 
-    arrays = (np.ascontiguousarray(array, dtype=float) for array in (labels, scores))
-    shares = np.full(len(labels), 1 / len(labels))
-    losses, slopes = HalfMultinomialLoss(n_classes=np.shape(scores)[1]).loss_gradient(*arrays, shares)
-    return losses.sum(), slopes
+    n = len(labels)
+    targets = csr_array((np.full(n, 1 / n), (np.arange(n), labels)), shape=np.shape(scores))
+    return np.mean(logsumexp(scores, axis=1)) - (targets * scores).sum(), softmax(
+        scores, axis=1
+    ) / n - targets
 
 
 def conv_forward(x: np.ndarray, w: np.ndarray, b: np.ndarray) -> np.ndarray:

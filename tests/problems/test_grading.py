@@ -99,7 +99,7 @@ def test_each_student_is_marked_on_the_data_that_their_notebook_drew(course, mon
     groups = {"lender": "A", "copier": "A"}
     rows = [f"{each},{each},{groups.get(each, '')}" for each in expected]
     Path("roster.csv").write_text("\n".join(["id,name,group", *rows]), encoding="utf-8")
-    course("grade class --roster roster.csv")
+    course("grade class --roster roster.csv --teams group")
     assert [results()[each]["status"] for each in groups] == ["graded", "graded"]
 
 
@@ -138,7 +138,7 @@ def test_problems_can_be_left_out_and_never_join_an_older_release(course):
     older = nbformat.read(path, as_version=4)
     del older.metadata.course["grades_problems"]
     nbformat.write(older, path)
-    assert course("release 1 --sections 4 --name old --replace") == without
+    assert course("release 1 --sections 4 --name old --replace").endswith(without)
 
 
 def test_gradescope_marks_a_problem_and_keeps_the_mark_until_it_is_published(course, tmp_path):

@@ -24,7 +24,7 @@ STYLE = """
 math { font-family: "Course Math", math; font-size: 1.08em; }
 span:has(> math) { white-space: nowrap; }
 math[display="block"] { margin: .5em 0; padding: .2em 0; overflow: auto hidden; }
-mtd { padding: .15em .4em; text-align: center; }
+mtd { padding: .15em .4em; text-align: center; justify-items: center; }
 mover:has(> mo[form="postfix"]:last-child) > :first-child { padding-top: .13em; border-top: .06em solid; }
 mover > mo[form="postfix"]:last-child { font-size: 0; }
 menclose[notation="box"] { padding: .2em; border: .06em solid; }
