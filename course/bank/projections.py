@@ -140,7 +140,7 @@ def overlap_of_two_masks(rng: RandomState) -> Posed:
     corner, shift = rng.randint(2, 4, 2), rng.choice([-1, 1], 2) * rng.permutation([1, 2])
     for mask, (top, left) in zip(masks, (corner, corner + shift), strict=True):
         mask[top : top + rng.randint(3, 6), left : left + rng.randint(3, 6)] = True
-    both, either = np.sum(truth & found), np.sum(truth | found)
+    both, either = int(np.sum(truth & found)), int(np.sum(truth | found))
 
     def picture(figure: Figure) -> None:
         for ax, mask, title in zip(figure.subplots(1, 2), masks, ("true mask", "found mask"), strict=True):
