@@ -37,6 +37,12 @@ class Blank(Field):
             return f"{self.about}, to {self.decimals} decimal{'s' * (self.decimals != 1)}"
         return self.about
 
+    def read(self, value: Any) -> Any:
+        """Where per cent are asked for, "85%" is 85 and not 0.85."""
+        if self.kind != "text" and re.search("per cent|%", self.about):
+            value = [str(entry).strip().removesuffix("%") for entry in np.array(value, dtype=object).ravel()]
+        return super().read(value)
+
     def agrees(self, given: Any, right: Any) -> bool:
         if self.kind == "text":
             return str(given).casefold() == str(right).casefold()

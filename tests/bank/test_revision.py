@@ -6,6 +6,7 @@ from course import COURSE
 from course.bank.fourier import four_point_dft
 from grader.problem import bank
 from grader.problem.form import Field
+from grader.problem.short import Blank
 from grader.student import progress, revision_log
 from grader.student.quiz import Quiz
 
@@ -80,3 +81,8 @@ def test_what_cannot_be_read_is_not_marked(tmp_path, typed):
 )
 def test_numbers_are_read_as_people_type_them(kind, typed, value):
     assert Field("", kind).read(typed) == value
+
+
+def test_a_per_cent_sign_means_what_the_question_asks_for():
+    assert Blank("the accuracy, in per cent").read("85 %") == Blank("it, in per cent").read(85) == 85
+    assert Blank("the probability").read("85 %") == 0.85
