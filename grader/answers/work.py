@@ -232,3 +232,13 @@ def is_named_after_source(cell: Cell) -> bool:
     """True of an unchanged cell of the course, from whichever build."""
     digest = hashlib.sha256(cell.source.strip("\n").encode()).hexdigest()
     return cell.id.startswith(f"course-{digest[:8]}")
+
+
+def appended_to_source(cell: Cell) -> str:
+    """What was typed after the text that a cell of the course is named after, from whichever build."""
+    text, digest = cell.source.strip("\n"), hashlib.sha256()
+    for word in re.finditer(r"\s*\S+", text) if cell.id.startswith("course-") else ():
+        digest.update(word[0].encode())
+        if cell.id.startswith(f"course-{digest.hexdigest()[:8]}"):
+            return text[word.end() :].strip()
+    return ""

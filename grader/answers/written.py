@@ -10,7 +10,7 @@ from grader.answers.pictures import PHOTOGRAPHS, AnswerPictures
 from grader.answers.question_line import asked_names, opens_with_question, without_points
 from grader.answers.reading import Cell, Notebook
 from grader.answers.statements import statements
-from grader.answers.work import is_named_after_source
+from grader.answers.work import appended_to_source, is_named_after_source
 from grader.notebooks.cells import check_id
 
 PLACEHOLDER = "YOUR ANSWER HERE"
@@ -42,6 +42,8 @@ class _Finder:
         # The cells that belong to some question, and the questions whose answer cell is still there.
         self._claimed: set[Cell] = set()
         self._kept: set[str] = set()
+        # By question: the cells just under it and its answer, where a double-click that missed would land.
+        self._below: dict[str, list[Cell]] = {}
 
     def take_from_its_place(self, name: str, question: Cell) -> WrittenAnswer:
         """From the answer's cell, the question's cell, and the cells that the student added under them."""
@@ -49,6 +51,7 @@ class _Finder:
         asked = [at for at, cell in enumerate(cells) if _asks(cell, question, name)]
         homes = [at for at, cell in enumerate(cells) if cell.id == name]
         places = sorted(asked + homes)
+        self._below[name] = self._next_cells(places)
         if homes or any(cell.source.strip() == PLACEHOLDER for cell in self._next_cells(asked)):
             self._kept.add(name)
         added = [cell for at in places for cell in self._added_under(at) if not _asks(cell, question, name)]
@@ -69,10 +72,14 @@ class _Finder:
     def from_elsewhere(self, name: str, question: str) -> WrittenAnswer | None:
         """The text that no question has taken, so it is to be asked for last."""
         unclaimed = [cell for cell in self._cells if cell not in self._claimed]
-        prose = [cell for cell in unclaimed if cell.kind != "code"]
-        typed = [cell if self._is_added(cell) else self._typed_into(cell) for cell in prose]
-        found = [cell for cell in typed if has_text(cell) and not asked_names(cell.source)]
         is_kept = name in self._kept
+        likely = self._below[name] if is_kept else unclaimed
+        typed = [
+            cell if self._is_added(cell) else self._typed_into(cell, is_likely_place=cell in likely)
+            for cell in unclaimed
+            if cell.kind != "code"
+        ]
+        found = [cell for cell in typed if has_text(cell) and not asked_names(cell.source)]
         if not is_kept:
             found += [cell for cell in unclaimed if self._is_added(cell) and _is_prose_in_code(cell)]
         if not found:
@@ -92,14 +99,18 @@ class _Finder:
     def _added_under(self, index: int) -> list[Cell]:
         return list(takewhile(self._is_added, self._cells[index + 1 :]))
 
-    def _typed_into(self, cell: Cell, original: Cell | None = None) -> Cell:
+    def _typed_into(self, cell: Cell, original: Cell | None = None, is_likely_place: bool = False) -> Cell:
         """A cell of the course's, with only the text that the student put into it."""
         original = original or (self._handed_out.get(cell.id) if cell.id.startswith("course-") else None)
         if cell.source.strip() in self._course_texts or is_named_after_source(cell):
             return Cell("markdown", "")
-        if original is None:  # it is from another build, so which part is the student's cannot be told
-            is_edited_prose = cell.id.startswith("course-") and cell.kind == "markdown"
-            return cell if is_edited_prose else Cell("markdown", "")
+        if cell.kind == "markdown" and (appended := appended_to_source(cell)):
+            return Cell("markdown", appended, attachments=cell.attachments)
+        if original is None:
+            # It is of another edition. That it differs from its name proves nothing, as a release rewords
+            # links and references, so it is shown only where an answer is to be expected.
+            is_prose = cell.id.startswith("course-") and cell.kind == "markdown"
+            return cell if is_prose and is_likely_place else Cell("markdown", "")
         known = sorted(filter(None, map(str.strip, without_points(original.source).split("\n"))), key=len)
         text = without_points(cell.source)
         for line in reversed(known):

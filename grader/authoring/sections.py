@@ -1,6 +1,7 @@
 """Cuts an assignment out of a chapter: chosen `##` sections, with points of the instructor's choice."""
 
 import copy
+import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +27,8 @@ from grader.notebooks.cells import (
 from grader.student.work_folder import PASTE_HERE
 
 HEADING = re.compile(r"## +(?:(?P<number>\d+)\. +)?(?P<title>.*)")
+# The name that the build gave it stays at the end, which keeps the names apart.
+NAMED_AFTER_TEXT = re.compile(r"course-(?:[0-9a-f]{8}-)?(?P<first>[0-9a-f]{8}(?:-\d{1,3})?)")
 RANGE = re.compile(r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?\.?")
 
 
@@ -113,7 +116,7 @@ def cut(
         if cell.cell_type == "markdown" and "nbgrader" not in cell.metadata:
             if cell.id == "release-title":
                 cell.source = references.without_pointers(cell.source)
-            cell.source = references.standing_alone(cell.source, chapter, assignment, numbers)
+            _reword(cell, references.standing_alone(cell.source, chapter, assignment, numbers))
     if not assignment.max_score and (chosen is not None or chapter.max_score):
         raise ValueError("Those sections hold no exercise and no question.")
     return assignment
@@ -146,7 +149,7 @@ def with_points(assignment: Assignment, each: Mapping[str, float], total: float 
         elif cell.id in assignment.questions or cell.id in assignment.tests:
             cell.metadata.nbgrader.points = points[cell.id]
         elif cell.cell_type == "markdown":
-            cell.source = restated(cell.source, points)
+            _reword(cell, restated(cell.source, points))
     return replace(assignment, source=source)
 
 
@@ -157,6 +160,14 @@ def with_notice(assignment: Assignment, notice: str) -> Assignment:
     position = next((index for index, cell in enumerate(source.cells) if cell.id == "setup"), 0)
     source.cells.insert(position, new_markdown_cell(notice, id=NOTICE))
     return replace(assignment, source=source)
+
+
+def _reword(cell: NotebookNode, text: str) -> None:
+    """A cell that is named after its text gets a new name, or the change would pass for a student's."""
+    if text != cell.source and (named := NAMED_AFTER_TEXT.fullmatch(cell.id)):
+        digest = hashlib.sha256(text.strip("\n").encode()).hexdigest()[:8]
+        cell.id = f"course-{digest}-{named['first']}"
+    cell.source = text
 
 
 def _leaving_out(assignment: Assignment, names: Sequence[str]) -> list[NotebookNode]:

@@ -1,6 +1,7 @@
 """A written answer is found wherever it was typed, with its pictures and outputs; so is the notebook."""
 
 import base64
+import hashlib
 import io
 
 import pytest
@@ -8,6 +9,9 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 from course import COURSE
+from grader.answers.reading import from_json
+from grader.answers.work import is_named_after_source
+from grader.authoring.sections import cut, with_points
 from grader.notebooks.markup import markdown_html
 from grader.sandbox.settings import Setup
 from grader.scoring.notebook import score_notebook
@@ -71,6 +75,33 @@ def shown(sandbox):
 def test_an_answer_typed_into_a_cell_of_the_course_is_shown_alone(shown, notebook):
     record, text, _ = shown(notebook)
     assert (record.result.exercises[NAME].score, text) == (None, WORDS)
+
+
+def of_another_edition(cell, built, saved):
+    """The cell is named after the text that was built, and holds what a release or the student made of it."""
+    name = f"course-{hashlib.sha256(built.encode()).hexdigest()[:8]}"
+    return start_here().change(cell, source=saved, id=name)
+
+
+@pytest.mark.parametrize(
+    ("notebook", "answer"),
+    [
+        (of_another_edition(IDS[0], "See [chapter 1](01.ipynb).", "See chapter 1."), ""),
+        (of_another_edition(BELOW, "Old prose.", "Old prose."), ""),
+        (of_another_edition(IDS[0], "Old prose.", f"Old prose. {WORDS}"), WORDS),
+        (of_another_edition(BELOW, "Old prose.", f"{WORDS} Old prose."), f"{WORDS} Old prose."),
+    ],
+    ids=["reworded by its release", "untouched", "typed at its end", "typed under the question"],
+)
+def test_an_older_editions_prose_is_no_answer_but_what_was_typed_into_it_is(shown, notebook, answer):
+    record, text, _ = shown(notebook)
+    assert (record.result.exercises[NAME].score, text) == (None if answer else 0, answer)
+
+
+def test_the_cells_that_a_release_rewords_still_show_that_no_student_did():
+    week = with_points(cut(CHAPTER, "week1", None), {}, 20)
+    cells = [cell for cell in from_json(week.source).cells if cell.id.startswith("course-")]
+    assert any("10 points" in cell.source for cell in cells) and all(map(is_named_after_source, cells))
 
 
 def test_other_points_in_the_question_are_no_answer(shown):
