@@ -39,16 +39,14 @@ class Change:
     def before_and_after(self) -> str:
         """Of an automatic mark. A new part has no "before", and a dropped one no "after"."""
 
-        def score(name: str, absent: str) -> str:
+        def score(name: str, absent: str, out_of: float) -> str:
             if name not in self.value:
                 return absent
-            return (
-                "no mark"
-                if self.value[name] is None
-                else f"{number(self.value[name])}/{number(self.value['out_of'])}"
-            )
+            return "no mark" if self.value[name] is None else f"{number(self.value[name])}/{number(out_of)}"
 
-        return f"{score('before', 'new part')} → {score('after', 'part dropped')}"
+        out_of = self.value["out_of"]
+        before = score("before", "new part", self.value.get("was_out_of", out_of))
+        return f"{before} → {score('after', 'part dropped', out_of)}"
 
     def in_words(self) -> str:
         if "out_of" in self.value:

@@ -6,14 +6,17 @@ The history keeps each change. A mark that would fall stays as it was until the 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from grader.records import attempts, decisions, gradebook, groups, history
+from grader.records import attempts, decisions, gradebook, groups, history, marks
 from grader.records.attempts import Attempt, Key, Scored
 from grader.records.database import Database
 from grader.records.folder import CourseFolder
+from grader.records.marks import Mark
 from grader.records.standing import Standing
-from grader.scoring.results import ExerciseResult
+from grader.scoring.results import ExerciseResult, Result
 
 GRADER = "the grader"
+# Stands in the history in place of a part, whose names hold no spaces.
+TOTAL = "the total"
 # Marks are kept in hundredths.
 ROUNDING = 0.005
 
@@ -44,9 +47,12 @@ def save(db: Database, attempt: Attempt, new: Scored) -> None:
         # The scoring failed, so the next one is compared with the last that gave marks.
         new = replace(new, result=replace(new.result, exercises=old.result.exercises), falls=old.falls)
     elif old and old.result.exercises:
-        for part, change in _changes(old, new):
+        manual = marks.read(db, attempt.key.assignment, [attempt.key.student]).get(attempt.key, {})
+        for part, change in _changes(old, new, manual):
             history.add(db, attempt.key, GRADER, "regraded", {"attempt": attempt.id, **change}, part)
         new = _holding_falls(old, new)
+        if change := _change_of_total(old.result, new.result, manual):
+            history.add(db, attempt.key, GRADER, "regraded", {"attempt": attempt.id, **change}, TOTAL)
     attempts.save_scored(db, attempt.id, new)
 
 
@@ -108,7 +114,7 @@ def _bring_into_step(db: Database, folder: CourseFolder, falls: Sequence[Fall]) 
     gradebook.refresh(db, None, students)
 
 
-def _changes(old: Scored, new: Scored) -> Iterator[tuple[str, dict[str, object]]]:
+def _changes(old: Scored, new: Scored, manual: dict[str, Mark]) -> Iterator[tuple[str, dict[str, object]]]:
     """A part that only has other points has not changed."""
     before, after = old.result.exercises, new.result.exercises
     for name in before | after:
@@ -118,9 +124,33 @@ def _changes(old: Scored, new: Scored) -> Iterator[tuple[str, dict[str, object]]
             if _on_scale_of(last, now) != now.score:
                 yield name, {"before": _on_scale_of(was, now), "after": now.score, "out_of": now.max_score}
         elif was:
-            yield name, {"before": was.score, "out_of": was.max_score}
+            yield name, {"before": _counting(was, manual.get(name)), "out_of": was.max_score}
         elif now:
-            yield name, {"after": now.score, "out_of": now.max_score}
+            yield name, {"after": _counting(now, manual.get(name)), "out_of": now.max_score}
+
+
+def _counting(part: ExerciseResult, mark: Mark | None, scale: float = 1) -> float | None:
+    return part.score if not mark or mark.score is None else (mark.score + mark.extra_credit) * scale
+
+
+def _change_of_total(old: Result, new: Result, manual: dict[str, Mark]) -> dict[str, float]:
+    """Other parts or other points can move a total though no part's mark has moved. Lateness is left out."""
+    had, has = ({name: part.max_score for name, part in result.exercises.items()} for result in (old, new))
+    if had == has or not (old.max_score and new.max_score):
+        return {}
+    # The manual marks have followed the new points already.
+    back = {name: points / has[name] if has.get(name) else 1 for name, points in had.items()}
+    before = sum(_counting(part, manual.get(name), back[name]) or 0 for name, part in old.exercises.items())
+    after = sum(_counting(part, manual.get(name)) or 0 for name, part in new.exercises.items())
+    factor = new.max_score / old.max_score
+    if abs(before * factor - after) <= ROUNDING * (1 + factor) * len(has):
+        return {}
+    return {
+        "before": round(before, 2),
+        "was_out_of": old.max_score,
+        "after": round(after, 2),
+        "out_of": new.max_score,
+    }
 
 
 def _holding_falls(old: Scored, new: Scored) -> Scored:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.authoring.sections import with_points
+from grader.authoring.sections import cut, with_points
 from grader.grading import backlog, jobs
 from grader.records import history
 from grader.records.attempts import Key
@@ -105,7 +105,7 @@ def test_new_points_are_no_fall_and_every_manual_mark_follows_them(term, regrade
     term.mark("week1", "1", 1.5)
     term.mark_in_formgrader("week1", "2", 3)
     release_with(term, length=1, why=6)
-    assert regrade({}) == ""
+    assert regrade({}).splitlines()[1:] == ["  week1, the total: 3.5/5 → 4/7: Pat No1 (1)"]
     assert term.outcomes("week1") == {"1": ("graded", 4), "2": ("graded", 7), "3": ("graded", 0)}
     with term.folder.reading() as db:
         assert db.execute("SELECT who FROM course_mark ORDER BY student").fetchall() == [
@@ -113,6 +113,20 @@ def test_new_points_are_no_fall_and_every_manual_mark_follows_them(term, regrade
             ("formgrader",),
         ]
         assert history.read(db, Key("week1", "1"), "why")[-1].value["why"] == "new points"
+
+
+def test_points_that_keep_their_proportions_change_no_total(term, regrade):
+    term.mark("week1", "1", 1)
+    release_with(term, length=20 / 3, why=10)
+    assert regrade({}) == ""
+
+
+def test_a_dropped_part_is_listed_with_its_manual_mark_and_the_total(term, regrade):
+    term.mark("week1", "3", 3)
+    with term.folder.locked():
+        hand_out(term.folder, cut(WEEKS["week1"], "week1", None, ["why"]), None, None, None)
+    listed = regrade({})
+    assert "why: 3/3 → part dropped: Pat No3" in listed and "the total: 3/5 → 0/2: Pat No3" in listed
 
 
 def test_a_fall_is_seen_through_a_change_of_points(term, regrade):
