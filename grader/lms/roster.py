@@ -12,6 +12,8 @@ from grader.records.facts import BLACKBOARD, CANVAS, EMAIL, MOODLE, Sheet
 
 SUMMARIES = {"total", "totals", "average", "mean", "sum"}
 MAXIMA_SIGNS = {"pointspossible", "readonly", "maxpoints", "maximum", "maximumpoints", "maxscore", "outof"}
+# As `plain` leaves them, so that "" is also a dash or a question mark.
+NO_GROUP = {"", "na", "none", "nogroup", "noteam", "unassigned", "tbd", "tba", "solo", "alone", "individual"}
 ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 CANVAS_TITLE = re.compile(r"\(\d+\)$")
 # A mark or a row's number, and so no id unless its title says so.
@@ -41,7 +43,9 @@ class Roster:
         """What the record keeps of it. `teams` is the title of the column to take the groups from."""
         groups = self._group_columns(teams)
         rows = [
-            facts.Row(ids, self.name(row), tuple(filter(None, (row[column] for column in groups))))
+            facts.Row(
+                ids, self.name(row), tuple(row[column] for column in groups if self._is_group(row[column]))
+            )
             for row, ids in zip(self.rows, self._ids(), strict=True)
         ]
         path, saved = self.table.path, self.table.path.stat().st_mtime
@@ -49,6 +53,10 @@ class Roster:
             return Sheet(path.name, saved, rows)
         rows = self.worksheet.with_statuses(dict(zip(self.rows, rows, strict=True)))
         return Sheet(path.name, saved, rows, True, self.worksheet.has_due_date, self.worksheet.maximum)
+
+    def _is_group(self, cell: str) -> bool:
+        """Moodle writes nothing for no group, but people and spreadsheets do."""
+        return bool(cell if self.worksheet else plain(cell) not in NO_GROUP)
 
     def _lms(self, rows: list[Row]) -> str:
         """Whose gradebook or worksheet it is. Empty for somebody's own."""

@@ -158,15 +158,14 @@ class Linking:
     def _link_by_names(self) -> None:
         """Only where all who could bear the name could also be one person, with one address.
 
-        A namesake whom the instructor has ruled out still counts, as that says nothing of the others.
+        A namesake who is ruled out or joined to another still counts: the rest need not be each other's.
         """
         rivals: dict[Someone, set[Someone]] = defaultdict(set)
         for namesakes in dict.fromkeys(tuple(own) for own in self._by_spelling().values() if len(own) > 1):
             is_one_spelling = len({name for someone in namesakes for name in someone.names}) == 1
             # The usual case is one student's record in each week, and needs no look at each pair.
-            is_usual = is_one_spelling and _ids_agree(namesakes, OF_A_ROW)
-            for several in [namesakes] if is_usual else combinations(namesakes, 2):
-                if is_usual or (_have_one_name(*several) and _ids_agree(several, OF_A_ROW)):
+            for several in [namesakes] if is_one_spelling else combinations(namesakes, 2):
+                if is_one_spelling or _have_one_name(*several):
                     for someone in several:
                         rivals[someone].update(several)
         for own in {frozenset(own) for own in rivals.values()}:

@@ -77,6 +77,23 @@ def test_ruling_out_one_namesake_does_not_choose_the_other(term, course):
     assert "--join 501 A2" in course("students --part 501 A1")
 
 
+def test_joining_one_namesake_does_not_join_the_other(term, course):
+    term.grade(
+        {named(501, "Sam Lee"): SOLVED, named(502, "Sam Lee"): SOLVED},
+        roster=written("b.csv", f"{BRIGHTSPACE}#A1,Lee,Sam,,#\n#A2,Lee,Sam,,#\n"),
+    )
+    assert "--join 502 A1" in course("students --join 501 A2")
+    course("export --sheet b.csv")
+    assert marks("b", 3) == ["", "2"]
+
+
+@pytest.mark.parametrize(("team", "status"), [("-", "missing"), ("N/A", "missing"), ("7", "graded")])
+def test_those_whose_team_is_a_dash_are_no_team(term, team, status):
+    roster = written("t.csv", f"ID,Name,Team\nal,Al Ek,{team}\nbo,Bo Berg,{team}\ncy,Cy Li,1\ndi,Di Po,1\n")
+    term.grade({"al.ipynb": SOLVED, "cy.ipynb": BLANK}, roster=roster, teams="Team")
+    assert (term.outcomes("week1")["bo"][0], term.outcomes("week1")["di"][0]) == (status, "graded")
+
+
 def test_ids_link_where_no_name_agrees(term):
     term.grade({"x_1_7_w.ipynb": SOLVED}, roster=written("s.csv", "ID,Name\n1,Ann Ash\n2,Bob Bay\n"))
     assert term.outcomes("week1") == {"1": ("graded", 2), "2": ("missing", None)}
