@@ -1,6 +1,9 @@
-"""Copies of the gradebook, named backups/gradebook-<time in UTC>-<command>-<digest>.db."""
+"""Copies of the gradebook, named backups/gradebook-<time in UTC>-<command>-<digest>.db.gz."""
 
+import gzip
 import hashlib
+import tempfile
+import zlib
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,8 +15,8 @@ DAY_IN_NAME = slice(len("gradebook-"), len("gradebook-20270131"))
 
 
 def listed(root: Path) -> list[Path]:
-    """The oldest first."""
-    return sorted((root / "backups").glob("gradebook-*.db"))
+    """The oldest first. Those of earlier versions are not compressed."""
+    return sorted(path for end in ("db", "db.gz") for path in (root / "backups").glob(f"gradebook-*.{end}"))
 
 
 def back_up(root: Path, path: Path, command: str) -> None:
@@ -22,11 +25,12 @@ def back_up(root: Path, path: Path, command: str) -> None:
     with transaction(path, writes=False) as db:
         content = db.serialize()
         digest = hashlib.sha256(content).hexdigest()[:8]
-        if earlier and earlier[-1].stem.endswith(digest) and earlier[-1].stat().st_size == len(content):
+        if earlier and f"-{digest}." in earlier[-1].name and _content(earlier[-1]) == content:
             return
         if not _is_whole(db):
             raise FolderError(f"{path} is damaged. {RESTORE}")
-    write_whole(root / "backups" / f"gradebook-{_now()}-{command}-{digest}.db", content)
+    packed = gzip.compress(content, compresslevel=1)  # every command waits for it
+    write_whole(root / "backups" / f"gradebook-{_now()}-{command}-{digest}.db.gz", packed)
     last_of_each_day = {each.name[DAY_IN_NAME]: each for each in earlier}
     for outdated in set(earlier[: 1 - LATEST_KEPT]) - set(last_of_each_day.values()):
         outdated.unlink()
@@ -40,7 +44,7 @@ def restore(root: Path, path: Path, backup: Path | None) -> tuple[Path, Path | N
         raise FolderError(f"{backup} is not a whole gradebook. Nothing was changed.")
     if chosen is None:
         raise FolderError(f"{root / 'backups'} holds no whole backup. Put back {path} from your own copy.")
-    content, kept = chosen.read_bytes(), None
+    content, kept = _content(chosen), None
     if path.exists():
         write_whole(kept := root / "backups" / f"replaced-{_now()}.db", path.read_bytes())
     # SQLite would replay what is left of an unfinished write onto the restored file.
@@ -54,13 +58,23 @@ def _now() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S.%f}"
 
 
+def _content(backup: Path) -> bytes:
+    """Empty where it cannot be unpacked."""
+    try:
+        return gzip.decompress(backup.read_bytes()) if backup.suffix == ".gz" else backup.read_bytes()
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        return b""
+
+
 def _is_whole(db: Database) -> bool:
     return db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
 
 
-def _is_usable(path: Path) -> bool:
-    try:
-        with transaction(path, writes=False) as db:
-            return has_table(db, "grade") and _is_whole(db)
-    except FolderError:
-        return False
+def _is_usable(backup: Path) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        (unpacked := Path(scratch, "gradebook.db")).write_bytes(_content(backup))
+        try:
+            with transaction(unpacked, writes=False) as db:
+                return has_table(db, "grade") and _is_whole(db)
+        except FolderError:
+            return False

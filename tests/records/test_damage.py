@@ -73,6 +73,16 @@ def test_an_earlier_backup_undoes_a_command_and_the_restore_can_be_undone(marked
     assert "not a whole gradebook" in course("restore --backup grading/grades.csv", status=1)
 
 
+def test_a_backup_that_is_cut_short_is_passed_over_and_a_plain_one_is_restored(marked, course):
+    whole, latest = marked.folder.path.read_bytes(), backups.listed(marked.root)[-1]
+    assert latest.stat().st_size < len(whole) / 4
+    latest.write_bytes(latest.read_bytes()[:-100])
+    latest.with_suffix("").write_bytes(whole)
+    marked.folder.path.unlink()
+    assert backups.restore(marked.root, marked.folder.path, None)[0] == latest.with_suffix("")
+    assert marked.folder.path.read_bytes() == whole
+
+
 def test_backups_are_made_only_of_changes_and_old_ones_are_thinned(marked, course):
     earlier = backups.listed(marked.root)
     course("report --no-open")

@@ -1,5 +1,6 @@
 """A course folder that commit 46cd4fe really made; first_format/make.py tells what happened in it."""
 
+import gzip
 import json
 import shutil
 import zipfile
@@ -38,7 +39,7 @@ def test_it_exports_the_same_marks_and_keeps_the_comments(before, course):
         assert all(part.items() <= new["exercises"][name].items() for name, part in old.items())
     page = Path("grading/feedback/11/week1/week1.html").read_text(encoding="utf-8")
     assert "Which levels, exactly?" in page and "Levels that were clipped" in page
-    assert min(Path("grading/backups").iterdir()).read_bytes() == gradebook
+    assert gzip.decompress(min(Path("grading/backups").iterdir()).read_bytes()) == gradebook
     assert "2027-02-09" in course("attempts week1 17")
 
 

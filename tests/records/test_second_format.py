@@ -1,5 +1,6 @@
 """A course folder that commit fdec3e9 really made; second_format/make.py tells what happened in it."""
 
+import gzip
 import zipfile
 from pathlib import Path
 
@@ -41,7 +42,7 @@ def test_it_exports_the_same_marks_and_keeps_what_markers_entered(before, course
     assert totals == ["16.5", "11.1", "7.5", "12.2", "1", "0"]
     gradebook = Path("grading/gradebook.db").read_bytes()
     assert exported(course) == before
-    assert min(Path("grading/backups").iterdir()).read_bytes() == gradebook
+    assert gzip.decompress(min(Path("grading/backups").iterdir()).read_bytes()) == gradebook
     with CourseFolder(Path("grading")).reading() as db:
         assert database.setting(db, "format") == database.FORMAT
         assert [marker.name for marker in markers.read(db)] == ["Kim"]
