@@ -36,8 +36,10 @@ def obstacle_above(
 def quoted(work: Work, cell: int, line: int) -> str:
     """The start of the statement at a line of a cell, as code in a sentence."""
     text = _statement_at(work, cell, line)
-    if "get_ipython()" in text:  # a magic reads better as it was typed
-        text = "".join(work.code[cell].strip().split("\n")[line - 1 : line])
+    typed = "".join(work.code[cell].strip().split("\n")[line - 1 : line])
+    # A magic reads better as it was typed, and a line does not tell which of its statements is meant.
+    if "get_ipython()" in text or typed.strip().startswith(f"{text};"):
+        text = typed
     return f"`{' '.join(text.split())[:MAX_LINE]}`"
 
 
