@@ -51,8 +51,8 @@ def save(db: Database, attempt: Attempt, new: Scored) -> None:
         for part, change in _changes(old, new, manual):
             history.add(db, attempt.key, GRADER, "regraded", {"attempt": attempt.id, **change}, part)
         new = _holding_falls(old, new)
-        if change := _change_of_total(old.result, new.result, manual):
-            history.add(db, attempt.key, GRADER, "regraded", {"attempt": attempt.id, **change}, TOTAL)
+        if total := _change_of_total(old.result, new.result, manual):
+            history.add(db, attempt.key, GRADER, "regraded", {"attempt": attempt.id, **total}, TOTAL)
     attempts.save_scored(db, attempt.id, new)
 
 
