@@ -20,6 +20,7 @@ SECTIONS = {
     "ordinary-assignments": ["plain"],
     "commands": ["commands", BASELINE],
     "the-record": ["record"],
+    "disk-space": ["disk"],
     "marking": ["marking"],
     "notebooks": ["notebooks", BASELINE],
     "explorers": ["explorers"],
