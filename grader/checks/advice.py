@@ -27,7 +27,7 @@ ADVICE = [
     (
         r"out of bounds for axis|index out of range",
         ANY_LINE,
-        "An index lies outside its list or array. The last of n entries is n − 1.",
+        "An index lies outside its list or array.",
     ),
     (r"too many indices|index to scalar", ANY_LINE, "There are more indices than the array has axes."),
     (

@@ -26,6 +26,8 @@ HEADINGS = {
 }
 NOT_YET = ("✗", "not right yet", ORANGE)
 MOST_ENTRIES_AT_A_GLANCE, MOST_DIFFERENCES = 4, 4
+# An array of more axes is a trick of the reference, and no step that a student could compare with.
+MOST_AXES = 4
 HIGHLIGHT = f"padding:3px 8px;background-color:rgba({ORANGE},0.18)"
 PLAIN_TEXT = "margin:0;white-space:pre-wrap;font-size:12px"
 
@@ -162,8 +164,9 @@ def _steps(verdict: Verdict) -> list[str]:
         parts.append(
             _folded("Your code on this input, line by line", f'<div style="overflow-x:auto">{table}</div>')
         )
-    if verdict.case and verdict.case.workings:
-        steps = _code(_named(verdict.case.workings.items()))
+    workings = verdict.case.workings.items() if verdict.case else ()
+    if readable := [(name, value) for name, value in workings if getattr(value, "ndim", 0) <= MOST_AXES]:
+        steps = _code(_named(readable))
         title = "The values that one right answer works out on the way"
         parts.insert(0, _titled(title, steps) if _needs_the_method(verdict) else _folded(title, steps))
     return parts

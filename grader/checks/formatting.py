@@ -79,6 +79,8 @@ def _array(array: np.ndarray, most_entries: int) -> str:
         text = np.array2string(
             array, 90, digits, suppress_small=True, separator=", ", threshold=most_entries, edgeitems=2
         )
+        # The sign of a zero, or of a rounding error, is no difference between two results.
+        text = re.sub(r"-0\.(?!\d)", " 0.", text.replace("-0.j", "+0.j"))
     return f"{text}  ({', '.join(notes)})" if notes else text
 
 

@@ -77,6 +77,9 @@ FAULTS = [
         "return sum(int(a @ w >= c) + (b @ w < c) for a, b in zip(X1, X2)) * 100 / len([*X1, *X2])",
         "`zip` stops when",
     ),
+    ("remove_extras", "return [lst[len(lst)]]", "The last index of `lst` is 4"),
+    ("remove_extras", "for v in lst: print(lst[v])", "gives the items of `lst`, not their positions"),
+    ("top_k", "while len(lst) > len(lst) - k: lst.pop()", "on both sides of this test"),
     ("gamma_correct", "return np.tanh(np.tanh(np.tanh(image ** (1 / gamma))))", "already has the expected"),
 ]
 
@@ -91,8 +94,41 @@ def test_a_fact_is_told(name, body, words):
     assert words in card_of(name, body)
 
 
+REPEATS = "out = [] | for i in range(k): out += [max(lst)] | return out"
+BEARINGS = [
+    ("top_k", REPEATS, "Missing from yours: `7`, `5`. Extra in yours: `9`, `9`."),
+    ("top_k", REPEATS, "entry [1] of the result is `9`, where `7` is expected"),
+    ("top_k", REPEATS, "in turn 2 of the loop, where `i` is `1`, `max(lst)` is `9`"),
+    (
+        "top_k",
+        "out = [] | for i in range(k): |   v = lst[i] % 7 % 5 |   out.append(v) | return out",
+        "`lst[i]` is `4`.\n    v = lst[i] % 7 % 5",
+    ),
+    (
+        "search",
+        "if x % 7 == len(seq) % 3: return 9 | return 8",
+        "Just before, `x % 7 == len(seq) % 3` was True, where",
+    ),
+    ("search", "n = 0 | for v in seq: n += x * v % 9 | return n", "makes `n` 7, then 15, then 22"),
+    ("search", "n = 9 | for v in seq: |   if v * v == x: n = v | return n", "made 3 times and is never true"),
+]
+
+
+@pytest.mark.parametrize(("name", "body", "words"), BEARINGS)
+def test_with_no_cause_the_card_says_where_the_result_came_from(name, body, words):
+    assert words in card_of(name, body)
+
+
 # The same, and what the card must not say.
 FALSE_SENTENCES = [
+    (
+        "remove_extras",
+        "lst.reverse() | for v in lst: |   while lst.count(v) != 1: lst.remove(v) | lst.reverse | return lst",
+        "reverse order",
+    ),
+    ("top_k", "out = sorted(lst)[::-1][:k] | out.append(0) | return out", "The call of `append`"),
+    ("search", "return seq[x]", "The last index"),
+    ("dft_matrix", "return -np.zeros((n, n), complex)", "-0."),
     (
         "histogram",
         "H = np.zeros(256, int) | for v in image.flat: |   t = 3 |   if t == v: |     H[v] += 1 | return H",

@@ -14,9 +14,11 @@ from grader.checks import values
 from grader.checks.calling import is_unchanged
 from grader.checks.compare import difference
 from grader.checks.diagnosis import facts
+from grader.checks.diagnosis.bearings import bearings, telling_operands
 from grader.checks.diagnosis.facts.scene import LOOPS, Scene, share
 from grader.checks.diagnosis.observing import form_of
 from grader.checks.diagnosis.program import Program
+from grader.checks.diagnosis.rows import Row, Turn
 from grader.checks.diagnosis.trials import Trials
 from grader.checks.entries import is_telling
 from grader.checks.findings import MOST_STEPS
@@ -33,30 +35,16 @@ MOST_NEW_ENTRIES = 4
 UNWRAPPED = (ast.Starred, ast.Slice)
 
 
-class _Turn(NamedTuple):
-    # Counts the times that any loop was begun.
-    loop: int
-    number: int
-
-
-class _Row(NamedTuple):
-    statement: ast.stmt
-    # The turns of the loops round it, those of its callers included.
-    turns: tuple[_Turn, ...]
-    depth: int
-    note: str
-    variables: dict[str, Any]
-
-
 class _Call:
     """What is kept for one call of one of the student's functions."""
 
     def __init__(self, caller: "_Call | None") -> None:
         self.depth: int = caller.depth + 1 if caller else 0
-        self.outer_turns: tuple[_Turn, ...] = caller.turns if caller else ()
-        self.turns: tuple[_Turn, ...] = self.outer_turns
-        self.loops: dict[ast.AST, _Turn] = {}
+        self.outer_turns: tuple[Turn, ...] = caller.turns if caller else ()
+        self.turns: tuple[Turn, ...] = self.outer_turns
+        self.loops: dict[ast.AST, Turn] = {}
         self.variables: dict[str, Any] = {}
+        self.operands: dict[ast.AST, Any] = {}
 
 
 class Replay(NamedTuple):
@@ -75,10 +63,8 @@ def replay(trials: Trials, program: Program, case: Case, outcome: Outcome) -> Re
     ended = trials.watch(code, case.arguments, limit, None, **{HOOK: run})
     if ended.failure == "error":
         run.raised(ended)
-    bearings = [] if ended.failure else run.ending()
-    return Replay(
-        list(run.scene.facts.values()), bearings, run.trace(is_cut_short=ended.failure == "timeout")
-    )
+    found = [] if ended.failure else bearings(run.scene, run.rows)
+    return Replay(list(run.scene.facts.values()), found, run.trace(is_cut_short=ended.failure == "timeout"))
 
 
 class _Recorder:
@@ -88,7 +74,9 @@ class _Recorder:
         self.scene = scene
         self._nodes: list[Any] = list(ast.walk(scene.program.tree))
         self._calls: dict[FrameType, _Call] = {}
-        self._rows: list[_Row] = []
+        self.rows: list[Row] = []
+        statements = (node for node in self._nodes if isinstance(node, ast.stmt))
+        self._telling = {node for statement in statements for node in telling_operands(statement)}
         self._names_in = cache(names_in)
         self._turn_counts: Counter[int] = Counter()
         self._latest: tuple[_Call, ast.stmt] | None = None
@@ -105,6 +93,8 @@ class _Recorder:
         node, scene = self._nodes[index], self.scene
         scene.frame, scene.held[node], scene.latest = sys._getframe(1), value, node
         with suppress(Exception):  # a strange value must not end the run
+            if node in self._telling and value is not None and form_of(value).kind != "m":
+                self._keep_operand(node, value)
             facts.about_value(scene, node, value)
             match parent := scene.parents[node]:
                 case ast.If(test) | ast.While(test) if test is node and not form_of(value).shape[1:]:
@@ -123,7 +113,7 @@ class _Recorder:
         self.scene.latest = None
         if isinstance(statement, LOOPS):
             loop = len(self._turn_counts)
-            call.loops[statement], self._turn_counts[loop] = _Turn(loop, 0), 0
+            call.loops[statement], self._turn_counts[loop] = Turn(loop, 0), 0
         elif isinstance(statement, ast.Break | ast.Continue):
             self._add(call, statement, "", {})
         elif isinstance(statement, ast.Return) and not statement.value:
@@ -173,22 +163,11 @@ class _Recorder:
         workings = self.scene.case.workings.items() if is_telling(value) else ()
         return next((name for name, right in workings if not difference(value, right, 1e-6)), None)
 
-    def ending(self) -> list[Fact]:
-        """Which `return` gave the result, where there are several."""
-        last = self._rows[-1] if self._rows else None
-        if not last or not isinstance(last.statement, ast.Return):
-            return []
-        returns = [
-            node for node in ast.walk(self.scene.function_of(last.statement)) if isinstance(node, ast.Return)
-        ]
-        is_last = last.statement.lineno == max(node.lineno for node in returns)
-        when = f", in turn {last.turns[-1].number} of its loop" if last.turns else ""
-        sentence = f"On this input the result comes from this `return`{when}."
-        return (
-            [self.scene.fact(sentence, last.statement)]
-            if len(returns) > 1 and (last.turns or not is_last)
-            else []
-        )
+    def _keep_operand(self, node: ast.AST, value: Any) -> None:
+        if (call := self._calls.get(self.scene.frame)) and not isinstance(
+            kept := values.plain(value), values.Opaque
+        ):
+            call.operands[node] = kept
 
     def _enter(self, statement: ast.stmt) -> _Call:
         """The call that is running, with the turns that the statement is in."""
@@ -213,9 +192,9 @@ class _Recorder:
         self._latest = call, statement
         return call
 
-    def _next_turn(self, turn: _Turn) -> _Turn:
+    def _next_turn(self, turn: Turn) -> Turn:
         self._turn_counts[turn.loop] += 1
-        return _Turn(turn.loop, turn.number + 1)
+        return Turn(turn.loop, turn.number + 1)
 
     def _changed(self, call: _Call, node: ast.AST) -> dict[str, Any]:
         """The variables that the node sets, and those that it has changed in place, under any name."""
@@ -235,13 +214,15 @@ class _Recorder:
         return changed
 
     def _add(self, call: _Call, statement: ast.stmt, note: str, variables: dict[str, Any]) -> None:
-        self._rows.append(_Row(statement, call.turns, call.depth, note, variables))
+        state = dict(call.variables)
+        self.rows.append(Row(statement, call.turns, call.depth, note, variables, state, call.operands))
+        call.operands = {}
 
     def trace(self, is_cut_short: bool) -> list[Step]:
         """A long loop keeps its first turns and its last."""
         for most in TURNS_SHOWN[2:] if is_cut_short else TURNS_SHOWN:
-            kept: list[_Row | None] = []
-            for row in self._rows:
+            kept: list[Row | None] = []
+            for row in self.rows:
                 last = (
                     not is_cut_short and turn.number == self._turn_counts[turn.loop] for turn in row.turns
                 )
@@ -256,7 +237,7 @@ class _Recorder:
         reached: set[str] = set()
         return [self._step(row, reached) if row else Step("⋮", "") for row in kept]
 
-    def _step(self, row: _Row, reached: set[str]) -> Step:
+    def _step(self, row: Row, reached: set[str]) -> Step:
         """A step of the reference is ticked once: a later line with the same values may be the faulty one."""
         notes = [row.note] if row.note else []
         for name, value in row.variables.items():

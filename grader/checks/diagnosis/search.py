@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from grader.checks.deadline import TooSlow, deadline
+from grader.checks.diagnosis.facts.flow import NO_TURNS
 from grader.checks.diagnosis.mending import Mender, Mending
 from grader.checks.diagnosis.program import Code, Inseparable, Program, gather
 from grader.checks.diagnosis.replaying import replay
@@ -17,13 +18,13 @@ from grader.checks.diagnosis.trials import Trials
 from grader.checks.findings import symptom
 from grader.checks.suite import Outcome, Suite
 from grader.checks.syntax import names_in
-from grader.checks.verdict import Fact, Slip, Verdict, fault, judge_outcomes, run_cases
+from grader.checks.verdict import Fact, Slip, Verdict, fault, judge_outcomes, passes, run_cases
 
 # The unlikeliest edit to try, and the work to spend on edits.
 WHERE_EXPLAINED = 2.3, 20_000
 LIKELY_EDITS, UNLIKELY_EDITS = (2.7, 150_000), (3.5, 40_000)
 SECOND_EDITS = 2.45, 50_000
-MOST_WORK, MOST_WORK_WHERE_EXPLAINED, MOST_FOLLOWED_LEADS = 260_000, 50_000, 6
+MOST_WORK, MOST_WORK_WHERE_EXPLAINED, MOST_FOLLOWED_LEADS = 160_000, 50_000, 3
 # Counted work cannot stop a sleep or one long library call. Nothing else should reach these limits, and
 # what has been found by then is kept.
 LAST_RESORT_SECONDS, LAST_RESORT_COMPUTING = 20.0, 0.8
@@ -63,12 +64,15 @@ def _investigate(
         index, outcome = smaller
         case, findings["smaller"] = practice.smaller[index], (index, vars(outcome))
     facts, bearings, findings["trace"] = replay(trials, program, case, outcome)
-    findings["facts"] = facts + _unused_parameters(practice, program) or ([] if verdict.mistake else bearings)
+    # A relation between arrays says more than the story of one entry.
+    is_told = verdict.mistake or (verdict.relation and not isinstance(case.expected, list))
+    findings["facts"] = facts + _unused_parameters(practice, program) or ([] if is_told else bearings)
     if can_afford_edits and (mendings := _mendings(trials, practice, program, outcomes, verdict)):
-        findings["slips"] = _slips(mendings)
-        # What the mended code does too is harmless.
         still = replay(trials, mendings[-1].mended, case, Outcome(case.expected)).facts if facts else []
-        findings["facts"] = [fact for fact in facts if fact.sentence not in {kept.sentence for kept in still}]
+        gone = [fact for fact in facts if fact.sentence not in {kept.sentence for kept in still}]
+        # An oddity that outlasts one edit is harmless. Two edits are apt to have worked round it.
+        if len(mendings) == 1 or all(fact in gone or fact.sentence.startswith(NO_TURNS) for fact in facts):
+            findings["slips"], findings["facts"] = _slips(mendings), gone
 
 
 def _can_be_stopped(program: Program) -> bool:
@@ -123,13 +127,23 @@ def _mendings(
     if verdict.mistake and verdict.is_exact:
         return []
     leads = sorted(mender.leads, key=lambda lead: lead.cost + 0.4 * lead.rank)
+    passed = _passed(suite, outcomes) if leads else set()
     for lead in leads[:MOST_FOLLOWED_LEADS]:
         if trials.spent < (MOST_WORK_WHERE_EXPLAINED if verdict.is_explained else MOST_WORK):
             edited = lead.mending.mended
             after = _outcomes(trials, suite, edited.compile())
+            # A second edit must mend a second fault, and not make up for the first edit.
+            if passed and not passed <= _passed(suite, after):
+                continue
             if found := Mender(trials, suite, edited, after).find(*SECOND_EDITS, after=lead.mending):
                 return [lead.mending, found]
-    return [found] if not verdict.is_explained and (found := mender.find(*UNLIKELY_EDITS)) else []
+    if verdict.is_explained or trials.spent > MOST_WORK:
+        return []
+    return [found] if (found := mender.find(*UNLIKELY_EDITS)) else []
+
+
+def _passed(suite: Suite, outcomes: list[Outcome]) -> set[int]:
+    return {at for at, case in enumerate(suite.cases) if passes(suite.spec, case, outcomes[at])}
 
 
 def _slips(mendings: list[Mending]) -> list[Slip]:

@@ -228,6 +228,8 @@ def _left_out(source: Source, call: ast.Call) -> Iterator[Edit]:
                 call,
                 source.atom(call.func) + text,
             )
+    elif isinstance(source.parents[call], ast.Expr):
+        return  # a bare name is no statement; another edit takes the line out
     elif isinstance(call.func, ast.Attribute) and source.form(call.func.value).kind not in "m?":
         yield source.replace(
             1.9,

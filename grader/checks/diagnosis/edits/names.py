@@ -35,6 +35,9 @@ def edits(source: Source) -> Iterator[Edit]:
             extra = 0 if isinstance(node.ctx, ast.Load) else 0.6
             for other, other_form in variables.items():
                 cost = _cost_of_confusing(form, other_form)
+                # A lone name as a test passes for any other that happens to be true as long.
+                if isinstance(source.parents[node], ast.While | ast.If) and other_form.kind != form.kind:
+                    continue
                 if cost and other != node.id and not _could_double(source, node, other):
                     bonus = BONUS_IF_UNUSED if other in source.unused(node) and not extra else 0
                     yield source.replace(cost + extra - bonus, say.VARIABLE, node, other)

@@ -93,7 +93,7 @@ def _constants(source: Source, node: ast.Constant, stated: list[str]) -> Iterato
     is_count = isinstance(value, int) and _is_count(source, signed)
     if value and not is_count:
         others = {f"{value * factor:.10g}": 2.2 for factor in (2, 0.5, 10, 0.1)} | others
-        others = {f"{1 / value:.10g}": 2.3, f"(-{text})": 2.1, f"{text}j": 2.6} | others
+        others = {f"(1 / {text})": 2.3, f"(-{text})": 2.1, f"{text}j": 2.6} | others
         if value == 2:
             others["np.sqrt(2)"] = 2.2
         if isinstance(value, float):

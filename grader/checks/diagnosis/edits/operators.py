@@ -54,7 +54,21 @@ def edits(source: Source) -> Iterator[Edit]:
         match comparison:
             case ast.Compare(items, [ast.Eq() | ast.Is()], [ast.Tuple([]) | ast.List([])]):
                 sentence = "<old> knows only one kind of empty: an empty list is not equal to an empty tuple."
-                yield source.replace(1.2, sentence, comparison, f"len({source.of(items)}) == 0")
+                whole = source.parents[comparison]
+                # In `a == () or []` the second half has to go too.
+                is_half = isinstance(whole, ast.BoolOp) and source.of(whole.values[-1]) in ("[]", "()")
+                sentence = sentence.replace("<old>", quoted(source.of(comparison)))
+                yield source.replace(
+                    1.2, sentence, whole if is_half else comparison, f"len({source.of(items)}) == 0"
+                )
+            case ast.Compare(count, [ast.GtE() | ast.Lt() as kind], [ast.Constant(int(bound))]) if bound > 1:
+                test = f"{source.atom(count)} {'==' if isinstance(kind, ast.Lt) else '!='} {bound - 1}"
+                yield source.replace(
+                    2.2,
+                    f"<old> decides wrongly when {quoted(source.of(count))} is below {bound - 1}.",
+                    comparison,
+                    test,
+                )
     for logic in source.reached(ast.BoolOp):
         other, entrywise = ("or", " & ") if isinstance(logic.op, ast.And) else ("and", " | ")
         yield source.edit(1.3, say.OPERATOR, (*source.operator_span(*logic.values[:2]), other))
@@ -148,5 +162,6 @@ def _updates(source: Source, node: ast.AugAssign) -> Iterator[Edit]:
             sentence = f"<old> is one item, but `+=` adds the items of a list or a tuple to `{target}`."
             yield source.replace(1.2, sentence, node.value, item)
     if source.form(node.target).shape:
-        sentence = f"`{symbol}=` works on the array `{target}` itself, where a new one is needed."
+        kind = "list" if source.form(node.target).kind == "s" else "array"
+        sentence = f"`{symbol}=` works on the {kind} `{target}` itself, where a new one is needed."
         yield source.replace(1.1, sentence, node, f"{target} = {target} {symbol} {source.atom(node.value)}")

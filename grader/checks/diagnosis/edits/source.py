@@ -74,6 +74,7 @@ class Source:
         docstrings = (ast.get_docstring(each) or "" for each in functions)
         self.statement = " ".join([*docstrings, suite.statement, *suite.spec.hints])
         self.line_starts = [0, *accumulate(len(line) + 1 for line in program.lines)]
+        self._spans: dict[ast.AST, Span] = {}
         self.parents: dict[ast.AST, Any] = {}
         self.statements: list[ast.stmt] = []
         self._reached: dict[type, list[Any]] = defaultdict(list)
@@ -147,7 +148,10 @@ class Source:
         return any(isinstance(each, ast.For | ast.While) for each in self.ancestors(node))
 
     def span(self, node: Any) -> Span:
-        return self._offset(node.lineno, node.col_offset), self._offset(node.end_lineno, node.end_col_offset)
+        if node not in self._spans:
+            start = self._offset(node.lineno, node.col_offset)
+            self._spans[node] = start, self._offset(node.end_lineno, node.end_col_offset)
+        return self._spans[node]
 
     def _offset(self, line: int, column: int) -> int:
         text = self.program.lines[line - 1]

@@ -11,6 +11,8 @@ from grader.checks.syntax import called_name, names_in
 
 LOOPS = (ast.For, ast.While)
 BRANCHING = (*LOOPS, ast.If)
+# By the number of statements that move.
+ALSO = {1: "", 2: " So does the next statement.", 3: " So do the next two statements."}
 
 
 def edits(source: Source) -> Iterator[Edit]:
@@ -56,7 +58,9 @@ def _moved(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
         while isinstance(outer, BRANCHING) and outer.end_lineno == block[-1].end_lineno:
             for count in range(1, min(len(block), 4)):
                 cost = 0.8 if isinstance(block[-1], ast.Return) else 1.3
-                sentence = f"This line is inside {_heading(source, outer)}, but belongs after it."
+                sentence = (
+                    f"This line is inside {_heading(source, outer)}, but belongs after it.{ALSO[count]}"
+                )
                 yield source.edit(cost + 0.2 * count, sentence, _indented(source, block[-count:], outer))
             outer = source.parents[outer]
     if isinstance(holder, LOOPS):
@@ -78,7 +82,7 @@ def _moved(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
                     change = _indented(source, block[index + 1 : index + 1 + count], inner)
                     sentence = (
                         f"This line comes after {_heading(source, source.parents[inner])}, "
-                        "but belongs inside it."
+                        f"but belongs inside it.{ALSO[len(block[index + 1 : index + 1 + count])]}"
                     )
                     yield source.edit(1.3 + 0.2 * count, sentence, change)
         if isinstance(second, LOOPS) and _starts_its_line(source, second.body[0]):
@@ -120,7 +124,9 @@ def _guarded(source: Source, function: ast.FunctionDef) -> Iterator[Edit]:
                 own_names[name].arg,
             )
             guard = f"{margin}if len({own}) == 0:\n{margin * 2}return {source.case.expected!r}\n"
-            yield source.edit(1.45, f"The function goes wrong when `{own}` is empty.", (at, at, guard))
+            yield source.edit(
+                1.45, f"The function goes wrong when `{own}` is empty.", (at, at, guard), line=function.lineno
+            )
 
 
 def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[Edit]:
@@ -143,6 +149,11 @@ def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
             is_yes_or_no = isinstance(source.case.expected, bool)
             for result in ("False", "True") if is_yes_or_no else (*lengths, "0", "[]"):
                 yield appended(1.7, ending, f"return {result}")
+    elif isinstance(last, ast.Return) and last.value and len(block) > 1 and isinstance(block[-2], ast.For):
+        if names_in(last) & names_in(block[-2].target):
+            sentence = "When the loop runs to its end, <old> is not the value to return."
+            for name in (name for name, form in variables.items() if form.kind == "s"):
+                yield source.replace(2.0, sentence, last.value, f"len({name})")
     elif isinstance(holder, ast.While):
         # An update that is there already is more likely misplaced or wrong than missing.
         updated = {source.of(each.target) for each in source.statements if isinstance(each, ast.AugAssign)}

@@ -20,7 +20,7 @@ def about_value(scene: Scene, node: ast.expr, value: Any) -> None:
     if isinstance(node, OPERATIONS):
         _ask(OF_OPERATIONS, scene, node, value)
     elif isinstance(node, ast.Name):
-        _ask([flow.leftover_of_loop], scene, node)
+        _ask([flow.leftover_of_loop, flow.item_as_index], scene, node)
     elif isinstance(node, ast.Attribute):
         _ask([language.not_called], scene, node, value)
     match statement := scene.parents[node]:

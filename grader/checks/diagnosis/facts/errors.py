@@ -36,7 +36,15 @@ def operands(scene: Scene, latest: ast.expr, outcome: Outcome) -> str | None:
         if node in scene.held and not isinstance(node, ast.Constant) and form_of(scene.held[node]).kind != "m"
     }
     parts = [f"{code} is {words}" for code, words in described.items()][:MOST_OPERANDS]
-    return f"Here {', and '.join(parts)}." if parts else None
+    return f"Here {', and '.join(parts)}.{_one_too_far(scene, failed)}" if parts else None
+
+
+def _one_too_far(scene: Scene, failed: ast.AST) -> str:
+    if isinstance(failed, ast.Subscript) and not isinstance(failed.slice, ast.Constant):
+        items, index = scene.held.get(failed.value), scene.held.get(failed.slice)
+        if isinstance(items, list | tuple | np.ndarray) and np.isscalar(index) and index == len(items) > 0:
+            return f" The last index of {scene.code(failed.value)} is {len(items) - 1}."
+    return ""
 
 
 def never_set(scene: Scene, statement: ast.stmt, outcome: Outcome) -> str | None:

@@ -18,6 +18,7 @@ from grader.checks.syntax import called_name, names_in
 LATE_TURN = 20
 # Only the first turns of an endless run are watched.
 MANY_TIMES = 3
+NO_TURNS = "On this input the loop has no turns"
 EMPTY_STARTS = {"float", "zeros", "list", "dict", "set"}
 
 
@@ -90,7 +91,7 @@ def list_changes_under_loop(scene: Scene, loop: ast.For | ast.While, turn: int |
     elif len(items) < scene.memory.get(loop, 0) and (turn or scene.memory[loop] > 1):
         return (
             f"Items are removed from {scene.code(source)} while this loop goes through it. "
-            "The later items move up, so the loop passes over one each time."
+            "The later items move up, so the loop can pass over some."
         )
     return None
 
@@ -98,7 +99,7 @@ def list_changes_under_loop(scene: Scene, loop: ast.For | ast.While, turn: int |
 def no_turns(scene: Scene, loop: ast.For) -> str | None:
     if scene.loops_round(loop):
         return None
-    return f"On this input the loop has no turns, since {scene.code(loop.iter)} is empty."
+    return f"{NO_TURNS}, since {scene.code(loop.iter)} is empty."
 
 
 def stale_range(scene: Scene, loop: ast.For | ast.While, turn: int) -> str | None:
@@ -132,6 +133,24 @@ def leftover_of_loop(scene: Scene, name: ast.Name) -> str | None:
     if [node.id for node in stores].count(name.id) > 1:
         return None
     return f"The loop over {scene.code(loop.iter)} has ended, so `{name.id}` here is just its last item."
+
+
+def item_as_index(scene: Scene, node: ast.expr) -> str | None:
+    """`for i in a: a[i]`"""
+    subscript = scene.parents[node]
+    while isinstance(subscript, ast.BinOp | ast.Slice):
+        subscript = scene.parents[subscript]
+    if not isinstance(node, ast.Name) or not isinstance(subscript, ast.Subscript) or subscript.value is node:
+        return None
+    for loop in scene.loops_round(subscript):
+        match loop:
+            case ast.For(ast.Name(node.id), ast.Name(items)) if ast.unparse(subscript.value) == items:
+                if node.id not in _assigned([loop]) and not isinstance(scene.held[loop.iter], dict | range):
+                    return (
+                        f"`for {node.id} in {items}` gives the items of `{items}`, not their positions, "
+                        f"and {scene.code(subscript)} uses one as a position."
+                    )
+    return None
 
 
 def note_end_of_loop(scene: Scene, loop: ast.For) -> None:

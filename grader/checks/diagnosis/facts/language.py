@@ -30,8 +30,21 @@ def gives_none(scene: Scene, node: ast.expr, value: Any) -> str | None:
 
 def not_called(scene: Scene, node: ast.Attribute, value: Any) -> str | None:
     is_method = callable(value) and isinstance(scene.held[node.value], list | str | dict | np.ndarray)
-    if is_method and isinstance(scene.parents[node], ast.Expr | ast.Return | ast.BinOp):
-        return f"{scene.code(node)} is named, but not called: that takes `()`."
+    parent = scene.parents[node]
+    is_stored = isinstance(parent, ast.Assign) and "builtin_function_or_method" in scene.outcome.detail
+    if not is_method or not (is_stored or isinstance(parent, ast.Expr | ast.Return | ast.BinOp)):
+        return None
+    sentence = f"{scene.code(node)} is named, but not called: that takes `()`."
+    if node.attr in IN_PLACE and not isinstance(parent, ast.Expr):
+        return f"{sentence} Such a call changes {scene.code(node.value)} itself, and gives `None`."
+    return sentence
+
+
+def on_both_sides(scene: Scene, node: ast.expr, value: Any) -> str | None:
+    match node:
+        case ast.Compare(left, [_], [ast.BinOp(again, ast.Add() | ast.Sub())]):
+            if ast.dump(left) == ast.dump(again) and scene.held[left] is scene.held[again]:
+                return f"{scene.code(left)} has the same value on both sides of this test, so it cancels out."
     return None
 
 
@@ -193,6 +206,7 @@ def set_loses_order(scene: Scene, node: ast.expr, value: Any) -> str | None:
 
 FINDERS = (
     gives_none,
+    on_both_sides,
     tuples_compared,
     length_of_test,
     zip_stops_early,
