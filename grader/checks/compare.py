@@ -140,7 +140,7 @@ def _numeric_difference(
     if got is not None and expected.ndim == 0 and got.size == 1:
         got = got.reshape(())
     if got is None or got.shape != expected.shape:
-        return _wrong_form(what, value if got is None else got, _describe(expected))
+        return _wrong_form(what, value if got is None or not expected.ndim else got, _describe(expected))
     if got.dtype.kind not in (kinds or ACCEPTED_KINDS[expected.dtype.kind]):
         yours, wanted = KIND_NAMES[got.dtype.kind], KIND_NAMES[expected.dtype.kind]
         return Difference("wrong_form", f"{_capital(what)} holds {yours}; it should hold {wanted}.")

@@ -96,6 +96,11 @@ def test_a_fact_is_told(name, body, words):
 
 REPEATS = "out = [] | for i in range(k): out += [max(lst)] | return out"
 BEARINGS = [
+    (
+        "remove_extras",
+        "out = [] | for v in lst: |   if lst.count(v) == 1: out.append(v) | return out",
+        "`2` is passed over, since this test is False, in turn 2",
+    ),
     ("top_k", REPEATS, "Missing from yours: `7`, `5`. Extra in yours: `9`, `9`."),
     ("top_k", REPEATS, "entry [1] of the result is `9`, where `7` is expected"),
     ("top_k", REPEATS, "in turn 2 of the loop, where `i` is `1`, `max(lst)` is `9`"),
@@ -121,6 +126,8 @@ def test_with_no_cause_the_card_says_where_the_result_came_from(name, body, word
 
 # The same, and what the card must not say.
 FALSE_SENTENCES = [
+    ("remove_extras", "lst.sort() | return list(dict.fromkeys(lst))", "reverse order"),
+    ("search", "return list(seq)", "an array"),
     (
         "remove_extras",
         "lst.reverse() | for v in lst: |   while lst.count(v) != 1: lst.remove(v) | lst.reverse | return lst",

@@ -7,7 +7,7 @@ import ast
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from grader.checks.suite import size_of
 from grader.checks.syntax import names_in
 from grader.checks.verdict import Fact
 
-MOST_OPERANDS, MOST_ITEMS, MOST_TURNS = 4, 4, 8
+MOST_OPERANDS, MOST_ITEMS, MOST_TURNS = 4, 6, 8
 ABSENT = object()
 
 Place = tuple[int, ...]
@@ -83,6 +83,21 @@ def _items(scene: Scene, rows: list[Row]) -> Iterator[Fact]:
                 sentences.append(f"{title}: {', '.join(f'`{brief(item)}`' for item in items.elements())}.")
     if sentences:
         yield Fact(" ".join(sentences), scene.spec.name, "")
+    yield from islice(_passed_over(scene, rows, [item for item in lacking if item not in got]), 1)
+
+
+def _passed_over(scene: Scene, rows: list[Row], missing: list[Any]) -> Iterator[Fact]:
+    """The turns in which the loop held a missing item, and the test before the only storing line failed."""
+    returned = names_in(rows[-1].statement)
+    stores = {row.statement for row in rows if row.turns and any(_writes(row, name) for name in returned)}
+    for row in rows:
+        branch = row.statement
+        if isinstance(branch, ast.If) and row.note == "False" and stores and stores <= {*branch.body}:
+            match scene.loops_round(branch):
+                case [ast.For(ast.Name(name))] if not branch.orelse and row.state[name] in missing:
+                    item = brief(row.state[name])
+                    sentence = f"`{item}` is passed over, since this test is False{_when(scene, row)}."
+                    yield scene.fact(sentence, branch)
 
 
 def _first_wrong_entry(scene: Scene, rows: list[Row]) -> Iterator[Fact]:

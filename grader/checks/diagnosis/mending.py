@@ -46,9 +46,12 @@ def _builds_on(edit: Edit, first: Mending) -> bool:
 
 
 def _without(line: str, program: Program) -> Iterator[str]:
-    """The program with a fixed outcome for that line's test, or without its assignment."""
+    """The program with a fixed outcome for that line's test, or without its statement."""
     for node in ast.walk(program.tree):
-        if isinstance(node, ast.If | ast.Assign | ast.AugAssign) and program.lines[node.lineno - 1] == line:
+        if (
+            isinstance(node, ast.If | ast.Assign | ast.AugAssign | ast.Expr)
+            and program.lines[node.lineno - 1] == line
+        ):
             part, stand_ins = (node.test, ["False", "True"]) if isinstance(node, ast.If) else (node, ["pass"])
             code = ast.get_source_segment(program.text, part) or ""
             above, below = program.lines[: node.lineno - 1], program.lines[node.lineno :]

@@ -66,7 +66,9 @@ def _investigate(
     facts, bearings, findings["trace"] = replay(trials, program, case, outcome)
     # A relation between arrays says more than the story of one entry.
     is_told = verdict.mistake or (verdict.relation and not isinstance(case.expected, list))
-    findings["facts"] = facts + _unused_parameters(practice, program) or ([] if is_told else bearings)
+    known = facts + _unused_parameters(practice, program)
+    says_little = not is_told and all(fact.sentence.startswith(NO_TURNS) for fact in known)
+    findings["facts"] = known + bearings if says_little else known
     if can_afford_edits and (mendings := _mendings(trials, practice, program, outcomes, verdict)):
         still = replay(trials, mendings[-1].mended, case, Outcome(case.expected)).facts if facts else []
         gone = [fact for fact in facts if fact.sentence not in {kept.sentence for kept in still}]

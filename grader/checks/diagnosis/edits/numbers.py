@@ -157,9 +157,10 @@ def _indices(source: Source, node: ast.Subscript) -> Iterator[Edit]:
             f"{array}[{outer}, {inner}]",
         )
     elif not isinstance(index, ast.Slice | ast.Tuple) and source.form(index).is_whole_number:
-        yield source.replace(
-            2.2, "<part> picks one entry, where a slice is needed.", index, f":{source.of(index)}"
-        )
+        if source.of(index) != "0":  # `a[:0]` is just a way to write an empty list
+            yield source.replace(
+                2.2, "<part> picks one entry, where a slice is needed.", index, f":{source.of(index)}"
+            )
         if isinstance(node.ctx, ast.Load) and not array.endswith(".shape"):
             yield source.replace(
                 2.3, "<old> is the entry at a position, where the position is needed.", node, source.of(index)

@@ -255,6 +255,7 @@ def _rewritten(source: Source, node: ast.stmt) -> Iterator[Edit]:
     if is_simple or (isinstance(node, ast.If) and not node.orelse):
         sentence, block = "This step does not belong here.", getattr(source.parents[node], "body", [])
         if node in block and len(block) > 1 and _starts_its_line(source, node):
-            yield source.edit(2.3, sentence, (*_lines(source, node, node), ""))
+            reorders = isinstance(node, ast.Expr) and called_name(node.value) in ("sort", "reverse")
+            yield source.edit(1.8 if reorders else 2.3, sentence, (*_lines(source, node, node), ""))
         else:
             yield source.replace(2.3, sentence, node, "pass")
