@@ -19,6 +19,7 @@ from grader.sandbox.settings import SandboxError
 
 SECONDS_TO_CONNECT = 15
 JOBS_AHEAD = 2
+PYTHONS_GC_THRESHOLD = 700
 
 Item = TypeVar("Item")
 
@@ -106,4 +107,5 @@ def _become_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl+C means
     threadpool_limits(1)
     gc.freeze()  # or collecting would copy every page that is shared with the parent
+    gc.set_threshold(PYTHONS_GC_THRESHOLD)  # a job's garbage holds a whole notebook, and must not pile up
     threading.Thread(target=end_with_parent, daemon=True).start()
