@@ -75,6 +75,7 @@ def ellipse_of_a_gaussian(rng: RandomState) -> Posed:
                 title=letter, xlim=(-3.5, 3.5), ylim=(-3.5, 3.5), aspect="equal", xlabel="x₁", ylabel="x₂"
             )
             axes.set(xticks=range(-3, 4), yticks=range(-3, 4))
+            axes.tick_params(labelsize=8)
             axes.grid(linewidth=0.4)
 
     return Posed(

@@ -98,7 +98,7 @@ def range_after_a_map(rng: RandomState) -> Posed:
     return Posed(
         f"A salt level $x$ is healthy between {low} and {high}, and ill on both sides of that range. "
         r"We map it to $\Phi(x) = (z_1, z_2) = (x, x^2)$, and call a patient ill when $w z_1 + z_2 + b > 0$. "
-        "Which $w$ and $b$ give exactly that range?",
+        "With which $w$ and $b$ is this rule right at every level?",
         steps=[
             f"The score is $x^2 + wx + b$, and it must be 0 at both borders. So it is $(x - {low})(x - "
             f"{high})$, which is negative between them and positive outside.",
@@ -139,8 +139,8 @@ def border_between_prototypes(rng: RandomState) -> Posed:
     return Posed(
         f"Class 0 has the prototype $e_0 = {vector(first)}$, and class 1 has $e_1 = {vector(second)}$. "
         r"A sample goes to the nearer one, by Euclidean distance. Write the border as $w \cdot x + b = 0$, "
-        "with $w = e_0 - e_1$. Find $b$, the place where the border meets the line $x_2 = 0$, "
-        f"and the class of the sample ${vector(sample)}$.",
+        "with $w = e_0 - e_1$. What is $b$? Where does the border meet the line $x_2 = 0$? "
+        f"Which class does the sample ${vector(sample)}$ get?",
         steps=[
             f"Here $w = {vector(w)}$. The midpoint ${vector((first + second) / 2)}$ lies on the border, and "
             f"its dot product with $w$ is ${number(-b)}$. So $b = {number(b)}$.",

@@ -73,7 +73,8 @@ def shrinking_four_weights(rng: RandomState) -> Posed:
         rf"A classifier is trained on the cross-entropy plus $\lambda \sum_j |w_j|$, with $\lambda = "
         rf"{penalty}$ and the learning rate $\eta = {rate}$. Its weights are ${vector(w)}$, and the gradient "
         f"of the cross-entropy alone is ${vector(gradient)}$. Do one round: the usual step of descent on "
-        "the cross-entropy, and then the penalty's shrinking step, which stops at zero.",
+        "the cross-entropy, and then the penalty's shrinking step, which stops at zero. How many features "
+        "does the classifier still use?",
         steps=[
             rf"The usual step subtracts $\eta$ times the gradient, and gives ${vector(stepped)}$.",
             rf"Shrinking moves each weight $\eta\lambda = {number(rate * penalty)}$ towards zero, but not "

@@ -167,9 +167,9 @@ def spectrum_of_a_grating(rng: RandomState) -> Posed:
         steps=[
             "The dots lie in the direction in which the level changes, at right angles to the stripes. "
             rf"That is {right}, with its dots at $(u, v) = \pm{vector([down, across])}$.",
-            rf"Their distance from the centre is $\sqrt{{{abs(down)}^2 + {across}^2}} = {number(cycles, 2)}$ "
+            rf"Their distance from the centre is $\sqrt{{{abs(down)}^2 + {across}^2}} = {number(cycles, 3)}$ "
             "cycles in 64 pixels, "
-            f"so the crests are $64/{number(cycles, 2)} = {64 / cycles:.1f}$ pixels apart.",
+            f"so the crests are $64/{number(cycles, 3)} = {64 / cycles:.1f}$ pixels apart.",
         ],
         answer={"spectrum": right, "period": 64 / cycles},
         slips=[

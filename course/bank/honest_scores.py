@@ -63,11 +63,14 @@ def model_against_baseline(rng: RandomState) -> Posed:
 def three_kinds_of_bird(rng: RandomState) -> Posed:
     """Reading a confusion matrix."""
     names, sizes = ["crow", "gull", "tern"], rng.permutation([10, 20, 50])
-    counts = np.array([rng.randint(1, size // 4 + 1, 3) for size in sizes])
-    np.fill_diagonal(counts, 0)
-    np.fill_diagonal(counts, sizes - counts.sum(axis=1))
-    k = rng.choice(np.flatnonzero(counts.sum(axis=0) != sizes)) if (counts.sum(axis=0) != sizes).any() else 0
-    right, called, recalls = counts[k, k], counts[:, k].sum(), np.diag(counts) / sizes
+    while True:
+        counts, k = np.array([rng.randint(1, size // 4 + 1, 3) for size in sizes]), rng.randint(3)
+        np.fill_diagonal(counts, 0)
+        np.fill_diagonal(counts, sizes - counts.sum(axis=1))
+        right, called, recalls = counts[k, k], counts[:, k].sum(), np.diag(counts) / sizes
+        # Neither usual slip may come close enough to earn the point.
+        if min(abs(right / called - recalls[k]), abs(np.trace(counts) / 80 - recalls.mean())) > 0.03:
+            break
     rows = {"": [f"called {name}" for name in names]}
     shown = table(rows | {f"truly {name}": row for name, row in zip(names, counts, strict=True)})
     return Posed(

@@ -105,8 +105,12 @@ def price_of_slack(rng: RandomState) -> Posed:
 def features_of_a_kernel(rng: RandomState) -> Posed:
     """The feature map of a kernel."""
     a, c = rng.randint(2, 5), rng.randint(3, 7)
-    x, z = rng.choice([-1, 1, 2, 3], 2, replace=False), rng.choice([-2, -1, 1, 2], 2, replace=False)
-    dot = x @ z
+    while True:
+        x, z = rng.choice([-1, 1, 2, 3], 2, replace=False), rng.choice([-2, -1, 1, 2], 2, replace=False)
+        dot = x @ z
+        # Otherwise the last answer would only repeat r.
+        if abs(a * dot + c) != c:
+            break
     return Posed(
         rf"The kernel $k(x, z) = ({a}\, x \cdot z + {c})^2$ equals $\varphi(x) \cdot \varphi(z)$ for all $x$ "
         "and $z$ with two features, where\n\n"

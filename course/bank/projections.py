@@ -67,7 +67,7 @@ def criterion_of_two_directions(rng: RandomState) -> Posed:
         rf"Two classes both have the covariance matrix $C = {matrix(C)}$, and their means differ by "
         rf"$\mu_1 - \mu_2 = {vector([a, b])}$. Fisher's criterion is $J = (m_1 - m_2)^2 / (s_1^2 + s_2^2)$, "
         r"where $m_k$ and $s_k^2$ are the mean and the variance of $w \cdot x$ in class $k$. "
-        "Work it out for three choices of $w$.",
+        "Work it out for $w = (1, 0)$, for $w = (1, -1)$ and for $w = (3, -3)$.",
         steps=[
             f"For $(1, 0)$ the projected means are {a} apart, and each variance is {p}. "
             f"So $J = {a * a}/{2 * p} = {number(first + 1e-9, 2)}$.",
@@ -191,8 +191,8 @@ def canoe_in_the_shade(rng: RandomState) -> Posed:
         rf"A pixel $x = (R, G, B)$ is called canoe if $w \cdot x \ge c$, with $w = {vector(w)}$. Put $c$ "
         "midway between the projections of the two training windows' mean colours, which the table gives. "
         f"What does a grey cloud, ${vector([level] * 3)}$, project to? In the shade, all three levels of the "
-        "canoe's mean colour are multiplied by $s < 1$. How small may $s$ be?\n\n"
-        + table({"window": list("RGB"), "canoe": canoe, "water": water}),
+        "canoe's mean colour are multiplied by $s < 1$. What is the least $s$ at which that colour is still "
+        "called canoe?\n\n" + table({"window": list("RGB"), "canoe": canoe, "water": water}),
         steps=[
             f"The canoe projects to ${terms(w * canoe)} = {high}$ and the water to ${low}$, "
             f"so $c = ({high} + {factor(low)})/2 = {c}$.",

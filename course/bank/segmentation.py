@@ -61,7 +61,7 @@ def otsu_of_three_levels(rng: RandomState) -> Posed:
     answer={
         "false": Blank("the background pixels in the mask", "whole"),
         "heights": Blank("level minus local mean, at the left object and at the right one", "whole", count=2),
-        "beside": Blank("the same, just left of the left object", "whole"),
+        "beside": Blank("level minus local mean, at the pixel before the left object", "whole"),
     },
 )
 def row_in_uneven_light(rng: RandomState) -> Posed:

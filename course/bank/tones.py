@@ -113,11 +113,15 @@ def equalization_table(rng: RandomState) -> Posed:
     """An equalization table."""
     darkest = rng.randint(3)
     old = np.arange(darkest, darkest + 5)
-    counts = rng.multinomial(30, rng.permutation([0.05, 0.1, 0.15, 0.3, 0.4])) + 2
-    running = counts.cumsum()
-    new = (7 * running + 20) // 40
-    heights = {level: counts[new == level].sum() for level in new}
-    tallest = max(heights.values())
+    while True:
+        counts = rng.multinomial(30, rng.permutation([0.05, 0.1, 0.15, 0.3, 0.4])) + 2
+        running = counts.cumsum()
+        new = (7 * running + 20) // 40
+        heights = {level: counts[new == level].sum() for level in new}
+        tallest = max(heights.values())
+        # Otherwise the tallest bar could be copied from the table.
+        if tallest > counts.max():
+            break
     return Posed(
         "A picture of 40 pixels has $L = 8$ levels, 0 to 7, and uses five of them.\n\n"
         + table({"level": old, "pixels": counts})
@@ -139,6 +143,7 @@ def equalization_table(rng: RandomState) -> Posed:
             Slip({"levels": (8 * running + 20) // 40}, "the share is multiplied by $L$, and not by $L - 1$"),
             Slip({"levels": 7 * running // 40}, "the fractions are cut off, and not rounded"),
             Slip({"tallest": 5}, "the new histogram is taken to be exactly flat"),
+            Slip({"tallest": counts.max()}, "two bars that land on one level are not added"),
         ],
         given={"old": old, "counts": counts},
     )

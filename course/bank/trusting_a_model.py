@@ -14,7 +14,7 @@ from grader.problem.short import Blank, Posed, Slip, short_question
     answer={
         "leaked": Blank("the number of photographs whose cat is in the training set", "whole"),
         "score": Blank("the expected cross-validated accuracy, in per cent", decimals=1),
-        "grouped": Blank("the expected accuracy with whole cats held out", decimals=1),
+        "grouped": Blank("the expected accuracy with whole cats held out, in per cent", decimals=1),
     },
 )
 def cats_across_the_folds(rng: RandomState) -> Posed:
