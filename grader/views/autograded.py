@@ -51,9 +51,8 @@ def _outputs(scoresheet: Scoresheet, name: str) -> list[Json]:
 
 
 def _written_cell(cell: Json, answer: Json) -> Json:
-    attachments = answer.get("attachments", {})
+    """Its pictures are inside the HTML, so it needs no attachments."""
     return cell | {
-        "source": inert_markdown(answer["text"], attachments),
+        "source": inert_markdown(answer["text"], answer.get("attachments", {})),
         "metadata": cell["metadata"] | {"course": {"markdown": answer["text"]}},
-        "attachments": attachments,
     }

@@ -6,6 +6,8 @@ import random
 
 import nbformat
 
+from grader.scoring.results import Result, Scoresheet
+from grader.views.autograded import autograded_notebook
 from tests.support.quiz import Copy
 from tests.support.term import WEEKS, brightspace
 
@@ -43,3 +45,10 @@ def test_a_light_copy_is_the_same_attempt_until_it_is_corrected(term):
     copy.write_bytes(copy.read_bytes().replace(b"np.sum(", b"np.max("))
     assert term.grade(term.root / "submitted").graded == 1
     assert kept.read_bytes() == newer
+
+
+def test_formgraders_copy_holds_a_pasted_picture_once():
+    picture = base64.b64encode(b"\x89PNG\r\n\x1a\n" + random.Random(0).randbytes(300)).decode()
+    answer = {"text": "![](attachment:a.png)", "attachments": {"a.png": {"image/png": picture}}}
+    scoresheet = Scoresheet(Result("", "week1", "graded", 0, 5, []), {}, {"why": answer})
+    assert autograded_notebook(Copy(WEEKS["week1"]).json, scoresheet, None).count(picture) == 1

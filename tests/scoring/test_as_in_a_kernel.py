@@ -81,6 +81,7 @@ FOR_A_PERSON = {
     "library above": (start_here(brighten("no_cv2.TOP"), "import no_cv2"), "no_cv2"),
     "star from a library": (start_here(brighten("TOP"), "from no_cv2 import *"), "no_cv2"),
     "file": (start_here(brighten("TOP"), "TOP = np.load('mine.npy')"), "mine.npy"),
+    "file after a semicolon": (start_here(brighten("TOP"), "n = 1; TOP = np.load('mine.npy')"), "mine.npy"),
     "script": (start_here(brighten("TOP"), "%run mine.py"), "mine.py"),
     "guarded import": (
         start_here(brighten("no_cv2.TOP", "try:\n    import no_cv2\nexcept ImportError:\n    no_cv2 = None")),
