@@ -21,6 +21,11 @@ def listed(people: Sequence[str], most: int = 12) -> str:
     return "; ".join(people[:most]) + (f" and {len(people) - most} more" if len(people) > most else "")
 
 
+def name_and_id(name: str, student: str) -> str:
+    """A student of a roster without ids has their name for an id."""
+    return f"{name} ({student})" if name not in ("", student) else student
+
+
 def sentence_html(sentence: str) -> str:
     """Escaped text, with `code` set as code."""
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(sentence))

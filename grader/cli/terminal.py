@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.scoring.results import Result
+from grader.wording import name_and_id
 
 MAX_LISTED = 30
 MAX_NOTE_CHARACTERS = 300
@@ -61,7 +62,7 @@ def print_class(results: Sequence[Result], names: Mapping[str, str], notes: Sequ
         for result in sorted(troubled, key=lambda each: each.status == "missing")[:MAX_LISTED]:
             why = " ".join(result.notes)
             why = why if len(why) <= MAX_NOTE_CHARACTERS else why[:MAX_NOTE_CHARACTERS] + "..."
-            who = f"{name} ({result.student})" if (name := names.get(result.student, "")) else result.student
+            who = name_and_id(names.get(result.student, ""), result.student)
             console.print(_text(f"  {who}, {result.notebook}, {result.status}: {why}"))
         if len(troubled) > MAX_LISTED:
             console.print(f"  and {len(troubled) - MAX_LISTED} more, in grades.csv.", highlight=False)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from grader.names import is_same_name, loose_id, plain
 from grader.records.database import Database
 from grader.records.facts import ANONYMOUS, MOODLE, kind_of, value_of
+from grader.wording import name_and_id
 
 # By assignment and the group's name, its members.
 Teams = dict[tuple[str, str], tuple[str, ...]]
@@ -21,7 +22,7 @@ class Person:
     ids: list[str]
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.student})" if self.name not in ("", self.student) else self.student
+        return name_and_id(self.name, self.student)
 
     @property
     def is_anonymous(self) -> bool:

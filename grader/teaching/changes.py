@@ -8,7 +8,7 @@ from grader.records.folder import CourseFolder
 from grader.records.history import Change
 from grader.records.standing import Standing, standings
 from grader.views.publishing import publish
-from grader.wording import counted, number
+from grader.wording import counted, name_and_id, number
 
 
 def listing(folder: CourseFolder, assignment: str | None = None, since: str = "") -> list[str]:
@@ -25,7 +25,7 @@ def listing(folder: CourseFolder, assignment: str | None = None, since: str = ""
         is_news = change.time >= since or (key, change.part) in waiting
         if standing and standing.counted_id == change.value["attempt"] and is_news:
             what = f"{key.notebook}, {change.part}: {change.before_and_after()}{_outcome(standing, change)}"
-            alike[what].append(f"{standing.name} ({key.student})" if standing.name else key.student)
+            alike[what].append(name_and_id(standing.name, key.student))
     if not alike:
         return []
     lines = [

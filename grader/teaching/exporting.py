@@ -19,7 +19,7 @@ from grader.teaching.marks import TOTAL, Marks, publish_marks
 from grader.teaching.parts_table import parts_table
 from grader.teaching.returning import pack_feedback
 from grader.views.publishing import marks_table
-from grader.wording import listed, number
+from grader.wording import listed, name_and_id, number
 
 
 @dataclass(frozen=True)
@@ -227,7 +227,7 @@ def _filled(folder: CourseFolder, term: Marks, request: Request, listed_in: _Lis
     filled = export.fill(listed_in.roster, [results.get(student) for student in listed_in.students], target)
     names, in_sheet = marks.names, set(listed_in.students)
     if strangers := [
-        f"{names[student]} ({student})" if student in names else student
+        name_and_id(names.get(student, ""), student)
         for student, result in results.items()
         if student not in in_sheet and result.status != "missing"
     ]:

@@ -14,7 +14,7 @@ from grader.records.folder import CourseFolder
 from grader.records.standing import Standing
 from grader.teaching.marks import Marks
 from grader.views.feedback import student_page
-from grader.wording import listed
+from grader.wording import listed, name_and_id
 
 
 def pack_feedback(folder: CourseFolder, marks: Marks, has_moodle_groups: bool = False) -> list[str]:
@@ -110,5 +110,5 @@ def _undeliverable(
     place = f"{folder.step('feedback')}/<student>/{assignment}/"
     if len(left) == len(everyone):
         return [f"The feedback is undeliverable by upload. Send each student their page, from {place}."]
-    who = [f"{one.name} ({one.key.student})" if one.name else one.key.student for one in left]
+    who = [name_and_id(one.name, one.key.student) for one in left]
     return [f"Undeliverable by upload, so send these their page from {place}: {listed(who, len(who))}."]

@@ -8,7 +8,7 @@ from grader.records.deriving import derive
 from grader.records.folder import CourseFolder, pick
 from grader.records.standing import Standing, described
 from grader.views.publishing import publish
-from grader.wording import listed, number
+from grader.wording import listed, name_and_id, number
 
 NEWEST = "newest"
 
@@ -90,7 +90,7 @@ def _chosen(standing: Standing, choice: str) -> int | None:
 
 def _lines(folder: CourseFolder, db: Database, standing: Standing) -> list[str]:
     result, terms = standing.result, deadlines.terms(db, standing.key.assignment)
-    who = f"{standing.name} ({result.student})" if standing.name else result.student
+    who = name_and_id(standing.name, result.student)
     score = "" if result.score is None else f", {number(result.score)} of {number(result.max_score)}"
     lines = [f"{who}, {result.notebook}: {result.status}{score}"]
     for attempt in reversed(standing.attempts):

@@ -94,6 +94,12 @@ def test_those_whose_team_is_a_dash_are_no_team(term, team, status):
     assert (term.outcomes("week1")["bo"][0], term.outcomes("week1")["di"][0]) == (status, "graded")
 
 
+def test_a_name_that_serves_as_an_id_is_said_once(term, course):
+    roster = written("names.csv", "Name\nCat Diaz\nBo Berg\n")
+    told = course(f"grade {term.download({'Bo Berg.ipynb': SOLVED})} --roster {roster}")
+    assert "Cat Diaz, week1, missing" in told
+
+
 def test_ids_link_where_no_name_agrees(term):
     term.grade({"x_1_7_w.ipynb": SOLVED}, roster=written("s.csv", "ID,Name\n1,Ann Ash\n2,Bob Bay\n"))
     assert term.outcomes("week1") == {"1": ("graded", 2), "2": ("missing", None)}
