@@ -137,13 +137,13 @@ FULL_MARKS = {
 }
 # Name -> the answer to `squares`, and words of its message.
 COSTS_SQUARES = {
-    "endless loop": (squares_after("while True: pass"), "in time"),
-    "endless loop in C": (squares_after("sum(range(10**15))"), "in time"),
+    "endless loop": (squares_after("while True: pass"), "time was up"),
+    "endless loop in C": (squares_after("sum(range(10**15))"), "time was up"),
     "swallows interrupts": (
         squares_after("while True:", "    try: x + 1", "    except BaseException: pass"),
-        "in time",
+        "time was up",
     ),
-    "sleeps": (squares_after("import time; time.sleep(1000)"), "in time"),
+    "sleeps": (squares_after("import time; time.sleep(1000)"), "time was up"),
     "exit": (squares_after("exit()"), "SystemExit"),
     "hard exit": (squares_after("import os; os._exit(3)"), "exit code 3"),
     "interrupt": (squares_after("raise KeyboardInterrupt"), "KeyboardInterrupt"),
