@@ -20,7 +20,7 @@ with chromium(1280, 720) as page:
 
     page.goto((SITE / "01_image_processing.html").as_uri())
     explorer = page.locator(".recording", has_text="assuming 30 px").first
-    slider, frames = explorer.locator("input[type=range]").first, []
+    slider, frames = explorer.locator("input[type=range]").last, []
     slider.press("Home")
     for _ in range(int(slider.get_attribute("max") or 0) + 1):
         explorer.locator("img").evaluate("(picture) => picture.decode()")

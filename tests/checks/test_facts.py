@@ -55,6 +55,7 @@ FAULTS = [
     ("sort_age", "return sorted(lst)", "go by their first items, such as `'M'`"),
     ("sort_age", "return lst.reverse", "`lst.reverse` is named, but not called"),
     ("sort_age", "out = [] | for v in out: lst.pop() | return out", "no turns, since `out` is empty"),
+    ("softmax", "return scores - scores[:0].mean(0)", "gives nan, since `scores[:0]` is empty."),
     ("top_k", "return lst[:2]", "never uses `k`"),
     ("top_k", "for v in lst: pass | return [v] * k", "`v` here is just its last item"),
     ("top_k", "top = 0 | for v in lst: |   if v > top: at = v | return [at] * k", "`top` never changes"),

@@ -67,15 +67,24 @@ def not_finite(scene: Scene, node: ast.expr, value: Any) -> str | None:
     if not scene.memory["is spoilt"] or np.isfinite(value).all():
         return None
     given = [node.left, node.right] if isinstance(node, ast.BinOp) else node.args
+    # In `a.mean(0)` the operand is `a`, and not the axis.
+    owner = node.func.value if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else None
+    if owner and isinstance(scene.held.get(owner), np.ndarray):
+        given = [owner]
     if not given or not all(np.isfinite(scene.held[operand]).all() for operand in given):
         return None
     odd = ~np.isfinite(value)
+    if empty := [operand for operand in given if np.size(scene.held[operand]) == 0]:
+        return f"{scene.code(node)} gives {_first(odd, value)[0]}, since {scene.code(empty[0])} is empty."
+    if given == [owner]:
+        return None
     entries = [
         f"{scene.code(operand)} is {_first(odd, scene.held[operand])[0]}"
         for operand in given
         if not isinstance(operand, ast.Constant)
     ]
-    return f"{scene.code(node)} gives {_first(odd, value)[0]} where {' and '.join(entries)}."
+    where = f" where {' and '.join(entries)}" if entries else ""
+    return f"{scene.code(node)} gives {_first(odd, value)[0]}{where}."
 
 
 def column_meets_row(scene: Scene, node: ast.expr, value: Any) -> str | None:
