@@ -13,6 +13,7 @@ from nbgrader.api import Gradebook
 from course import COURSE
 from grader.notebooks import catalogue
 
+WITH_EXERCISES = [chapter for chapter in catalogue.assignments(COURSE) if chapter.points]
 STUDENTS = ("blank", "partly", "right")
 
 
@@ -39,7 +40,7 @@ def run(folder, *command):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("chapter", catalogue.assignments(COURSE), ids=lambda chapter: chapter.name)
+@pytest.mark.parametrize("chapter", WITH_EXERCISES, ids=lambda chapter: chapter.name)
 def test_stock_nbgrader_gives_the_same_marks(chapter, tmp_path):
     name, course = chapter.name, tmp_path / "course"
     for student in STUDENTS:

@@ -12,6 +12,7 @@ from grader.notebooks import catalogue
 from tests.support.lab import Notebook, chromium, jupyterlab
 
 pytestmark = pytest.mark.slow
+WITH_EXERCISES = [chapter for chapter in catalogue.assignments(COURSE) if chapter.points]
 UPLOADS = {"01": 3, "02": 1, "04": 8}
 
 
@@ -58,7 +59,7 @@ def drive_to_both_ends(notebook, explorer):
         yield
 
 
-@pytest.mark.parametrize("chapter", catalogue.assignments(COURSE), ids=lambda chapter: chapter.name)
+@pytest.mark.parametrize("chapter", WITH_EXERCISES, ids=lambda chapter: chapter.name)
 def test_a_students_visit(chapter, lab, phone_photo):
     page, address = lab
     notebook = Notebook(page, address(f"{chapter.name}.ipynb"))

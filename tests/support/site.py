@@ -5,7 +5,7 @@ from urllib.parse import unquote
 from bs4 import BeautifulSoup
 
 # Each formula, table, picture and listing that reaches past the page's edge, or hides a part of itself.
-CUT_OFF = """() => [...document.querySelectorAll("main :is(math, table, img, .highlight pre, select)")]
+CUT_OFF = """() => [...document.querySelectorAll("main :is(math, table, img, pre:not(.output), select)")]
   .filter((element) => {
     const box = element.getBoundingClientRect();
     const hides = element.clientWidth && element.scrollWidth > element.clientWidth + 2;
