@@ -173,9 +173,9 @@ class Reach:
         module.kept.add(statement)
         for name, _ in module.imports(statement):
             self._use(module, (name,), is_used=False)
-        for name in _names_used(statement):
-            self.names.add(name)
-            self._use(module, name)
+        for dotted in _names_used(statement):
+            self.names.add(dotted)
+            self._use(module, dotted)
         self.strings.update(map(_text, ast.walk(statement)))
 
     def _use(self, module: Module, name: Dotted, is_used: bool = True) -> None:

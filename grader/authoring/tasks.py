@@ -78,7 +78,7 @@ def _task_cells(chapter: Assignment, task: str, is_exam: bool) -> Iterator[Node]
     # A question may be about the figures above it, and a plain test needs the cells that it tests.
     needed = _code_in_section(chapter, above) if task in chapter.parts else []
     for cell in above:
-        if cell is text:
+        if text and cell is text:
             yield _statement_cell(task, _statement(chapter, task, cell.source, is_exam))
         elif cell in needed:
             yield cell

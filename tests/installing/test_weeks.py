@@ -158,7 +158,9 @@ def test_a_handout_installs_a_new_dependency_but_not_the_instructors(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("chapter", CHAPTERS[1:], ids=lambda chapter: chapter.name)
+@pytest.mark.parametrize(
+    "chapter", [one for one in CHAPTERS[1:] if one.parts], ids=lambda chapter: chapter.name
+)
 def test_every_section_runs_alone_with_only_its_own_zip(chapter, tmp_path):
     weeks = [cut(chapter, f"w{section.number}", [section]) for each, section in BY_SECTION if each is chapter]
     for week in weeks:
