@@ -1,6 +1,7 @@
 """Runs a notebook in a real kernel, and refuses a cell that raises."""
 
 import tempfile
+import warnings
 from pathlib import Path
 
 import nbformat
@@ -25,7 +26,10 @@ def executed(name: str, notebook: Node, import_from: Path, may_be_unwritten: boo
             if state.get("failed") and not may_be_unwritten:
                 raise CellExecutionError("", "an error in its explorer", state["readout"])
 
-    with tempfile.TemporaryDirectory() as scratch:
+    # The engine too, since run.py may be all that puts it on this process's path.
+    folders = [str(import_from), str(Path(__file__).parents[2])]
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Proactor event loop")  # ZeroMQ's remark on Windows
         client = NotebookClient(
             copy,
             timeout=CELL_SECONDS,
@@ -33,7 +37,7 @@ def executed(name: str, notebook: Node, import_from: Path, may_be_unwritten: boo
             resources={"metadata": {"path": scratch}},
             extra_arguments=[
                 "--log-level=ERROR",
-                f"--IPKernelApp.exec_lines=__import__('sys').path.insert(0, {str(import_from)!a})",
+                f"--IPKernelApp.exec_lines=__import__('sys').path[:0] = {folders!a}",
             ],
             on_cell_execute=lambda cell, cell_index: started.append(cell_index),
             on_cell_executed=refuse_failed_explorer,

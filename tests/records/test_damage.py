@@ -201,7 +201,7 @@ def test_nbgraders_tables_are_as_nbgrader_makes_them(term, tmp_path, monkeypatch
                 ),
             ]
             for table in tables
-            if not table.startswith("course_")
+            if not table.startswith(("course_", "sqlite_"))
         }
 
     monkeypatch.setenv("PATH", activated()["PATH"])

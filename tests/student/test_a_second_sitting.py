@@ -180,6 +180,7 @@ def test_quick_clicks_all_count_and_an_upload_keeps_the_settings(lab):
     page, address, folder = lab
     notebook = Notebook(page, address("02_learning_systems.ipynb"))
     notebook.run_cell("setup")
+    notebook.run_cell("classifiers = {")
     cell = notebook.run_cell("explorers.side_by_side(")
     for step in range(6):
         cell.locator(".explorer img").click(position={"x": 60 + 30 * step, "y": 45}, force=True)
@@ -188,6 +189,7 @@ def test_quick_clicks_all_count_and_an_upload_keeps_the_settings(lab):
 
     notebook = Notebook(page, address("01_image_processing.ipynb"))
     notebook.run_cell("setup")
+    notebook.run_cell("def with_border(")
     cell = notebook.run_cell("explorers.deconvolution(")
     cell.locator("select").first.select_option(label="clock")
     expect(cell.get_by_role("status").last).to_contain_text("judge by eye")
