@@ -119,9 +119,15 @@ def row(title: str, *numbers: float) -> None:
     print(f"| {title} | {' | '.join(f'{each:.1f}' for each in numbers)} |", flush=True)
 
 
-def main(size: int = 100, stock_sample: int = 4, habit_size: int = 30, small: int = 30) -> None:
-    """A size of 0 leaves its table out. `small` is the class that is compared with ten times itself."""
+def main(
+    size: int = 100, stock_sample: int = 4, habit_size: int = 30, small: int = 30, only: str = ""
+) -> None:
+    """A size of 0 leaves its table out. `small` is the class that is compared with ten times itself.
+
+    `only` lists chapters by their digits, as 13.
+    """
     chapters = [each for each in catalogue.assignments(COURSE) if len(each.points) > 1]
+    chapters = [chapter for chapter in chapters if not only or chapter.name[1] in only]
     print(f"{usable_cores()} cores")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "run")
