@@ -29,7 +29,7 @@ def _answers(rng: np.random.Generator, n: int, used: int, n_classes: int) -> Arg
         "A loop over `zip(truth, predicted)` is quick enough. Without a loop, "
         "`np.add.at(table, (truth, predicted), 1)` counts repeated pairs too.",
     ),
-    forbid=("sklearn.metrics", "scipy.sparse", "scipy.stats", "pandas.crosstab"),
+    forbid=("sklearn.metrics", "scipy.sparse", "scipy.stats", "pandas"),
     library=stand_ins.confusion_matrix,
 )
 def confusion_matrix(truth: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
