@@ -112,5 +112,7 @@ def _number(entry: Any) -> float:
     if not isinstance(entry, str):
         return float(entry)
     text = entry.strip().replace(",", ".").replace("−", "-")
-    above, slash, below = text.replace("%", "/100").partition("/")
+    if text.endswith("%"):
+        return float(text[:-1]) / 100
+    above, slash, below = text.partition("/")
     return float(above) / float(below) if slash else float(above)

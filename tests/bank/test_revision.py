@@ -61,7 +61,7 @@ def test_a_usual_wrong_value_is_named_and_any_other_is_only_called_wrong(tmp_pat
     assert "Not right: $X[0]$." in verdict and "comes out" not in verdict
 
 
-@pytest.mark.parametrize("typed", ["", "seven", "1/0", "2.5", "<b>"])
+@pytest.mark.parametrize("typed", ["", "seven", "1/0", "0%5", "2.5", "<b>"])
 def test_what_cannot_be_read_is_not_marked(tmp_path, typed):
     quiz = quiz_in(tmp_path, [four_point_dft])
     assert "Not marked yet" in quiz.answer(quiz.posed.answer | {"first": typed})
