@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import shutil
 import sys
 import uuid
@@ -13,6 +14,8 @@ from pathlib import Path
 Files = dict[str, bytes]
 
 MEGABYTE = 2**20
+# Fit to name a folder, a notebook and a part of formgrader's addresses.
+PLAIN_NAME = re.compile(r"[^\W_][\w-]{0,79}")
 SOURCE_SUFFIXES = (".py", ".html", ".css")
 OPEN_ELSEWHERE = "Windows will not replace a file that is open. Close it, and run the command again"
 

@@ -13,13 +13,12 @@ from typing import Any
 from grader.exams import setting
 from grader.exams.moodle import quiz_xml
 from grader.exams.papers import paper_and_key
-from grader.files import write_whole
+from grader.files import PLAIN_NAME, write_whole
 from grader.problem import bank
 from grader.problem.short import ShortQuestion
 from grader.settings import Course
 
 FOLDER, RECORD = "exams", "exam.json"
-NAME = re.compile(r"[^\W_][\w-]{0,79}")
 GENERATED = re.compile(r"(paper|key)-[A-Z]\.html|moodle\.xml|exam\.json")
 
 
@@ -43,7 +42,7 @@ def all_questions(course: Course) -> list[ShortQuestion]:
 
 
 def write_exam(course: Course, root: Path, request: Request) -> tuple[Path, list[ShortQuestion]]:
-    if not NAME.fullmatch(request.name):
+    if not PLAIN_NAME.fullmatch(request.name):
         raise ValueError(f"{request.name!r} cannot name an exam. Use letters, digits, _ and -, as in final.")
     folder = root / FOLDER / request.name
     if folder.exists() and any(folder.iterdir()) and not request.replace:

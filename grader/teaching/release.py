@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from grader.authoring import sections, tasks
 from grader.authoring.privacy import without_private
+from grader.files import PLAIN_NAME
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.document import Node
 from grader.records import attempts, cells, deadlines, history
@@ -15,9 +16,6 @@ from grader.records.folder import CourseFolder, pick
 from grader.teaching.differences import differences
 from grader.views.publishing import publish
 from grader.wording import number, points_in_words
-
-# It becomes the name of a folder, a notebook and a part of formgrader's addresses.
-NAME = re.compile(r"[^\W_][\w-]{0,79}")
 
 
 def compose(
@@ -46,7 +44,7 @@ def compose(
     elif name is None:
         labels = [str(each.number or re.sub(r"\W.*", "", each.title).lower()) for each in kept or ()]
         name = "_".join([chapter.name, *(["-".join(labels)] if labels else [])])
-    if not NAME.fullmatch(name):
+    if not PLAIN_NAME.fullmatch(name):
         raise ValueError(f"{name!r} cannot name an assignment. Use letters, digits, _ and -, as in week3.")
     if any(name.casefold() == each.name and (kept or each is not chapter) for each in chapters):
         raise ValueError(f"{name} is the name of a whole chapter. Choose another.")
