@@ -7,7 +7,7 @@ from pathlib import Path
 import pooch
 
 from grader.files import Files
-from grader.scoring.basis import installed_libraries
+from grader.scoring.digests import installed_libraries
 
 
 def has_passed(check: str, files: Files) -> bool:

@@ -15,8 +15,8 @@ from grader.records import attempts, details, regrades
 from grader.records.attempts import Attempt, Scored
 from grader.records.folder import CourseFolder
 from grader.sandbox.settings import Setup
-from grader.scoring.basis import basis_of
 from grader.scoring.companions import companions
+from grader.scoring.digests import scoring_digest
 from grader.scoring.results import Scoresheet
 
 
@@ -28,7 +28,7 @@ class Backlog:
         self._folder, self._setup = folder, setup
         notebooks = [each for each in notebooks if each.is_ordinary or not each.obstacle]
         # By notebook, a digest of all but the submission that decides a mark.
-        self.bases = {each.name: basis_of(each, setup) for each in notebooks}
+        self.bases = {each.name: scoring_digest(each, setup) for each in notebooks}
         with details.opened(folder) as db:
             kept = details.kept(db)
         with folder.reading() as db:

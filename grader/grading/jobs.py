@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from grader.checks.deadline import TooSlow
 from grader.sandbox.settings import SandboxError, Setup
-from grader.scoring.basis import grader_digest
+from grader.scoring.digests import grader_digest
 from grader.scoring.results import Result, Scoresheet
 
 # They import NumPy and all that scores, which a run with nothing to grade does without.

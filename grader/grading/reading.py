@@ -19,7 +19,7 @@ from grader.notebooks.assignment import Assignment
 from grader.records import attempts, copies, details, store
 from grader.records.folder import CourseFolder
 from grader.scoring import choosing
-from grader.scoring.basis import grader_digest
+from grader.scoring.digests import grader_digest
 
 
 def read_download(

@@ -6,7 +6,7 @@ from grader.authoring.sections import cut, with_points
 from grader.grading import backlog, jobs
 from grader.records import history
 from grader.records.attempts import Key
-from grader.scoring.basis import basis_of
+from grader.scoring.digests import scoring_digest
 from grader.teaching import changes
 from grader.teaching.release import hand_out
 from tests.records.conftest import score_by_reading
@@ -33,7 +33,9 @@ def regrade(term, monkeypatch):
 
         started = history.now()
         monkeypatch.setattr(jobs, "do", score)
-        monkeypatch.setattr(backlog, "basis_of", lambda *arguments: basis_of(*arguments) + started)
+        monkeypatch.setattr(
+            backlog, "scoring_digest", lambda *arguments: scoring_digest(*arguments) + started
+        )
         term.grade()
         return "\n".join(changes.listing(term.folder, since=started))
 

@@ -13,7 +13,7 @@ from grader.notebooks.assignment import Assignment
 from grader.sandbox.settings import Setup
 
 
-def basis_of(assignment: Assignment, setup: Setup) -> str:
+def scoring_digest(assignment: Assignment, setup: Setup) -> str:
     """Changes with anything but the submission that could change a result."""
     # A snapshot has its own limits.
     limits = None if assignment.seal.snapshot else setup.limits
