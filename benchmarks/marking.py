@@ -30,7 +30,7 @@ TIME_OURS = """() => { window.shown = new Promise(done => addEventListener("keyd
     new MutationObserver((_, observer) => {
         observer.disconnect();
         requestAnimationFrame(() => setTimeout(() => done(performance.now() - timeStamp)));
-    }).observe(document.querySelector("#desk"), {childList: true});
+    }).observe(document.querySelector("#workspace"), {childList: true});
 }, {once: true, capture: true})) }"""
 # Formgrader's next page is another document, so the key's time is handed on.
 TIME_THEIRS = """

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from course import COURSE
 from grader.notebooks import catalogue
-from grader.similarity.matches import Answer, Part, find_matches
+from grader.similarity.matches import ComparedAnswer, ComparedPart, find_matches
 
 # Fewer statements than this are a formula, which has only a few spellings.
 MIN_STATEMENTS = 4
@@ -26,7 +26,7 @@ COPIED = 3
 # As many parts as the longest chapter has.
 LARGE_CLASS, LARGE_PARTS = 3000, 32
 
-Answers = dict[str, dict[str, Answer]]
+Answers = dict[str, dict[str, ComparedAnswer]]
 
 
 def disguised(source: str, rng: random.Random) -> str:
@@ -65,7 +65,7 @@ def is_non_trivial(source: str) -> bool:
 
 
 def planted(
-    answers: Answers, parts: list[Part], rng: random.Random, copies: int
+    answers: Answers, parts: list[ComparedPart], rng: random.Random, copies: int
 ) -> tuple[Answers, set[tuple[str, ...]]]:
     """The class with copies in it, and who should be listed."""
     answers, expected = {student: dict(own) for student, own in answers.items()}, set()
@@ -75,29 +75,31 @@ def planted(
         own = own if number else {part.name: part.official for part in parts}
         if len(longer := [name for name in own if is_non_trivial(own[name])]) >= COPIED:
             answers[copier] |= {
-                name: Answer(disguised(own[name], rng)) for name in rng.sample(longer, COPIED)
+                name: ComparedAnswer(disguised(own[name], rng)) for name in rng.sample(longer, COPIED)
             }
             expected.add(tuple(sorted((author, copier))) if number else (copier,))
     return answers, expected
 
 
-def read_class(path: Path) -> tuple[list[Part], Answers]:
+def read_class(path: Path) -> tuple[list[ComparedPart], Answers]:
     answers: Answers = defaultdict(dict)
     for each in json.loads(path.read_text(encoding="utf-8")):
-        answers[each["student"]][each["exercise"]] = Answer(each["source"])
+        answers[each["student"]][each["exercise"]] = ComparedAnswer(each["source"])
     names = {name for own in answers.values() for name in own}
     exercises = [each for chapter in catalogue.assignments(COURSE) for each in chapter.exercises.values()]
-    return [Part(each.name, False, each.source()) for each in exercises if each.name in names], answers
+    return [
+        ComparedPart(each.name, False, each.source()) for each in exercises if each.name in names
+    ], answers
 
 
-def seconds_for_a_large_class(parts: list[Part], honest: Answers) -> float:
+def seconds_for_a_large_class(parts: list[ComparedPart], honest: Answers) -> float:
     """Each answer is half of one student's and half of another's, so that few are the same."""
     rng, everyone = random.Random(0), list(honest.values())
     many = {replace(part, name=str(at)): part.name for at, part in zip(range(LARGE_PARTS), cycle(parts))}
 
-    def mixed(name: str) -> Answer:
+    def mixed(name: str) -> ComparedAnswer:
         first, second = (own[name].text.splitlines() for own in rng.sample(everyone, 2))
-        return Answer("\n".join(first[: rng.randint(0, len(first))] + second[len(second) // 2 :]))
+        return ComparedAnswer("\n".join(first[: rng.randint(0, len(first))] + second[len(second) // 2 :]))
 
     answers = {str(at): {part.name: mixed(name) for part, name in many.items()} for at in range(LARGE_CLASS)}
     started = time.perf_counter()

@@ -34,7 +34,7 @@ def build(
     if not names:
         fail(f"{course.solutions_folder} holds no chapter. Name its text as in 01_name.md.")
     with plain_errors():
-        chosen = sorted({pick(names, each) for each in chapters or names})
+        chosen = sorted({pick(names, chapter) for chapter in chapters or names})
         stale = [path for name in chosen for path in building.build(course, name, write=not check)]
     for path in stale:
         typer.echo(f"{'Stale' if check else 'Updated'}: {path.parent.name}/{path.name}")

@@ -66,7 +66,7 @@ def grade(
     except OSError as error:
         fail(f"{error}. What was graded is kept; run the same command again to go on.")
     terminal.print_class(
-        report.results, {each.key.student: each.name for each in report.standings}, report.notes
+        report.results, {standing.key.student: standing.name for standing in report.standings}, report.notes
     )
     terminal.print_lines(changes.listing(CourseFolder(out), since=started))
     terminal.print_lines(source_questions.open_question(CourseFolder(out), report.results, str(out)))

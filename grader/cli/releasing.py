@@ -26,7 +26,7 @@ def sections(
         from grader.notebooks import catalogue
         from grader.records.folder import pick
 
-        chapters = {each.name: each for each in catalogue.assignments(course)}
+        chapters = {built.name: built for built in catalogue.assignments(course)}
         names = [pick(list(chapters), chapter)] if chapter else list(chapters)
     for name in names:
         listed = listing(chapters[name])

@@ -48,7 +48,7 @@ def review(
             for name in [markers.INSTRUCTOR, *(marker or ())]:
                 markers.add(db, name)
             (_, own), *others = [
-                (each.name, f"{listener.address}/{each.token}/") for each in markers.read(db)
+                (marker.name, f"{listener.address}/{marker.token}/") for marker in markers.read(db)
             ]
 
         def when_up() -> None:

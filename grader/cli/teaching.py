@@ -41,10 +41,10 @@ def export(
     """Write the final marks into a copy of your LMS's grade sheet, or a plain CSV."""
     full_course(context)
     with plain_errors():
-        from grader.teaching.exporting import Request, export_marks
+        from grader.teaching.exporting import ExportRequest, export_marks
         from grader.teaching.marks import existing_folder
 
-        request = Request(
+        request = ExportRequest(
             assignment, total, unmarked_as_zero, new_column or column, bool(new_column), scale, out_of
         )
         typer.echo("\n".join(export_marks(existing_folder(folder), request, sheet, parts)))

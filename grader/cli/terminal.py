@@ -59,7 +59,7 @@ def print_class(results: Sequence[Result], names: Mapping[str, str], notes: Sequ
     console.print(table)
     if troubled := [result for result in results if result.status != "graded"]:
         console.print("Needs your attention:", style="bold")
-        for result in sorted(troubled, key=lambda each: each.status == "missing")[:MAX_LISTED]:
+        for result in sorted(troubled, key=lambda result: result.status == "missing")[:MAX_LISTED]:
             why = " ".join(result.notes)
             why = why if len(why) <= MAX_NOTE_CHARACTERS else why[:MAX_NOTE_CHARACTERS] + "..."
             who = name_and_id(names.get(result.student, ""), result.student)

@@ -26,18 +26,18 @@ class Backlog:
     ) -> None:
         """With `is_remote`, the jobs carry the released code, since the workers cannot see the folder."""
         self._folder, self._setup = folder, setup
-        notebooks = [each for each in notebooks if each.is_ordinary or not each.obstacle]
+        notebooks = [notebook for notebook in notebooks if notebook.is_ordinary or not notebook.obstacle]
         # By notebook, a digest of all but the submission that decides a mark.
-        self.bases = {each.name: scoring_digest(each, setup) for each in notebooks}
+        self.scoring_digests = {notebook.name: scoring_digest(notebook, setup) for notebook in notebooks}
         with details.opened(folder) as db:
             kept = details.kept(db)
         with folder.reading() as db:
-            assignments = dict.fromkeys(each.assignment_name for each in notebooks)
+            assignments = dict.fromkeys(notebook.assignment_name for notebook in notebooks)
             handed_in = [own for name in assignments for own in attempts.read(db, name).values()]
         # By label: a group's members share one.
         self.waiting: dict[str, list[Attempt]] = defaultdict(list)
-        for attempt in (each for own in handed_in for each in own):
-            if attempt.upload.file_name and attempt.key.notebook in self.bases:
+        for attempt in (attempt for own in handed_in for attempt in own):
+            if attempt.upload.file_name and attempt.key.notebook in self.scoring_digests:
                 label = self.label(attempt)
                 if not (attempt.scored and attempt.scored.details == label and label in kept):
                     self.waiting[label].append(attempt)
@@ -52,7 +52,7 @@ class Backlog:
         """Changes with anything that could change the attempt's automatic marks."""
         upload = attempt.upload
         parts = [
-            self.bases.get(attempt.key.notebook),
+            self.scoring_digests.get(attempt.key.notebook),
             attempt.digest,
             upload.beside_notebook,
             upload.team or attempt.key.student,
@@ -84,14 +84,14 @@ class Backlog:
 
     def save(self, label: str, scoresheet: Scoresheet) -> None:
         own, result = self.waiting[label], scoresheet.result
-        basis = self.bases[own[0].key.notebook]
+        basis = self.scoring_digests[own[0].key.notebook]
         if result.score is None:
             # Where only the cards were lost, the marks that were given still hold.
             scored = Scored(result)
-            own = [each for each in own if not each.scored or each.scored.basis != basis]
+            own = [attempt for attempt in own if not attempt.scored or attempt.scored.basis != basis]
         else:
             with details.opened(self._folder, writes=True) as db:
-                details.discard(db, {each.scored.details for each in own if each.scored})
+                details.discard(db, {attempt.scored.details for attempt in own if attempt.scored})
                 scored = details.save(db, label, basis, scoresheet)
         with self._folder.transaction() as db:
             for attempt in own:

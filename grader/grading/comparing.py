@@ -15,7 +15,7 @@ from grader.records import details
 from grader.records.attempts import Attempt
 from grader.records.folder import CourseFolder
 from grader.records.standing import Standing
-from grader.similarity.parts import Answer, Match, Part
+from grader.similarity.parts import ComparedAnswer, ComparedPart, Match
 
 TOPIC = "similar"
 
@@ -30,11 +30,15 @@ def compare_class(
     for notebook in notebooks:
         # A group is one author, under its first member's id.
         counted = {
-            each.key.student: each.counted
-            for each in standings
-            if each.key.notebook == notebook.name and each.counted and each.key.student == min(each.team)
+            standing.key.student: standing.counted
+            for standing in standings
+            if standing.key.notebook == notebook.name
+            and standing.counted
+            and standing.key.student == min(standing.team)
         }
-        labels = [(student, each.scored and each.scored.details) for student, each in counted.items()]
+        labels = [
+            (student, attempt.scored and attempt.scored.details) for student, attempt in counted.items()
+        ]
         parts = list(_parts(notebook))
         basis = hashlib.sha256(json.dumps([method, labels, parts], default=vars).encode()).hexdigest()
         if known.get(notebook.name, {}).get("basis") != basis:
@@ -44,8 +48,8 @@ def compare_class(
     path = folder.root / "similar.json"
     entries = [{"assignment": name, **match} for name in known for match in known[name]["matches"]]
     # Where details.db was lost, so were the answers: only the file still has the other notebooks' matches.
-    entries += [each for each in _written_before(path) if each["assignment"] not in known]
-    lines = ",\n".join(map(json.dumps, sorted(entries, key=lambda each: each["assignment"])))
+    entries += [entry for entry in _written_before(path) if entry["assignment"] not in known]
+    lines = ",\n".join(map(json.dumps, sorted(entries, key=lambda entry: entry["assignment"])))
     write_whole(path, f"[\n{lines}\n]\n".encode())
     return sum(len(known[notebook.name]["matches"]) for notebook in notebooks)
 
@@ -53,32 +57,36 @@ def compare_class(
 def _written_before(path: Path) -> list[dict[str, Any]]:
     """The file is only a view, so a missing or damaged one must not stop the grading."""
     try:
-        return [each for each in json.loads(path.read_bytes()) if isinstance(each["assignment"], str)]
+        return [entry for entry in json.loads(path.read_bytes()) if isinstance(entry["assignment"], str)]
     except (FileNotFoundError, ValueError, TypeError, KeyError):
         return []
 
 
-def _matches(folder: CourseFolder, parts: list[Part], counted: dict[str, Attempt]) -> list[Match]:
+def _matches(folder: CourseFolder, parts: list[ComparedPart], counted: dict[str, Attempt]) -> list[Match]:
     from grader.similarity.matches import find_matches  # it imports SciPy
 
-    answers: dict[str, dict[str, Answer]] = {student: {} for student in counted}
+    answers: dict[str, dict[str, ComparedAnswer]] = {student: {} for student in counted}
     for part in parts:
         stored = details.read_part(folder, counted.values(), part.name, pictures=False)
         for student, attempt in counted.items():
             if attempt.id in stored:
                 answer = stored[attempt.id].answer
                 behaviour = answer.get("behaviour", "solved")
-                answers[student][part.name] = Answer(answer.get("text", ""), behaviour.removeprefix("solved"))
+                answers[student][part.name] = ComparedAnswer(
+                    answer.get("text", ""), behaviour.removeprefix("solved")
+                )
     return find_matches(parts, answers)
 
 
-def _parts(notebook: Assignment) -> Iterator[Part]:
+def _parts(notebook: Assignment) -> Iterator[ComparedPart]:
     blank = notebook.student_notebook().cells
     for at, cell in enumerate(notebook.source.cells):
         name, is_prose = grade_id(cell), cell.cell_type != "code"
         if name in notebook.points:
-            yield Part(name, False, notebook.references[name], blank[at].source)
+            yield ComparedPart(name, False, notebook.references[name], blank[at].source)
         elif name and roles(cell).get("solution"):
             # A written answer may quote its question, which is the cell above.
             given = blank[at - 1].source if is_prose else blank[at].source
-            yield Part(name, is_prose, split_rubric(cell.source)[0] if is_prose else cell.source, given)
+            yield ComparedPart(
+                name, is_prose, split_rubric(cell.source)[0] if is_prose else cell.source, given
+            )

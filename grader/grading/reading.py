@@ -32,19 +32,21 @@ def read_download(
     """Also returns notes on it. A ValueError says why it is refused."""
     if path.resolve() == folder.root:
         path = folder.step("submitted")
-    boxes = {each.assignment_name for each in notebooks.values() if each.is_ordinary}
+    assignment_folders = {notebook.assignment_name for notebook in notebooks.values() if notebook.is_ordinary}
     titles = {part for name in notebooks for part in name.split("/")}
     try:
-        intake = read_class(path, folder.scratch, boxes, titles)
+        intake = read_class(path, folder.scratch, assignment_folders, titles)
     except OSError as error:
         raise ValueError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
     if path.resolve() in folder.root.parents:  # the course folder lies among the submissions
         own = folder.root.relative_to(path.resolve()).parts[0]
-        intake = replace(intake, submissions=[each for each in intake.submissions if each.student != own])
+        intake = replace(
+            intake, submissions=[submission for submission in intake.submissions if submission.student != own]
+        )
         if not intake.submissions:
             raise ValueError(f"There are no submissions in {path}.")
     intake = replace(intake, submissions=[_with_whole_notebooks(folder, one) for one in intake.submissions])
-    outlines = [Outline.of(each) for each in notebooks.values()]
+    outlines = [Outline.of(notebook) for notebook in notebooks.values()]
     inspected = _inspect(folder, intake.submissions, outlines, jobs)
     sorting = Sorting(intake, without_supplied(inspected, intake.submissions, notebooks.values()), notebooks)
     assignment = assignment or sorting.assignment_by_content(path.name, partial(_earlier, folder))
@@ -67,7 +69,7 @@ def _earlier(folder: CourseFolder) -> Earlier:
     if folder.path.exists():
         with folder.reading() as db:
             handed_in = attempts.read(db)
-        for key, upload in ((key, each.upload) for key, own in handed_in.items() for each in own):
+        for key, upload in ((key, attempt.upload) for key, own in handed_in.items() for attempt in own):
             if upload.file_name:
                 found.add(key.notebook, Path(upload.files[upload.file_name]).stem, upload.origin)
     return found
@@ -77,7 +79,9 @@ def _inspect(
     folder: CourseFolder, submissions: Sequence[Submission], outlines: Sequence[Outline], jobs: int
 ) -> dict[Path, Inspected]:
     """A file that an earlier run recognised is only hashed."""
-    paths = [path for each in submissions for path in choosing.possible_notebooks(each.files.values())]
+    paths = [
+        path for submission in submissions for path in choosing.possible_notebooks(submission.files.values())
+    ]
     described = json.dumps([grader_digest(), *map(vars, outlines)], default=sorted)
     basis = hashlib.sha256(described.encode()).hexdigest()
     known = {
@@ -92,9 +96,9 @@ def _inspect(
         with local_pool(min(jobs, len(unseen))) as pool:
             new = dict(pool.each(partial(inspect_file, outlines=outlines), unseen, lambda path: path))
         recognised = {
-            _label(each.digest, path): [basis, vars(each.recognition)]
-            for path, each in new.items()
-            if each.recognition
+            _label(file.digest, path): [basis, vars(file.recognition)]
+            for path, file in new.items()
+            if file.recognition
         }
         details.remember(folder, "recognised", recognised)
         found |= new

@@ -42,7 +42,7 @@ class GradedClass:
 
     @property
     def results(self) -> list[Result]:
-        return [each.result for each in self.standings]
+        return [standing.result for standing in self.standings]
 
 
 def grade_class(
@@ -63,10 +63,10 @@ def grade_class(
     """
     jobs, class_list = jobs or usable_cores(), ClassList.read(roster, teams)
     with folder.locked("grade"):
-        notebooks = {each.name: each for each in folder.assignments(chapters)}
+        notebooks = {notebook.name: notebook for notebook in folder.assignments(chapters)}
         if assignment:
             assignment = pick(
-                list(dict.fromkeys(each.assignment_name for each in notebooks.values())), assignment
+                list(dict.fromkeys(notebook.assignment_name for notebook in notebooks.values())), assignment
             )
         if path:
             interrupted = _set_unfinished(folder, str(path))
@@ -75,7 +75,7 @@ def grade_class(
             except ValueError:  # a download that is refused leaves nothing half done
                 _set_unfinished(folder, interrupted)
                 raise
-            _begin(folder, str(path), {each.notebook for each in arrivals}, notebooks)
+            _begin(folder, str(path), {arrival.notebook for arrival in arrivals}, notebooks)
             keys, more = Recording(folder, class_list).record(path, arrivals)
             notes += more
             if interrupted and interrupted != str(path):
@@ -98,7 +98,7 @@ def grade_class(
             folder, in_hand, _setup_for(setup, folder, path, in_hand), is_remote=bool(scheduler)
         )
         with folder.transaction() as db:
-            for name, basis in backlog.bases.items():
+            for name, basis in backlog.scoring_digests.items():
                 cells.set_basis(db, name, basis)
         total, sources = len(backlog.waiting), SourceCheck(folder, in_hand, backlog)
         if total or sources.waiting:
@@ -112,8 +112,10 @@ def grade_class(
         _set_unfinished(folder, None)
         if matches := compare_class(folder, in_hand, everyone):
             notes.append(f"Matches in similar.json: {matches}. `course review` shows them side by side.")
-    standings = [each for each in everyone if each.key in keys]
-    unchanged = {backlog.label(each.counted) for each in standings if each.counted} - backlog.waiting.keys()
+    standings = [standing for standing in everyone if standing.key in keys]
+    unchanged = {
+        backlog.label(standing.counted) for standing in standings if standing.counted
+    } - backlog.waiting.keys()
     return GradedClass(standings, notes, total, len(unchanged), _why_nobody(standings, folder))
 
 

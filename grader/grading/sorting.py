@@ -46,14 +46,19 @@ class _Opened:
 
     @property
     def assignments(self) -> set[str]:
-        choices = (_preferring(self.submission.box, *each) for each in self.choices.items())
+        choices = (_preferring(self.submission.subfolder, *pair) for pair in self.choices.items())
         return {split_name(name)[0] for name, _ in choices}
 
     @property
-    def rivals(self) -> set[str]:
+    def undecided(self) -> set[str]:
         """The assignments between which content could not decide."""
         found = (choice.inspected.recognition for choice in self.choices.values())
-        return {split_name(name)[0] for each in found if each and each.doubt for name in each.twins}
+        return {
+            split_name(name)[0]
+            for recognition in found
+            if recognition and recognition.doubt
+            for name in recognition.twins
+        }
 
 
 class Earlier:
@@ -77,11 +82,13 @@ class Sorting:
         self, intake: Intake, inspected: Mapping[Path, Inspected], notebooks: Mapping[str, Assignment]
     ) -> None:
         self._notebooks, self._is_download = notebooks, bool(intake.lms)
-        self._opened = [_opened(each, inspected) for each in intake.submissions]
+        self._opened = [_opened(submission, inspected) for submission in intake.submissions]
         self._by_assignment: dict[str, list[str]] = defaultdict(list)
-        for name, each in notebooks.items():
-            self._by_assignment[each.assignment_name].append(name)
-        authors = {(name, each.submission.student) for each in self._opened for name in each.assignments}
+        for name, notebook in notebooks.items():
+            self._by_assignment[notebook.assignment_name].append(name)
+        authors = {
+            (name, opened.submission.student) for opened in self._opened for name in opened.assignments
+        }
         counts = Counter(name for name, _ in authors)
         # What most of the class handed in. One student's extra notebook does not make the others missing.
         self._common = {name: count for name, count in counts.items() if 2 * count >= max(counts.values())}
@@ -96,8 +103,8 @@ class Sorting:
             for name in self._by_assignment
             if re.search(rf"(?i)(?<![^\W_]){re.escape(name)}(?![^\W_])", title)
         ]
-        rivals = Counter(name for each in self._opened for name in each.rivals)
-        copies = {name for name, count in rivals.items() if 2 * count >= max(self._common.values())}
+        undecided = Counter(name for opened in self._opened for name in opened.undecided)
+        copies = {name for name, count in undecided.items() if 2 * count >= max(self._common.values())}
         if len(named) == 1 and (named[0] in {*self._common, *copies} or not self._common):
             return named[0]
         best = self._likeliest(earlier()) if len(self._common) > 1 else list(self._common)
@@ -129,33 +136,40 @@ class Sorting:
 
     def arrivals(self, assignment: str | None) -> list[Arrival]:
         """With an assignment, any other's notebooks are strays."""
-        files = (Path(name) for each in self._opened for name in each.submission.files)
+        files = (Path(name) for opened in self._opened for name in opened.submission.files)
         expected = [assignment] if assignment else [*self._common] or self._named_in(files)
         found: list[Arrival] = []
-        boxes = self._assignments_of_boxes(assignment)
-        for each in self._opened:
-            box = boxes.get(each.submission.box)
-            if not (box and assignment and box != assignment):
-                found += self._of_one(each, box or assignment or self._week_meant(each), expected)
-        held = {*self._common, *(name for each in self._opened for name in each.rivals)}
+        by_subfolder = self._assignments_of_subfolders(assignment)
+        for opened in self._opened:
+            subfolder = by_subfolder.get(opened.submission.subfolder)
+            if not (subfolder and assignment and subfolder != assignment):
+                found += self._of_one(opened, subfolder or assignment or self._week_meant(opened), expected)
+        held = {*self._common, *(name for opened in self._opened for name in opened.undecided)}
         if assignment and held and assignment not in held:
             # It is picked out of another assignment's download, where nobody meant to hand it in again.
-            found = [replace(each, is_attempt=False) if each.failure == "missing" else each for each in found]
+            found = [
+                replace(arrival, is_attempt=False) if arrival.failure == "missing" else arrival
+                for arrival in found
+            ]
         return found + list(self._absences(found, expected))
 
-    def _assignments_of_boxes(self, assignment: str | None) -> dict[str, str]:
+    def _assignments_of_subfolders(self, assignment: str | None) -> dict[str, str]:
         """A box that bears the LMS's own title, as in Teams, is the assignment's that most of it holds."""
         counts: dict[str, Counter[str]] = defaultdict(Counter)
-        for each in (each for each in self._opened if each.submission.box):
-            counts[each.submission.box].update(each.assignments)
-        boxes = {box: box for box in counts if box in self._by_assignment}
+        for opened in (opened for opened in self._opened if opened.submission.subfolder):
+            counts[opened.submission.subfolder].update(opened.assignments)
+        by_subfolder = {subfolder: subfolder for subfolder in counts if subfolder in self._by_assignment}
         if assignment and len(counts) == 1:
-            return boxes
-        for box in sorted(counts.keys() - boxes.keys(), key=lambda each: (len(counts[each]), each)):
-            ranks = {name: (count, name not in boxes.values()) for name, count in counts[box].items()}
+            return by_subfolder
+        for subfolder in sorted(
+            counts.keys() - by_subfolder.keys(), key=lambda subfolder: (len(counts[subfolder]), subfolder)
+        ):
+            ranks = {
+                name: (count, name not in by_subfolder.values()) for name, count in counts[subfolder].items()
+            }
             if len(best := [name for name, rank in ranks.items() if rank == max(ranks.values())]) == 1:
-                boxes[box] = best[0]
-        return boxes
+                by_subfolder[subfolder] = best[0]
+        return by_subfolder
 
     def _week_meant(self, opened: _Opened) -> str | None:
         """In a folder of one week's work, its whole chapter was handed in for that week."""
@@ -168,8 +182,8 @@ class Sorting:
 
     def _of_one(self, opened: _Opened, assignment: str | None, expected: Sequence[str]) -> Iterator[Arrival]:
         submission, choices = opened.submission, opened.choices
-        failed = [each for each in opened.inspected if each.problem]
-        files = [each.path for each in failed] if choices else [Path(name) for name in submission.files]
+        failed = [file for file in opened.inspected if file.problem]
+        files = [file.path for file in failed] if choices else [Path(name) for name in submission.files]
         causes = choosing.why_unreadable(files, failed) + ([submission.problem] if submission.problem else [])
         notes = list(submission.notes)
         if assignment:
@@ -187,7 +201,7 @@ class Sorting:
             yield _gradable(submission, name, choice, notes, failed)
             yield from _spares(opened, name, choice)
         meant = [assignment] if assignment else (self._named_in(files) or expected if causes else [])
-        wanted = [name for each in meant for name in self._by_assignment[each]]
+        wanted = [name for title in meant for name in self._by_assignment[title]]
         if causes and not wanted:
             wanted = [UNKNOWN_NOTEBOOK]
         if causes or submission.files:
@@ -201,7 +215,7 @@ class Sorting:
         self, choices: dict[str, Choice], assignment: str
     ) -> tuple[dict[str, Choice], dict[str, Choice]]:
         """A student may have worked in the whole chapter from which the week was cut."""
-        choices = dict(_preferring(assignment, *each) for each in choices.items())
+        choices = dict(_preferring(assignment, *pair) for pair in choices.items())
         own = {name: choice for name, choice in choices.items() if split_name(name)[0] == assignment}
         strays = {name: choice for name, choice in choices.items() if name not in own}
         chapter = self._chapter_of(assignment)
@@ -215,10 +229,10 @@ class Sorting:
         present: dict[Mention, set[str]] = defaultdict(set)
         for arrival in found:
             present[arrival.submission.author].add(arrival.notebook)
-        for submission in {each.submission.author: each.submission for each in self._opened}.values():
+        for submission in {opened.submission.author: opened.submission for opened in self._opened}.values():
             own = present[submission.author]
             assignments = {*expected, *(split_name(name)[0] for name in own)}
-            wanted = {name for each in assignments for name in self._by_assignment.get(each, [])}
+            wanted = {name for title in assignments for name in self._by_assignment.get(title, [])}
             notes = [f"Nothing was handed in for this notebook; there is only {', '.join(sorted(own))}."]
             for name in sorted(wanted - own if wanted or own else [UNKNOWN_NOTEBOOK]):
                 yield Arrival(
@@ -251,7 +265,7 @@ def _gradable(
     submission: Submission, name: str, choice: Choice, notes: list[str], failed: Sequence[Inspected]
 ) -> Arrival:
     chosen = choice.inspected
-    damaged = [each.problem for each in failed if each.path.suffix == ".ipynb"]
+    damaged = [file.problem for file in failed if file.path.suffix == ".ipynb"]
     damaged += [submission.problem] if submission.problem else []
     # What could not be opened may be the work that was meant, unless this one has answers.
     is_blank = not (chosen.recognition and chosen.recognition.answered)

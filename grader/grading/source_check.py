@@ -21,7 +21,7 @@ class SourceCheck:
                 for notebook in notebooks
                 if notebook.tests
                 and not notebook.obstacle
-                and not source_tests.is_checked(db, notebook.name, backlog.bases[notebook.name])
+                and not source_tests.is_checked(db, notebook.name, backlog.scoring_digests[notebook.name])
             }
         for notebook in self.waiting.values():
             backlog.prepare(notebook)
@@ -41,4 +41,4 @@ class SourceCheck:
             if (part.score or 0) < points and part.status != "not_started":
                 errors[test] = scoresheet.errors.get(test) or part.message
         with self._folder.transaction() as db:
-            source_tests.save(db, name, self._backlog.bases[name], errors)
+            source_tests.save(db, name, self._backlog.scoring_digests[name], errors)

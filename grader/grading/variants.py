@@ -20,19 +20,24 @@ def flag_shared_variants(folder: CourseFolder, notebook: Assignment) -> None:
     with folder.reading() as db:
         everyone = standings(db, notebook.assignment_name)
     counted = {
-        each.counted.id: each for each in everyone if each.counted and each.key.notebook == notebook.name
+        standing.counted.id: standing
+        for standing in everyone
+        if standing.counted and standing.key.notebook == notebook.name
     }
     by_variant: dict[str, dict[int, Standing]] = defaultdict(dict)
     for problem in notebook.problems:
         answers = details.read_part(
-            folder, [each.counted for each in counted.values() if each.counted], problem, pictures=False
+            folder,
+            [standing.counted for standing in counted.values() if standing.counted],
+            problem,
+            pictures=False,
         )
         for attempt, detail in answers.items():
             if "variant" in detail.answer:
                 by_variant[detail.answer["variant"]][attempt] = counted[attempt]
     doubts: dict[int, list[Doubt]] = defaultdict(list)
     for variant, users in sorted(by_variant.items()):
-        students = {each.key.student for each in users.values()}
+        students = {standing.key.student for standing in users.values()}
         for attempt, own in users.items():
             if others := sorted(students - {own.key.student, *own.team}):
                 # The student sees the note, and only the instructor the evidence.

@@ -29,7 +29,7 @@ class ArchiveError(ValueError):
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedFile:
     """A file, under the name that it had where it came from."""
 
     parts: tuple[str, ...]
@@ -61,7 +61,7 @@ class Allowance:
         self.size -= size
 
 
-def list_folder(folder: Path) -> list[Entry]:
+def list_folder(folder: Path) -> list[ListedFile]:
     entries = []
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not _is_litter(name) and not _is_course(Path(parent, name))]
@@ -70,11 +70,11 @@ def list_folder(folder: Path) -> list[Entry]:
             # A link could lead to the solutions or to a classmate's work.
             is_plain = path.is_file() and not path.is_symlink()
             problem = "" if is_plain else f"{path.name} is a link or a device, and was not followed."
-            entries.append(Entry(tuple(map(_composed, path.relative_to(folder).parts)), path, problem))
+            entries.append(ListedFile(tuple(map(_composed, path.relative_to(folder).parts)), path, problem))
     return sorted(entries, key=lambda entry: entry.parts)
 
 
-def unpack(archive: Path, scratch: Path, allowance: Allowance) -> list[Entry]:
+def unpack(archive: Path, scratch: Path, allowance: Allowance) -> list[ListedFile]:
     """Nothing is written until every name and size has been checked."""
     try:
         with zipfile.ZipFile(archive) as opened:
@@ -94,15 +94,15 @@ def unpack(archive: Path, scratch: Path, allowance: Allowance) -> list[Entry]:
                 if parts[:-1] not in folders or (folders[parts[:-1]] / name).exists():
                     folders[parts[:-1]] = Path(tempfile.mkdtemp(dir=scratch))
                 path = folders[parts[:-1]] / name
-                entries.append(Entry(parts, path, _extract(opened, member, path)))
+                entries.append(ListedFile(parts, path, _extract(opened, member, path)))
             return entries
     except DAMAGE as error:
         raise ArchiveError(f"{archive.name} is not a zip, or is damaged or cut short ({error}).") from error
 
 
 def with_zips_opened(
-    entries: list[Entry], scratch: Path, allowance: Allowance, depth: int = 1
-) -> list[Entry]:
+    entries: list[ListedFile], scratch: Path, allowance: Allowance, depth: int = 1
+) -> list[ListedFile]:
     """Each zip gives way to its content, or to an entry that says what is wrong with it."""
     opened = []
     for entry in entries:
@@ -115,10 +115,10 @@ def with_zips_opened(
             inside = unpack(entry.path, scratch, allowance)
             if not inside:
                 raise ArchiveError(f"{entry.parts[-1]} is empty.")
-            inside = [replace(each, parts=entry.parts[:-1] + each.parts) for each in inside]
+            inside = [replace(member, parts=entry.parts[:-1] + member.parts) for member in inside]
             opened += with_zips_opened(inside, scratch, allowance, depth + 1)
         except ArchiveError as error:
-            opened.append(Entry(entry.parts, entry.path, str(error)))
+            opened.append(ListedFile(entry.parts, entry.path, str(error)))
     return opened
 
 

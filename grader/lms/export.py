@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from grader.lms import columns
 from grader.lms.roster import Roster
-from grader.lms.tables import Row, Table, TableError, as_text
+from grader.lms.tables import Table, TableError, TableRow, as_text
 from grader.names import plain
 from grader.records.facts import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
 from grader.scoring.results import Result
@@ -129,7 +129,7 @@ def _out_of(roster: Roster, index: int | None, target: Target) -> float:
     )
 
 
-def _why_not(roster: Roster, row: Row, index: int | None, result: Result | None) -> str:
+def _why_not(roster: Roster, row: TableRow, index: int | None, result: Result | None) -> str:
     if result is None or result.status == "missing":
         return "Nothing handed in"
     if index is not None and plain(row[index]) in EXCUSED:
@@ -150,13 +150,13 @@ def _why_not(roster: Roster, row: Row, index: int | None, result: Result | None)
     return ""
 
 
-def _who(roster: Roster, row: Row) -> str:
+def _who(roster: Roster, row: TableRow) -> str:
     return roster.name(row) or next(
         filter(None, (row[column] for column in roster.telling)), f"line {row.line}"
     )
 
 
-def _with_new_column(roster: Roster, title: str, maximum: str, texts: Mapping[Row, str]) -> bytes:
+def _with_new_column(roster: Roster, title: str, maximum: str, texts: Mapping[TableRow, str]) -> bytes:
     table = roster.table
     assert table.header
     brightspace_end = table.columns(("endoflineindicator",))

@@ -10,7 +10,7 @@ from pathlib import Path
 from dateutil import parser, tz
 
 from grader.files import MEGABYTE
-from grader.lms.archives import Allowance, Entry, list_folder, unpack, with_zips_opened
+from grader.lms.archives import Allowance, ListedFile, list_folder, unpack, with_zips_opened
 from grader.lms.layouts import TEAMS_DRAFTS, AttemptName, NamedFile, recognise
 from grader.lms.submission import Submission
 from grader.names import plain
@@ -35,7 +35,7 @@ class Intake:
 def read_class(
     path: Path,
     scratch: Path,
-    boxes: Collection[str] = (),
+    assignment_folders: Collection[str] = (),
     titles: Collection[str] = (),
 ) -> Intake:
     """Zips are unpacked into `scratch`.
@@ -46,7 +46,7 @@ def read_class(
     scratch.mkdir(parents=True, exist_ok=True)
     entries, unsure = _entries(path, scratch, titles)
     lms, uploads = recognise(entries)
-    others, notes = _by_folder(entries, uploads, lms, boxes)
+    others, notes = _by_folder(entries, uploads, lms, assignment_folders)
     notes += unsure
     attempts: dict[AttemptName, list[NamedFile]] = defaultdict(list)
     for upload in (*uploads, *others):
@@ -67,15 +67,15 @@ def read_class(
         for attempt, files in attempts.items()
     ]
     submissions.sort(key=lambda one: (one.student, str(one.time or ""), one.order))
-    return Intake(submissions, notes, "" if any(each.box for each in submissions) else lms)
+    return Intake(submissions, notes, "" if any(submission.subfolder for submission in submissions) else lms)
 
 
-def _entries(path: Path, scratch: Path, titles: Collection[str]) -> tuple[list[Entry], list[str]]:
+def _entries(path: Path, scratch: Path, titles: Collection[str]) -> tuple[list[ListedFile], list[str]]:
     notes: list[str] = []
     if path.is_dir():
         entries = list_folder(path / "submitted" if (path / "submitted").is_dir() else path)
     elif path.suffix.lower() == ".ipynb":
-        entries = [Entry((path.name,), path.resolve(strict=True))]
+        entries = [ListedFile((path.name,), path.resolve(strict=True))]
     else:
         entries = unpack(path, scratch, Allowance(CLASS_FILES, CLASS_BYTES))
         tops = {entry.parts[0] for entry in entries}
@@ -88,7 +88,9 @@ def _entries(path: Path, scratch: Path, titles: Collection[str]) -> tuple[list[E
     return entries, notes
 
 
-def _of_zipped_folder(entries: list[Entry], titles: Collection[str]) -> tuple[list[Entry], list[str]]:
+def _of_zipped_folder(
+    entries: list[ListedFile], titles: Collection[str]
+) -> tuple[list[ListedFile], list[str]]:
     """It is the class's folder, unless what it holds is named after assignments and not after students."""
     work = [entry.parts for entry in entries if entry.suffix == ".ipynb"]
     names = {part.removesuffix(".ipynb") for parts in work for part in parts[1:]}
@@ -104,19 +106,21 @@ def _of_zipped_folder(entries: list[Entry], titles: Collection[str]) -> tuple[li
 
 
 def _by_folder(
-    entries: list[Entry], named: list[NamedFile], lms: str, boxes: Collection[str]
+    entries: list[ListedFile], named: list[NamedFile], lms: str, assignment_folders: Collection[str]
 ) -> tuple[list[NamedFile], list[str]]:
     """The files that no LMS named belong to the student whom their folder, or their own name, gives."""
     notes = [f"Read as a download from {lms}."] if lms else []
     claimed = {upload.entry for upload in named}
     collected = {entry.parts[:2] for entry in entries if entry.parts[2:] == (TIMESTAMP,)}
-    collected |= {entry.parts[:2] for entry in entries if entry.parts[2:] and entry.parts[1] in boxes}
+    collected |= {
+        entry.parts[:2] for entry in entries if entry.parts[2:] and entry.parts[1] in assignment_folders
+    }
     uploads, ignored = [], []
     for entry in (entry for entry in entries if entry not in claimed and TEAMS_DRAFTS not in entry.parts):
         student, *parts = entry.parts
         if not lms and parts:
-            box = parts.pop(0) if entry.parts[:2] in collected else ""
-            uploads.append(NamedFile(entry, AttemptName(student, box=box), tuple(parts)))
+            subfolder = parts.pop(0) if entry.parts[:2] in collected else ""
+            uploads.append(NamedFile(entry, AttemptName(student, subfolder=subfolder), tuple(parts)))
         elif entry.suffix in WORK or (entry.problem and not lms):
             student = str(Path(*entry.parts).with_suffix(""))
             uploads.append(NamedFile(entry, AttemptName(student), entry.parts[-1:]))
@@ -133,8 +137,12 @@ def _submission(
     attempt: AttemptName, uploads: list[NamedFile], lms: str, scratch: Path, is_download: bool
 ) -> Submission:
     time, doubt = attempt.time, attempt.doubt
-    entries = [replace(each.entry, parts=each.parts) for each in uploads if each.parts] or [uploads[0].entry]
-    if stamp := next((each for each in entries if each.parts[-1] == TIMESTAMP and not each.problem), None):
+    entries = [replace(upload.entry, parts=upload.parts) for upload in uploads if upload.parts] or [
+        uploads[0].entry
+    ]
+    if stamp := next(
+        (entry for entry in entries if entry.parts[-1] == TIMESTAMP and not entry.problem), None
+    ):
         # In an LMS's download such a file is the student's own, and they could choose their time.
         if not is_download and not (time := _collected_at(stamp.path)):
             doubt = f"Its {TIMESTAMP} holds no time, so it is not counted as late."
@@ -151,12 +159,12 @@ def _submission(
         order=attempt.order,
         doubts={"time": doubt} if doubt else {},
         origin=f"{lms}/{attempt.label}" if attempt.label else "",
-        box=attempt.box,
+        subfolder=attempt.subfolder,
         other_usernames=attempt.other_ids,
     )
 
 
-def opened_files(entries: list[Entry], scratch: Path) -> tuple[dict[str, Path], str]:
+def opened_files(entries: list[ListedFile], scratch: Path) -> tuple[dict[str, Path], str]:
     """One student's files by path, with their zips unpacked, and what could not be opened."""
     # Zips last, so that a file which lies beside one keeps its name.
     entries = sorted(entries, key=lambda entry: entry.suffix == ".zip")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from grader.lms.archives import Entry
+from grader.lms.archives import ListedFile
 from grader.lms.times import read_times
 
 CANVAS = re.compile(
@@ -43,7 +43,7 @@ class AttemptName:
     order: int = 0
     # How the LMS named it, without the file's own name.
     label: str = ""
-    box: str = ""
+    subfolder: str = ""
     note: str = ""
     doubt: str = ""
     # Longer ids, where the name does not tell at which underscore the student's begins.
@@ -55,13 +55,13 @@ class AttemptName:
 
 @dataclass(frozen=True)
 class NamedFile:
-    entry: Entry
+    entry: ListedFile
     attempt: AttemptName
     # The path that the student gave the file. Empty for what the LMS wrote itself.
     parts: tuple[str, ...]
 
 
-def recognise(entries: list[Entry]) -> tuple[str, list[NamedFile]]:
+def recognise(entries: list[ListedFile]) -> tuple[str, list[NamedFile]]:
     """The LMS that named most of the files, and those files. No LMS gives an empty name."""
     work = [entry for entry in entries if entry.parts[-1] != "index.html" and TEAMS_DRAFTS not in entry.parts]
     for lms, read in READERS.items():
@@ -70,19 +70,21 @@ def recognise(entries: list[Entry]) -> tuple[str, list[NamedFile]]:
     return "", []
 
 
-def _matches(pattern: re.Pattern[str], entries: list[Entry]) -> Iterator[tuple[Entry, re.Match[str]]]:
+def _matches(
+    pattern: re.Pattern[str], entries: list[ListedFile]
+) -> Iterator[tuple[ListedFile, re.Match[str]]]:
     """At any depth, since people unzip into a folder and zip that again."""
     for entry in entries:
         if match := next(filter(None, map(pattern.fullmatch, entry.parts)), None):
             yield entry, match
 
 
-def _own_path(entry: Entry, match: re.Match[str]) -> tuple[str, ...]:
+def _own_path(entry: ListedFile, match: re.Match[str]) -> tuple[str, ...]:
     below = entry.parts[entry.parts.index(match.string) + 1 :]
     return (match["file"], *below) if match["file"] else below
 
 
-def _moodle(entries: list[Entry]) -> list[NamedFile]:
+def _moodle(entries: list[ListedFile]) -> list[NamedFile]:
     found = list(_matches(MOODLE, entries))
     names, numbers = {match["name"] for _, match in found}, {match["id"] for _, match in found}
     # Under anonymous marking, everybody is called by one word.
@@ -95,7 +97,7 @@ def _moodle(entries: list[Entry]) -> list[NamedFile]:
     return uploads
 
 
-def _canvas(entries: list[Entry]) -> list[NamedFile]:
+def _canvas(entries: list[ListedFile]) -> list[NamedFile]:
     by_student = defaultdict(list)
     for entry, match in _matches(CANVAS, entries):
         by_student[match["id"] or match["anonymous"]].append((entry, match))
@@ -108,7 +110,7 @@ def _canvas(entries: list[Entry]) -> list[NamedFile]:
     return [upload for student, pairs in by_student.items() for upload in _canvas_uploads(student, pairs)]
 
 
-def _canvas_uploads(student: str, pairs: list[tuple[Entry, re.Match[str]]]) -> Iterator[NamedFile]:
+def _canvas_uploads(student: str, pairs: list[tuple[ListedFile, re.Match[str]]]) -> Iterator[NamedFile]:
     """Canvas calls a second upload of x.ipynb x-1.ipynb. The newest of each name make the latest attempt."""
     names = {match["file"] for _, match in pairs}
     versions = defaultdict(list)
@@ -116,7 +118,7 @@ def _canvas_uploads(student: str, pairs: list[tuple[Entry, re.Match[str]]]) -> I
         original = _before_renaming(match["file"] or "")
         versions[original if original in names else match["file"]].append((entry, match))
     for age in range(max(map(len, versions.values()))):
-        files = [each[age] for each in versions.values() if age < len(each)]
+        files = [uploads[age] for uploads in versions.values() if age < len(uploads)]
         newest = max((match for _, match in files), key=lambda match: int(match["upload"] or 0))
         is_late = any(match["late"] for _, match in files)
         # Feedback is named after the attachment that it answers, so that should be the work.
@@ -144,7 +146,7 @@ def _before_renaming(name: str) -> str:
     return re.sub(r"-\d+(?=\.\w+$)", "", name)
 
 
-def _blackboard(entries: list[Entry]) -> list[NamedFile]:
+def _blackboard(entries: list[ListedFile]) -> list[NamedFile]:
     found = list(_matches(BLACKBOARD, entries))
     # Both the assignment's name and a username may hold underscores. A receipt says where one ends.
     people = {}
@@ -172,7 +174,7 @@ def _blackboard(entries: list[Entry]) -> list[NamedFile]:
     return uploads
 
 
-def _brightspace(entries: list[Entry]) -> list[NamedFile]:
+def _brightspace(entries: list[ListedFile]) -> list[NamedFile]:
     found = list(_matches(BRIGHTSPACE, entries))
     times = read_times({match["time"] for _, match in found}) if found else {}
     uploads = []
@@ -186,13 +188,13 @@ def _brightspace(entries: list[Entry]) -> list[NamedFile]:
     return uploads
 
 
-def _teams(entries: list[Entry]) -> list[NamedFile]:
+def _teams(entries: list[ListedFile]) -> list[NamedFile]:
     uploads = []
     for entry in (entry for entry in entries if TEAMS in entry.parts[:-2]):
         student, *parts = entry.parts[entry.parts.index(TEAMS) + 1 :]
-        box = parts.pop(0) if parts[1:] else ""
+        subfolder = parts.pop(0) if parts[1:] else ""
         version = TEAMS_VERSION.fullmatch(parts[0]) if parts[1:] else None
-        attempt = AttemptName(student, student, order=int(version[1]) if version else 0, box=box)
+        attempt = AttemptName(student, student, order=int(version[1]) if version else 0, subfolder=subfolder)
         uploads.append(NamedFile(entry, attempt, tuple(parts[1:] if version else parts)))
     return uploads
 
@@ -207,7 +209,7 @@ def _first_line(path: Path) -> str:
 
 
 # The loosest pattern comes last.
-READERS: dict[str, Callable[[list[Entry]], list[NamedFile]]] = {
+READERS: dict[str, Callable[[list[ListedFile]], list[NamedFile]]] = {
     "Teams": _teams,
     "Moodle": _moodle,
     "Blackboard": _blackboard,

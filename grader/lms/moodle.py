@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from grader.lms.tables import KNOWN_HEADERS, Row, Table, TableError
+from grader.lms.tables import KNOWN_HEADERS, Table, TableError, TableRow
 from grader.lms.times import read_times
 from grader.names import plain
 from grader.records import facts
@@ -29,10 +29,10 @@ EXTENSION = re.compile(r"[:：] ?((?:(?! - ).)*\d{4}(?:(?! - ).)*)")
 @dataclass(frozen=True)
 class Worksheet:
     table: Table
-    rows: list[Row]
+    rows: list[TableRow]
     id_column: int = 0
 
-    def participant(self, row: Row) -> str:
+    def participant(self, row: TableRow) -> str:
         return found["id"] if (found := PARTICIPANT.fullmatch(row[self.id_column])) else ""
 
     @cached_property
@@ -73,14 +73,14 @@ class Worksheet:
         """The columns among which a translated worksheet has the status, the dates and the group."""
         return [column for column in range(1, (self.maximum_column or 0) - 1) if self._is_about_work(column)]
 
-    def with_statuses(self, people: Mapping[Row, facts.Row]) -> list[facts.Row]:
+    def with_statuses(self, people: Mapping[TableRow, facts.SheetRow]) -> list[facts.SheetRow]:
         """Adds when each handed in, when they were due, and what Status says of it."""
         handed_in = {row: "" if self._time_column is None else row[self._time_column] for row in people}
         dues = {row: (self._due(row), self._extension(row)) for row in people}
         texts = {*handed_in.values(), *(text for both in dues.values() for text in both)} - {*NO_TIME}
         read = read_times(texts) if texts else {}
 
-        def time(row: Row, text: str) -> str:
+        def time(row: TableRow, text: str) -> str:
             if text in NO_TIME:
                 return ""
             if not (found := read[text]):
@@ -105,14 +105,14 @@ class Worksheet:
     def _status_columns(self) -> list[int]:
         return self.table.columns(("status",)) or self.before_grade()
 
-    def _status(self, row: Row) -> str:
+    def _status(self, row: TableRow) -> str:
         return DASH.sub("-", " - ".join(row[column] for column in self._status_columns))
 
-    def _extension(self, row: Row) -> str:
+    def _extension(self, row: TableRow) -> str:
         cells = (DASH.sub("-", row[at]) for at in self._status_columns if at not in self._time_columns)
         return next((found[1] for cell in cells if (found := EXTENSION.search(cell))), "")
 
-    def _due(self, row: Row) -> str:
+    def _due(self, row: TableRow) -> str:
         return "" if self._due_column is None else row[self._due_column]
 
     def _is_about_work(self, column: int) -> bool:
@@ -145,7 +145,7 @@ class Worksheet:
         return after[0] if len(after) > 1 or after == self._time_columns != [] else None
 
 
-def is_gradebook(table: Table, rows: list[Row]) -> bool:
+def is_gradebook(table: Table, rows: list[TableRow]) -> bool:
     """Its export ends each row with the time of the download, in seconds."""
     last = {row[len(table.titles) - 1] for row in rows} if table.titles else set()
     is_stamped = len(last) == 1 and re.fullmatch(r"1\d{9}", min(last)) and len(table.titles) > 4
@@ -163,7 +163,7 @@ def _lateness(status: str) -> tuple[int, int]:
     return least, least + second_unit - 1
 
 
-def unused_times(table: Table, rows: list[Row]) -> list[str]:
+def unused_times(table: Table, rows: list[TableRow]) -> list[str]:
     """Notes for a roster that gave no times, although it seems to hold some."""
     return [
         f"The times under {table.titles[column]!r} were not used: the columns of {table.path.name} are not "
@@ -173,7 +173,7 @@ def unused_times(table: Table, rows: list[Row]) -> list[str]:
     ][:1]
 
 
-def _time_columns(table: Table, rows: list[Row]) -> list[int]:
+def _time_columns(table: Table, rows: list[TableRow]) -> list[int]:
     return [
         column
         for column, title in enumerate(table.titles)
@@ -184,11 +184,11 @@ def _time_columns(table: Table, rows: list[Row]) -> list[int]:
     ]
 
 
-def _participant_words(rows: list[Row], column: int) -> list[str]:
+def _participant_words(rows: list[TableRow], column: int) -> list[str]:
     return [found["word"] for row in rows if (found := PARTICIPANT.fullmatch(row[column]))]
 
 
-def worksheet(table: Table, rows: list[Row]) -> Worksheet | None:
+def worksheet(table: Table, rows: list[TableRow]) -> Worksheet | None:
     id_column = next(iter(table.columns(("identifier",))), 0)
     words = _participant_words(rows, id_column)
     if not table.titles or 2 * len(words) <= len(rows):

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from grader.lms import tables
 from grader.lms.moodle import is_gradebook, worksheet
-from grader.lms.tables import Row, Table, TableError
+from grader.lms.tables import Table, TableError, TableRow
 from grader.names import plain
 from grader.records import facts
 from grader.records.facts import BLACKBOARD, CANVAS, EMAIL, MOODLE, Sheet
@@ -36,14 +36,14 @@ class Roster:
         if not self.rows:
             raise TableError(f"{table.path.name} lists no students.")
 
-    def name(self, row: Row) -> str:
+    def name(self, row: TableRow) -> str:
         return " ".join(filter(None, (row[column] for column in self._names)))
 
     def sheet(self, teams: str | None = None) -> Sheet:
         """What the record keeps of it. `teams` is the title of the column to take the groups from."""
         groups = self._group_columns(teams)
         rows = [
-            facts.Row(
+            facts.SheetRow(
                 ids, self.name(row), tuple(row[column] for column in groups if self._is_group(row[column]))
             )
             for row, ids in zip(self.rows, self._ids(), strict=True)
@@ -58,7 +58,7 @@ class Roster:
         """Moodle writes nothing for no group, but people and spreadsheets do."""
         return bool(cell if self.worksheet else plain(cell) not in NO_GROUP)
 
-    def _lms(self, rows: list[Row]) -> str:
+    def _lms(self, rows: list[TableRow]) -> str:
         """Whose gradebook or worksheet it is. Empty for somebody's own."""
         table = self.table
         if self.worksheet or is_gradebook(table, rows):
@@ -72,7 +72,7 @@ class Roster:
             CANVAS if ids and (table.columns(("sisloginid",)) or (ids == [1] and has_canvass_titles)) else ""
         )
 
-    def _name_columns(self, rows: list[Row]) -> list[int]:
+    def _name_columns(self, rows: list[TableRow]) -> list[int]:
         table = self.table
         halves = table.columns(tables.FIRST_NAME_HEADERS)[:1] + table.columns(tables.LAST_NAME_HEADERS)[:1]
         if titled := halves if len(halves) == 2 else halves + table.columns(tables.NAME_HEADERS)[:1]:
@@ -92,7 +92,7 @@ class Roster:
                 return [column]
         return []
 
-    def _id_columns(self, rows: list[Row]) -> dict[int, str]:
+    def _id_columns(self, rows: list[TableRow]) -> dict[int, str]:
         table = self.table
         if self.worksheet:
             numbers = dict.fromkeys(table.columns(("idnumber",)), "idnumber")
@@ -132,7 +132,7 @@ class Roster:
                 bearers[an_id].add((plain(self.name(row)), ids[0]))
         return [tuple(an_id for an_id in ids if len(bearers[an_id]) == 1) for ids in found]
 
-    def _id(self, row: Row, column: int) -> str:
+    def _id(self, row: TableRow, column: int) -> str:
         if self.worksheet and column == self.worksheet.id_column:
             return self.worksheet.participant(row)
         cell = row[column].lstrip("#'")  # Brightspace's prefix, and a spreadsheet's
@@ -154,11 +154,11 @@ class Roster:
         return columns
 
 
-def _width(rows: list[Row]) -> int:
+def _width(rows: list[TableRow]) -> int:
     return max((len(row.cells) for row in rows), default=0)
 
 
-def _holds_maxima(table: Table, row: Row) -> bool:
+def _holds_maxima(table: Table, row: TableRow) -> bool:
     """In any language, Canvas indents that row, and gives it no id and a number for each assignment."""
     ids = table.columns(("id",))
     cells = [row[column] for column, title in enumerate(table.titles) if CANVAS_TITLE.search(title)]
@@ -167,7 +167,7 @@ def _holds_maxima(table: Table, row: Row) -> bool:
     return bool(is_canvass or MAXIMA_SIGNS & set(map(plain, row.cells)))
 
 
-def _is_filler(row: Row) -> bool:
+def _is_filler(row: TableRow) -> bool:
     """A rule of dashes, or a row of totals. Wai Sum is a student."""
     first, *others = [*filter(None, map(plain, row.cells)), ""]
     return not first or (first in SUMMARIES and not any(map(str.isalpha, "".join(others))))

@@ -26,7 +26,7 @@ class Submission:
     # "<LMS>/<how it named this attempt>", which is where feedback goes back to.
     origin: str = ""
     # The assignment's folder that it lay in, where the source has one for each.
-    box: str = ""
+    subfolder: str = ""
     # Longer ones, where Blackboard's name does not tell at which underscore the author's begins.
     other_usernames: tuple[str, ...] = ()
 

@@ -43,7 +43,7 @@ class TableError(ValueError):
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class TableRow:
     line: int
     cells: list[str]
     raw: str
@@ -59,14 +59,14 @@ class Row:
 @dataclass(frozen=True)
 class Table:
     path: Path
-    rows: list[Row]
+    rows: list[TableRow]
     # None for a bare list.
-    header: Row | None
+    header: TableRow | None
     separator: str
     encoding: str
 
     @property
-    def body(self) -> list[Row]:
+    def body(self) -> list[TableRow]:
         start = self.header.line if self.header else 0
         return [row for row in self.rows if row.line > start and row.filled]
 
@@ -78,14 +78,14 @@ class Table:
         titles = [plain(title) for title in self.titles]
         return [titles.index(header) for header in headers if header in titles]
 
-    def with_cells(self, column: int, texts: Mapping[Row, str], insert: bool = False) -> bytes:
+    def with_cells(self, column: int, texts: Mapping[TableRow, str], insert: bool = False) -> bytes:
         """The file with these cells replaced, or inserted before `column`. Every other byte stays."""
         edited = (
             self._edited(row, column, texts[row], insert) if row in texts else row.raw for row in self.rows
         )
         return "".join(edited).encode(self.encoding, errors="replace")
 
-    def _edited(self, row: Row, column: int, text: str, insert: bool) -> str:
+    def _edited(self, row: TableRow, column: int, text: str, insert: bool) -> str:
         line, separator = row.raw.rstrip("\r\n"), re.escape(self.separator)
         # With their quotes and spaces, which the csv module would drop.
         fields = re.findall(rf'((?: *"(?:[^"]|"")*")?[^{separator}]*){separator}', line + self.separator)
@@ -110,7 +110,7 @@ def read_table(path: Path) -> Table:
         readings = {separator: _rows(text, separator) for separator in SEPARATORS}
     except csv.Error as error:
         raise TableError(f"{path.name} cannot be read as CSV: {error}.") from error
-    separator = max(readings, key=lambda each: _plausibility(readings[each]))
+    separator = max(readings, key=lambda sign: _plausibility(readings[sign]))
     rows = readings[separator]
     if not any(row.filled for row in rows):
         raise TableError(f"{path.name} is empty.")
@@ -133,28 +133,28 @@ def as_text(text: str) -> str:
     return f"'{text}" if text.startswith(FORMULA_STARTS) or text.lstrip().startswith(FORMULA_STARTS) else text
 
 
-def _rows(text: str, separator: str) -> list[Row]:
+def _rows(text: str, separator: str) -> list[TableRow]:
     lines = io.StringIO(text, newline="").readlines()
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, start = [], 0
     for cells in reader:
         cells = [" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in cells]
-        rows.append(Row(start + 1, cells, "".join(lines[start : reader.line_num])))
+        rows.append(TableRow(start + 1, cells, "".join(lines[start : reader.line_num])))
         start = reader.line_num
     return rows
 
 
-def _plausibility(rows: list[Row]) -> tuple[int, int]:
+def _plausibility(rows: list[TableRow]) -> tuple[int, int]:
     """The right separator uncovers the most known headers, and cuts the most rows alike."""
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
     return max(map(_known, rows[:HEAD_ROWS]), default=0), max((n * w for w, n in widths.items()), default=0)
 
 
-def _known(row: Row) -> int:
+def _known(row: TableRow) -> int:
     return sum(plain(cell) in KNOWN_HEADERS or bool(BLACKBOARD_TITLE.search(cell)) for cell in row.cells)
 
 
-def _header(rows: list[Row]) -> Row | None:
+def _header(rows: list[TableRow]) -> TableRow | None:
     head = [row for row in rows if row.filled][:HEAD_ROWS]
     if _known(best := max(head, key=lambda row: (_known(row), row.filled if _known(row) else 0))):
         return best

@@ -17,10 +17,10 @@ def read_times(texts: Collection[str]) -> dict[str, datetime | None]:
     """Naive, because no LMS says in which zone. They are read together: 31/10 tells what 01/11 means."""
     slashed = {text for text in texts if SLASHED.search(text)}
     readings = [_read(slashed, order) for order in ("DMY", "MDY")] if slashed else []
-    readings = [each for each in readings if None not in each.values()]
+    readings = [reading for reading in readings if None not in reading.values()]
     times = _read(set(texts) - slashed, "")
     for text in slashed:
-        meanings = {each[text] for each in readings}
+        meanings = {reading[text] for reading in readings}
         times[text] = meanings.pop() if len(meanings) == 1 else None
     return times
 

@@ -4,10 +4,10 @@ import secrets
 from typing import Any
 
 from grader.marking import undo
-from grader.marking.desk import Clash, Tab
-from grader.marking.entry import Entry, checked_text, in_range, parse_points, version
+from grader.marking.entry import EnteredMark, checked_text, in_range, parse_points, version
 from grader.marking.handler import Handler
 from grader.marking.questions import Question
+from grader.marking.work_queue import Clash, Tab
 from grader.records import (
     decisions,
     gradebook,
@@ -27,7 +27,7 @@ from grader.wording import counted, number
 Sent = dict[str, Any]
 
 
-class Sheet(Handler):
+class SheetRequest(Handler):
     """Saves or only moves, and replies with the sheet to show next."""
 
     def post(self) -> None:
@@ -35,18 +35,18 @@ class Sheet(Handler):
         tab, action = Tab(self.marker.name, sent["tab"]), sent["action"]
         saved: list[str] = []
         clash, reply = None, {}
-        with self.room.session() as db:
-            question = self.room.question(sent["notebook"], sent["part"])
-            shown = [self.room.student(seen) for seen in sent.get("seen", ())]
+        with self.classroom.session() as db:
+            question = self.classroom.question(sent["notebook"], sent["part"])
+            shown = [self.classroom.student(seen) for seen in sent.get("seen", ())]
             at = shown[0] if shown else None
             if action == "stay":
-                return self.desk.renew(tab, question, shown)
+                return self.work_queue.renew(tab, question, shown)
             if action == "leave":
-                return self.desk.release(tab)
+                return self.work_queue.release(tab)
             if action in ("save", "clear"):
-                entry, versions = Entry(**sent["entry"]), (sent["seen"], sent["rubric"])
+                entry, versions = EnteredMark(**sent["entry"]), (sent["seen"], sent["rubric"])
                 try:
-                    saved = self.desk.save(
+                    saved = self.work_queue.save(
                         db, tab, question, entry, *versions, sent["alone"], action == "clear"
                     )
                 except Clash as error:
@@ -54,14 +54,14 @@ class Sheet(Handler):
                 else:
                     reply["said"] = self._saved(question, shown) if saved else ""
                     if action == "save" and not sent["alone"]:
-                        shown = self.desk.fetch_next(db, tab, question, at)
+                        shown = self.work_queue.fetch_next(db, tab, question, at)
             elif action in ("previous", "next"):
-                shown = self.desk.beside(question, at, 1 if action == "next" else -1)
+                shown = self.work_queue.beside(question, at, 1 if action == "next" else -1)
             elif action == "open" and at:
-                shown = shown if sent["alone"] else self.desk.pile_of(question, at)
+                shown = shown if sent["alone"] else self.work_queue.pile_of(question, at)
             elif action in ("open", "skip"):
-                shown = self.desk.fetch_next(db, tab, question, at)
-            sheet = self.desk.open_sheet(db, tab, question, shown)
+                shown = self.work_queue.fetch_next(db, tab, question, at)
+            sheet = self.work_queue.open_sheet(db, tab, question, shown)
             following = None if shown else self._following(question)
             reply["html"] = self.html("sheet.html", **sheet, following=following, clash=clash)
         if saved:
@@ -69,7 +69,7 @@ class Sheet(Handler):
         self.finish(reply)
 
     def _saved(self, question: Question, students: list[str]) -> str:
-        score = self.room.standing(question, students[0]).result.exercises[question.name].score
+        score = self.classroom.standing(question, students[0]).result.exercises[question.name].score
         if score is None:
             return "The mark is withdrawn."
         many = f" for {len(students)} identical answers" if len(students) > 1 else ""
@@ -77,20 +77,20 @@ class Sheet(Handler):
 
     def _following(self, question: Question) -> Question | None:
         """The next question in which something awaits a mark."""
-        every = list(self.room.questions.values())
+        every = list(self.classroom.questions.values())
         at = every.index(question)
         for other in every[at + 1 :] + every[:at]:
-            if any(awaits(each, other.name) for each in self.room.graded(other.notebook)):
+            if any(awaits(standing, other.name) for standing in self.classroom.graded(other.notebook)):
                 return other
         return None
 
 
-class Undo(Handler):
+class UndoRequest(Handler):
     """Takes back the marker's last action, or replies with a question that they must answer first."""
 
     def post(self) -> None:
         sent, who = self.sent(), self.marker.name
-        with self.room.session() as db:
+        with self.classroom.session() as db:
             if not (found := undo.last(db, who)):
                 raise ValueError("There is nothing to undo.")
             number, action = found
@@ -111,12 +111,12 @@ class Undo(Handler):
 
     def _undo(self, number: int, action: undo.Action, answered: str) -> Sent:
         who = self.marker.name
-        with self.room.session() as db:
-            if overwritten := action.overwrites(db, self.room, who):
+        with self.classroom.session() as db:
+            if overwritten := action.overwrites(db, self.classroom, who):
                 question = "\n".join([f"Undo {action.in_words()}?", *overwritten])
                 if question != answered:
                     return {"question": question, "can_undo": True}
-            action.take_back(db, self.room, who)
+            action.take_back(db, self.classroom, who)
             undo.forget(db, who, number)
         self.settings["on_change"]()
         return {
@@ -126,13 +126,13 @@ class Undo(Handler):
         }
 
 
-class Action(Handler):
+class FormRequest(Handler):
     """A form of one of the pages."""
 
     def post(self, name: str) -> None:
         if not (act := getattr(self, f"do_{name}", None)):
             raise LookupError("There is no such action.")
-        with self.room.session() as db:
+        with self.classroom.session() as db:
             said = act(db, self.sent())
         self.settings["on_change"]()
         self.finish({"said": said or ""})
@@ -141,8 +141,8 @@ class Action(Handler):
         self.settings["shows_names"] ^= {self.marker.name}
 
     def do_rubric(self, db: Database, sent: Sent) -> str:
-        question = self.room.question(sent["notebook"], sent["part"])
-        if version(old := self.room.rubric(db, question)) != sent["rubric"]:
+        question = self.classroom.question(sent["notebook"], sent["part"])
+        if version(old := self.classroom.rubric(db, question)) != sent["rubric"]:
             raise ValueError("Someone else has changed the rubric meanwhile. Close this, and look at theirs.")
         items = []
         for row in sent["items"]:
@@ -164,7 +164,7 @@ class Action(Handler):
         return f"The rubric is saved. {counted(changed, 'mark')} changed with it."
 
     def do_group(self, db: Database, sent: Sent) -> str:
-        question = self.room.question(sent["notebook"], sent["part"])
+        question = self.classroom.question(sent["notebook"], sent["part"])
         where, who = (question.notebook, question.name), self.marker.name
         mark = None
         if "withdraw" not in sent:
@@ -180,15 +180,15 @@ class Action(Handler):
                 else "Its mark was withdrawn"
             )
             raise ValueError(f"This group has changed meanwhile: {what}. Load the page again to change that.")
-        groups.give(db, self.room.folder, *where, sent["group"], mark, who)
+        groups.give(db, self.classroom.folder, *where, sent["group"], mark, who)
         if now != mark:
             before, after = (vars(given) if given else None for given in (now, mark))
             self._remember(db, undo.GroupMarking(*where, sent["group"], before, after))
-        self.room.catch_up(db)
+        self.classroom.catch_up(db)
         if not mark:
             return "The mark is withdrawn."
-        marks = [each.marks.get(question.name) for each in self.room.graded(question.notebook)]
-        count = sum(groups.group_of(each) == sent["group"] for each in marks if each)
+        marks = [standing.marks.get(question.name) for standing in self.classroom.graded(question.notebook)]
+        count = sum(groups.group_of(mark) == sent["group"] for mark in marks if mark)
         return f"Saved for {counted(count, 'student')}, and for late work."
 
     def do_settle(self, db: Database, sent: Sent) -> str:
@@ -207,22 +207,24 @@ class Action(Handler):
 
     def do_choose(self, db: Database, sent: Sent) -> str:
         key = self._key(sent)
-        self._remember(db, undo.Choosing(*key, self.room.standings[key].counted_id, int(sent["attempt"])))
+        self._remember(
+            db, undo.Choosing(*key, self.classroom.standings[key].counted_id, int(sent["attempt"]))
+        )
         decisions.choose(db, key, int(sent["attempt"]), self.marker.name)
-        groups.apply_group_marks(db, self.room.folder, self.room.standings[key].team)
+        groups.apply_group_marks(db, self.classroom.folder, self.classroom.standings[key].team)
         self._update_gradebook(db, key)
         return "That attempt counts now."
 
     def do_falls(self, db: Database, sent: Sent) -> str:
         self.instructor_only()
-        falls = regrades.waiting(self.room.in_alias_order())
+        falls = regrades.waiting(self.classroom.in_alias_order())
         if version(falls) != sent["seen"]:
             raise ValueError("These have changed meanwhile. Load the page again.")
         if "accept" in sent:
-            regrades.accept(db, self.room.folder, falls, self.marker.name)
+            regrades.accept(db, self.classroom.folder, falls, self.marker.name)
             self._remember(db, undo.Accepting(list(map(vars, falls))))
             return f"Lowered {counted(len(falls), 'mark')}."
-        regrades.turn_down(db, self.room.folder, falls, self.marker.name)
+        regrades.turn_down(db, self.classroom.folder, falls, self.marker.name)
         self._remember(db, undo.Settling([[*fall.key, fall.doubt] for fall in falls]))
         return f"Kept {counted(len(falls), 'mark')}."
 
@@ -232,7 +234,7 @@ class Action(Handler):
         if (decision := sent["decision"]) not in source_tests.OUTCOMES:
             raise ValueError("There is no such decision.")
         source_tests.decide(db, test, decision, self.marker.name)
-        gradebook.refresh(db, self.room.assignment)
+        gradebook.refresh(db, self.classroom.assignment)
         self._remember(db, undo.Deciding(test.notebook, test.name, test.decision))
         return f"The test {source_tests.OUTCOMES[decision]}."
 
@@ -240,7 +242,7 @@ class Action(Handler):
         self.instructor_only()
         one, other, is_same = sent["one"].strip(), sent["other"].strip(), "same" in sent
         answer = (joining.join if is_same else joining.part)(db, one, other, self.marker.name)
-        self.room.follow_people(db)
+        self.classroom.follow_people(db)
         self._remember(db, undo.AnswerOnPeople(answer, one, other))
         return f"{one} and {other} are {'one person' if is_same else 'two people'}."
 
@@ -259,8 +261,8 @@ class Action(Handler):
         undo.remember(db, self.marker.name, action)
 
     def _key(self, sent: Sent) -> Key:
-        return Key(sent["notebook"], self.room.student(sent["student"]))
+        return Key(sent["notebook"], self.classroom.student(sent["student"]))
 
     def _update_gradebook(self, db: Database, key: Key) -> None:
         """Brings nbgrader's tables into step."""
-        gradebook.refresh(db, key.assignment, self.room.standings[key].team)
+        gradebook.refresh(db, key.assignment, self.classroom.standings[key].team)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from grader.marking.entry import Entry
+from grader.marking.entry import EnteredMark
 from grader.marking.ordering import similar_first
 from grader.marking.questions import Question, questions
 from grader.notebooks.assignment import Assignment
@@ -26,7 +26,7 @@ NO_DETAIL = Detail("", {})
 
 
 @dataclass(frozen=True)
-class Answer:
+class StudentAnswer:
     """One student's answer to one question."""
 
     student: str
@@ -41,7 +41,7 @@ class Classroom:
         self.standings: dict[Key, Standing] = {}
         self.questions: dict[tuple[str, str], Question] = {}
         self._chapters = chapters
-        self._answers: dict[Question, list[Answer]] = {}
+        self._answers: dict[Question, list[StudentAnswer]] = {}
         self._students: dict[str, str] = {}
         self._grading: object = None
         self._last_change = 0
@@ -104,7 +104,11 @@ class Classroom:
 
     def graded(self, notebook: str) -> list[Standing]:
         found = self.standings.values()
-        return [each for each in found if each.key.notebook == notebook and each.result.score is not None]
+        return [
+            standing
+            for standing in found
+            if standing.key.notebook == notebook and standing.result.score is not None
+        ]
 
     def in_alias_order(self) -> list[Standing]:
         """An order that tells nothing of who is who."""
@@ -124,26 +128,28 @@ class Classroom:
     def answer_text(self, attempt: Attempt | None, part: str) -> str:
         return self._texts([attempt], part)[0]
 
-    def answers(self, question: Question) -> list[Answer]:
+    def answers(self, question: Question) -> list[StudentAnswer]:
         """The whole class's, with similar ones next to each other."""
         if question not in self._answers:
             self._answers[question] = list(self._read_answers(question))
         return self._answers[question]
 
-    def twins(self, question: Question, student: str) -> list[Answer]:
+    def identical_answers(self, question: Question, student: str) -> list[StudentAnswer]:
         """The student's answer, and those that are identical to it."""
         answers = self.answers(question)
-        if not (own := next((each for each in answers if each.student == student), None)):
+        if not (own := next((answer for answer in answers if answer.student == student), None)):
             raise LookupError("This student has no graded answer to that question.")
-        return [each for each in answers if each.identity == own.identity]
+        return [answer for answer in answers if answer.identity == own.identity]
 
-    def piles(self, question: Question, among: Sequence[Answer] | None = None) -> list[list[Answer]]:
+    def piles(
+        self, question: Question, among: Sequence[StudentAnswer] | None = None
+    ) -> list[list[StudentAnswer]]:
         """Identical answers lie in one pile, unless they have been marked differently."""
         piles = defaultdict(list)
         for answer in among or self.answers(question):
             standing = self.standing(question, answer.student)
             mark = mark_of(standing, question.name)
-            given = repr(Entry.of(mark)) if mark.score is not None or mark.comment else None
+            given = repr(EnteredMark.of(mark)) if mark.score is not None or mark.comment else None
             piles[answer.identity, given, awaits(standing, question.name)].append(answer)
         return list(piles.values())
 
@@ -152,25 +158,25 @@ class Classroom:
         read = (found.get(attempt.id, NO_DETAIL) if attempt else NO_DETAIL for attempt in attempts)
         return [detail.answer.get("text") or "" for detail in read]
 
-    def _read_answers(self, question: Question) -> Iterator[Answer]:
-        graded = [each for each in self.graded(question.notebook) if each.counted]
-        graded.sort(key=lambda each: alias(each.key.student))
-        texts = self._texts([each.counted for each in graded], question.name)
+    def _read_answers(self, question: Question) -> Iterator[StudentAnswer]:
+        graded = [standing for standing in self.graded(question.notebook) if standing.counted]
+        graded.sort(key=lambda standing: alias(standing.key.student))
+        texts = self._texts([standing.counted for standing in graded], question.name)
         by_words = defaultdict(list)
         for standing, text in zip(graded, texts, strict=True):
             by_words[text if "```" in text else " ".join(text.split())].append((standing, text))
         distinct = list(by_words)
         for at in similar_first(distinct, question.model_answer):
-            twins = by_words[distinct[at]]
-            for standing, text in twins:
-                identity = self._identity(question, standing, distinct[at], len(twins))
-                yield Answer(standing.key.student, text, identity)
+            same = by_words[distinct[at]]
+            for standing, text in same:
+                identity = self._identity(question, standing, distinct[at], len(same))
+                yield StudentAnswer(standing.key.student, text, identity)
 
-    def _identity(self, question: Question, standing: Standing, text: str, twins: int) -> str:
+    def _identity(self, question: Question, standing: Standing, text: str, copies: int) -> str:
         if question.is_automatic or question.kind == "task" or not text:
             return f"student {standing.key.student}"
         shown: list[object] = [text]
-        if twins > 1 and POINTS_AT_PICTURE.search(text):
+        if copies > 1 and POINTS_AT_PICTURE.search(text):
             answer = self.detail(standing, question.name).answer
             shown += [answer.get("attachments"), answer.get("figures")]
         return hashlib.sha256(repr(shown).encode(errors="replace")).hexdigest()
@@ -194,7 +200,7 @@ class Classroom:
         self._store(standings(db, self.assignment))
         notebooks = {key.notebook for key in self.standings}
         released = [name for (name,) in db.execute("SELECT notebook FROM course_notebook ORDER BY rowid")]
-        known = {each.name: each for each in self.folder.assignments(self._chapters)}
+        known = {assignment.name: assignment for assignment in self.folder.assignments(self._chapters)}
         self.questions = {
             (name, question.name): question
             for name in released

@@ -25,7 +25,7 @@ def _marked(left: str, right: str, mark_shared: bool) -> tuple[Markup, Markup]:
     words = [WORD.findall(PASTED.sub("(picture)", text)[:MAX_CHARACTERS]) for text in (left, right)]
     if max(map(len, words)) > MAX_WORDS:
         return Markup("").join(words[0]), Markup("").join(words[1])
-    bare = [[word.strip() for word in each] for each in words]
+    bare = [[word.strip() for word in side] for side in words]
     sides: tuple[list[Markup], list[Markup]] = [], []
     for change, a, b, c, d in SequenceMatcher(None, bare[0], bare[1], autojunk=False).get_opcodes():
         is_shared = change == "equal"

@@ -39,14 +39,14 @@ def version(*things: object) -> str:
 
 
 @dataclass(frozen=True)
-class Entry:
+class EnteredMark:
     # None until the marker has used the rubric. An empty list is a choice: no item was earned.
     items: list[str] | None = None
     typed: str = ""
     comment: str = ""
 
     @classmethod
-    def of(cls, mark: Mark) -> "Entry":
+    def of(cls, mark: Mark) -> "EnteredMark":
         items = chosen_items(mark)
         is_typed = mark.score is not None and (items is None or adjustment(mark))
         return cls(items, number(mark.score or 0) if is_typed else "", mark.comment)

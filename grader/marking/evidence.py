@@ -20,23 +20,27 @@ from grader.records.standing import Flag, Standing
 DOCSTRING = re.compile(r'(?s)(?<=\n)[ \t]+r?""".*?"""\n')
 
 
-class Doubts(Page):
+class DoubtsPage(Page):
     template = "doubts"
 
     def values(self, db: Database) -> dict[str, Any]:
-        found = self.room.in_alias_order()
-        page = self.paged([(each, doubt) for each in found for doubt in each.doubts if doubt.kind != "falls"])
-        falls, failed = regrades.waiting(found), source_tests.of_assignment(db, self.room.assignment)
+        found = self.classroom.in_alias_order()
+        page = self.paged(
+            [(standing, doubt) for standing in found for doubt in standing.doubts if doubt.kind != "falls"]
+        )
+        falls, failed = regrades.waiting(found), source_tests.of_assignment(db, self.classroom.assignment)
         return page | {
-            "entries": [(each, doubt, list(self._rows(each, doubt))) for each, doubt in page["entries"]],
-            "falls": [(self.room.standings[fall.key], fall) for fall in falls],
+            "entries": [
+                (standing, doubt, list(self._rows(standing, doubt))) for standing, doubt in page["entries"]
+            ],
+            "falls": [(self.classroom.standings[fall.key], fall) for fall in falls],
             "source_tests": [
-                *self.room.source_questions(db),
+                *self.classroom.source_questions(db),
                 *(test for test in failed if test.decision != "ask"),
             ],
             "seen_falls": version(falls),
-            "settled": [(each, doubt) for each in found for doubt in each.settled],
-            "ungraded": [each for each in found if each.result.status in ("unreadable", "error")],
+            "settled": [(standing, doubt) for standing in found for doubt in standing.settled],
+            "ungraded": [standing for standing in found if standing.result.status in ("unreadable", "error")],
         }
 
     def _rows(self, standing: Standing, doubt: Flag) -> Iterator[list[Side]]:
@@ -47,17 +51,18 @@ class Doubts(Page):
         ]
         if sides:
             yield side_by_side(sides[0], sides[1]) if len(sides) == 2 else sides
-        numbers = {each.id: (at, each) for at, each in enumerate(reversed(standing.attempts), 1)}
-        attempts = [numbers[each] for each in doubt.attempts]
-        if len(attempts) == 2 and all(each.scored for _, each in attempts):
+        numbers = {attempt.id: (at, attempt) for at, attempt in enumerate(reversed(standing.attempts), 1)}
+        attempts = [numbers[number] for number in doubt.attempts]
+        if len(attempts) == 2 and all(attempt.scored for _, attempt in attempts):
             for part in [doubt.part] if doubt.part else standing.result.exercises:
                 left, right = (
-                    (f"{part} in attempt {at}", self.room.answer_text(each, part)) for at, each in attempts
+                    (f"{part} in attempt {at}", self.classroom.answer_text(attempt, part))
+                    for at, attempt in attempts
                 )
                 if left[1] != right[1]:
                     yield side_by_side(left, right)
         elif doubt.part and not sides:
-            yield [(doubt.part, self.room.answer_text(standing.counted, doubt.part))]
+            yield [(doubt.part, self.classroom.answer_text(standing.counted, doubt.part))]
         elif doubt.kind == "upload" and standing.counted:
             yield from self._copies(standing.counted, doubt)
 
@@ -79,15 +84,19 @@ class Doubts(Page):
         return {cell.id: cell.source for cell in self.cells(attempt, file_name)}
 
 
-class Similar(Page):
+class SimilarPage(Page):
     template = "similar"
 
     def values(self, db: Database) -> dict[str, Any]:
-        path = self.room.folder.root / "similar.json"
+        path = self.classroom.folder.root / "similar.json"
         matches = json.loads(path.read_bytes()) if path.exists() else []
-        shown = {name for each in self.room.questions.values() for name in (each.notebook, each.assignment)}
-        page = self.paged([each for each in matches if each["assignment"] in shown])
-        people = {key.student: standing for key, standing in self.room.standings.items()}
+        shown = {
+            name
+            for question in self.classroom.questions.values()
+            for name in (question.notebook, question.assignment)
+        }
+        page = self.paged([match for match in matches if match["assignment"] in shown])
+        people = {key.student: standing for key, standing in self.classroom.standings.items()}
         page["entries"] = [
             match
             | {
@@ -99,14 +108,16 @@ class Similar(Page):
         return page
 
     def _parts(self, match: dict[str, Any]) -> Iterator[tuple[str, list[Side]]]:
-        for question in self.room.questions.values():
+        for question in self.classroom.questions.values():
             is_meant = match["assignment"] in (question.notebook, question.assignment)
             if not is_meant or question.name not in match["parts"]:
                 continue
-            found = [self.room.standings.get(Key(question.notebook, each)) for each in match["students"]]
+            found = [
+                self.classroom.standings.get(Key(question.notebook, student)) for student in match["students"]
+            ]
             sides = [
-                (self.label(each), self.room.answer_text(each.counted, question.name))
-                for each in filter(None, found)
+                (self.label(standing), self.classroom.answer_text(standing.counted, question.name))
+                for standing in filter(None, found)
             ]
             if len(match["students"]) == 1:
                 own = question.model_answer.removeprefix("````python\n").removesuffix("\n````")

@@ -16,8 +16,8 @@ from tornado.web import Finish, RequestHandler
 from grader.marking.addresses import link
 from grader.marking.anonymity import anonymous, file_labels
 from grader.marking.classroom import Classroom, alias, mark_of
-from grader.marking.desk import Desk
 from grader.marking.entry import version
+from grader.marking.work_queue import WorkQueue
 from grader.notebooks.markup import MAX_CHARACTERS
 from grader.records import markers
 from grader.records.standing import Standing
@@ -51,12 +51,12 @@ class Handler(RequestHandler):
     marker: markers.Marker
 
     @property
-    def desk(self) -> Desk:
-        return self.settings["desk"]
+    def work_queue(self) -> WorkQueue:
+        return self.settings["work_queue"]
 
     @property
-    def room(self) -> Classroom:
-        return self.desk.classroom
+    def classroom(self) -> Classroom:
+        return self.work_queue.classroom
 
     @property
     def shows_names(self) -> bool:
@@ -70,8 +70,8 @@ class Handler(RequestHandler):
 
     def prepare(self) -> None:
         token = self.request.path.split("/")[1]
-        with self.room.folder.reading() as db:
-            known = [each for each in markers.read(db) if secrets.compare_digest(each.token, token)]
+        with self.classroom.folder.reading() as db:
+            known = [marker for marker in markers.read(db) if secrets.compare_digest(marker.token, token)]
         if not known:
             self.refuse(403, NO_ENTRY)
         self.marker = known[0]
@@ -112,7 +112,7 @@ class Handler(RequestHandler):
 
     @cached_property
     def _labels(self) -> dict[str, str]:
-        return {student: _label(student) for student in {key.student for key in self.room.standings}}
+        return {student: _label(student) for student in {key.student for key in self.classroom.standings}}
 
     def html(self, template: str, **values: Any) -> str:
         shared = {"marker": self.marker, "label": self.label, "shows_names": self.shows_names}

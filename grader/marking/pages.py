@@ -33,10 +33,10 @@ class Page(Handler):
     template = ""
 
     def get(self) -> None:
-        with self.room.session(thorough=True) as db:
+        with self.classroom.session(thorough=True) as db:
             unknown = len(students.questions(db))
-            doubts = unknown + sum(len(standing.doubts) for standing in self.room.standings.values())
-            doubts += len(self.room.source_questions(db))
+            doubts = unknown + sum(len(standing.doubts) for standing in self.classroom.standings.values())
+            doubts += len(self.classroom.source_questions(db))
             shared = {"tab": self.template, "open_doubts": doubts, "questions_on_people": unknown}
             page = self.html(f"{self.template}.html", **shared, **self.values(db))
         self.finish(page.encode(errors="replace"))
@@ -45,11 +45,11 @@ class Page(Handler):
         return {}
 
     def asked_question(self) -> Question:
-        return self.room.question(self.get_argument("notebook"), self.get_argument("part"))
+        return self.classroom.question(self.get_argument("notebook"), self.get_argument("part"))
 
     def asked_standing(self) -> Standing:
-        student = self.room.student(self.get_argument("student"))
-        return self.room.standings[Key(self.get_argument("notebook"), student)]
+        student = self.classroom.student(self.get_argument("student"))
+        return self.classroom.standings[Key(self.get_argument("notebook"), student)]
 
     def paged(self, entries: list[Any]) -> dict[str, Any]:
         start = int(self.get_argument("from", "0"))
@@ -59,20 +59,20 @@ class Page(Handler):
         return {"entries": entries[start:end], "count": len(entries), "more": more}
 
     def cells(self, attempt: Attempt, file_name: str) -> list[Cell]:
-        path = self.room.folder.root / "attempts" / attempt.upload.files[file_name]
+        path = self.classroom.folder.root / "attempts" / attempt.upload.files[file_name]
         return load_notebook(path).cells
 
     def by_notebook(self) -> Iterator[tuple[str, list[Question], list[Standing]]]:
         """The latest assignment first."""
         questions = defaultdict(list)
-        for question in self.room.questions.values():
+        for question in self.classroom.questions.values():
             questions[question.notebook].append(question)
         assignments = [split_name(notebook)[0] for notebook in questions]
         for notebook in sorted(questions, key=lambda name: -assignments.index(split_name(name)[0])):
-            yield notebook, questions[notebook], self.room.graded(notebook)
+            yield notebook, questions[notebook], self.classroom.graded(notebook)
 
 
-class Overview(Page):
+class OverviewPage(Page):
     template = "overview"
 
     def values(self, db: Database) -> dict[str, Any]:
@@ -86,7 +86,7 @@ class Overview(Page):
             "notebooks": notebooks,
             "first": waiting and waiting[0],
             "left": sum(row["left"] for row in waiting),
-            "pending": sum(standing.is_pending for standing in self.room.standings.values()),
+            "pending": sum(standing.is_pending for standing in self.classroom.standings.values()),
         }
 
     def _row(self, question: Question, results: list[Result]) -> dict[str, Any]:
@@ -97,20 +97,20 @@ class Overview(Page):
             "total": len(parts),
             "left": sum(part.score is None for part in parts),
             "mean": None if mean is None else mean * question.points,
-            "markers": sorted(set(self.desk.held_by_others(None, question).values())),
+            "markers": sorted(set(self.work_queue.held_by_others(None, question).values())),
         }
 
 
-class Mark(Page):
+class MarkPage(Page):
     template = "mark"
 
     def values(self, db: Database) -> dict[str, Any]:
         question = self.asked_question()
-        self.room.answers(question)  # sorts them now, so that the first sheet comes quickly
+        self.classroom.answers(question)  # sorts them now, so that the first sheet comes quickly
         return {"question": question}
 
 
-class Answers(Page):
+class AnswersPage(Page):
     """One question's answers in a list, for checking that like has been marked alike."""
 
     template = "answers"
@@ -118,18 +118,18 @@ class Answers(Page):
     def values(self, db: Database) -> dict[str, Any]:
         question, item = self.asked_question(), self.get_argument("item", "")
         rows = []
-        for pile in self.room.piles(question):
-            standing = self.room.standing(question, pile[0].student)
+        for pile in self.classroom.piles(question):
+            standing = self.classroom.standing(question, pile[0].student)
             chosen = rubrics.chosen_items(mark_of(standing, question.name)) or []
             if not item or item in chosen:
                 rows.append(
                     {"standing": standing, "text": pile[0].text, "count": len(pile), "chosen": chosen}
                 )
-        rubric = self.room.rubric(db, question)
+        rubric = self.classroom.rubric(db, question)
         return {"question": question, "rubric": rubric, "item": item} | self.paged(rows)
 
 
-class WrongCode(Page):
+class WrongCodePage(Page):
     template = "code"
 
     def values(self, db: Database) -> dict[str, Any]:
@@ -137,7 +137,7 @@ class WrongCode(Page):
             rows = {name: self._rows(questions, graded) for name, questions, graded in self.by_notebook()}
             return {"question": None, "notebooks": rows}
         question = self.asked_question()
-        found = groups.members(self.room.folder, self.room.graded(question.notebook), question.name)
+        found = groups.members(self.classroom.folder, self.classroom.graded(question.notebook), question.name)
         given = groups.read(db, question.notebook, question.name)
         # A mark whose group is empty now would still reach late work, so it must stay in sight.
         page = self.paged([*found.items(), *((name, []) for name in given if name not in found)])
@@ -146,8 +146,8 @@ class WrongCode(Page):
                 "name": name,
                 "members": members,
                 "mark": given.get(name),
-                "results": [groups.automatic(each, question.name) for each in members],
-                "example": self.room.detail(members[0], question.name) if members else None,
+                "results": [groups.automatic(member, question.name) for member in members],
+                "example": self.classroom.detail(members[0], question.name) if members else None,
             }
             for name, members in page["entries"]
         ]
@@ -155,39 +155,45 @@ class WrongCode(Page):
 
     def _rows(self, questions: list[Question], graded: list[Standing]) -> list[dict[str, Any]]:
         rows = []
-        for question in (each for each in questions if each.is_automatic):
-            results = [(each, groups.automatic(each, question.name)) for each in graded]
-            wrong = [(each, result) for each, result in results if result and groups.is_wrong_code(result)]
+        for question in (question for question in questions if question.is_automatic):
+            results = [(standing, groups.automatic(standing, question.name)) for standing in graded]
+            wrong = [
+                (standing, result) for standing, result in results if result and groups.is_wrong_code(result)
+            ]
             named = Counter(result.mistake for _, result in wrong if result.mistake).most_common(1)
-            marked = sum(mark_of(each, question.name).score is not None for each, _ in wrong)
+            marked = sum(mark_of(standing, question.name).score is not None for standing, _ in wrong)
             rows.append({"question": question, "wrong": len(wrong), "marked": marked, "commonest": named})
         return sorted((row for row in rows if row["wrong"]), key=lambda row: -row["wrong"])
 
 
-class Students(Page):
+class StudentsPage(Page):
     template = "students"
 
     def values(self, db: Database) -> dict[str, Any]:
         by_student = defaultdict(list)
-        for each in sorted(
-            self.room.standings.values(), key=lambda each: sort_name(each.name or each.key.student)
+        for standing in sorted(
+            self.classroom.standings.values(),
+            key=lambda standing: sort_name(standing.name or standing.key.student),
         ):
-            by_student[each.key.student].append(each)
+            by_student[standing.key.student].append(standing)
         return {"students": by_student}
 
 
-class Student(Page):
+class StudentPage(Page):
     template = "student"
 
     def values(self, db: Database) -> dict[str, Any]:
-        student = self.room.student(self.get_argument("student"))
-        found = [each for key, each in self.room.standings.items() if key.student == student]
+        student = self.classroom.student(self.get_argument("student"))
+        found = [standing for key, standing in self.classroom.standings.items() if key.student == student]
         # Whoever comes from the list of students has the name already.
         is_named = self.shows_names or bool(self.get_argument("named", ""))
-        return {"is_named": is_named, "found": [(each, history.read(db, each.key)) for each in found]}
+        return {
+            "is_named": is_named,
+            "found": [(standing, history.read(db, standing.key)) for standing in found],
+        }
 
 
-class People(Page):
+class PeoplePage(Page):
     """Who is who. It cannot be told without names, and only the instructor decides it."""
 
     template = "people"
@@ -195,13 +201,13 @@ class People(Page):
     def values(self, db: Database) -> dict[str, Any]:
         self.instructor_only()
         handed_in = defaultdict(list)
-        for key, standing in self.room.standings.items():
+        for key, standing in self.classroom.standings.items():
             if standing.attempts:
                 handed_in[key.student].append(key.notebook)
         return {"questions": students.questions(db), "people": students.people(db), "handed_in": handed_in}
 
 
-class Notebook(Page):
+class NotebookPage(Page):
     """All that was handed in, for a task that has no cell of its own or an answer in the wrong place."""
 
     template = "notebook"
@@ -209,7 +215,7 @@ class Notebook(Page):
     def values(self, db: Database) -> dict[str, Any]:
         standing = self.asked_standing()
         wanted = int(self.get_argument("attempt", "0"))
-        attempt = next((each for each in standing.attempts if each.id == wanted), standing.counted)
+        attempt = next((attempt for attempt in standing.attempts if attempt.id == wanted), standing.counted)
         paths = {label: path for path, label in file_labels(standing).items()}
         name = paths.get(self.get_argument("file", ""), attempt.upload.file_name if attempt else "")
         if not attempt or name not in attempt.upload.files:
@@ -217,45 +223,45 @@ class Notebook(Page):
         return {"standing": standing, "cells": self.cells(attempt, name), "file_name": name}
 
 
-class Team(Page):
+class TeamPage(Page):
     template = "team"
 
     def values(self, db: Database) -> dict[str, Any]:
         self.instructor_only()
-        marks = (mark for each in self.room.standings.values() for mark in each.marks.values())
+        marks = (mark for standing in self.classroom.standings.values() for mark in standing.marks.values())
         counts = Counter(mark.who for mark in marks if mark.score is not None)
         return {"team": markers.read(db), "address": self.settings["address"], "counts": counts}
 
 
-class Feedback(Page):
+class FeedbackPage(Page):
     def get(self) -> None:
-        with self.room.session(thorough=True) as db:
+        with self.classroom.session(thorough=True) as db:
             standing = self.asked_standing()
             counted = standing.counted
-            scoresheet = details.read_scoresheet(self.room.folder, counted) if counted else None
+            scoresheet = details.read_scoresheet(self.classroom.folder, counted) if counted else None
             self.finish(student_page(standing, scoresheet, rubrics.read(db)).encode(errors="replace"))
 
 
-class Report(Page):
+class ReportPage(Page):
     def get(self) -> None:
-        with self.room.session(thorough=True) as db:
-            found = list(self.room.standings.values())
+        with self.classroom.session(thorough=True) as db:
+            found = list(self.classroom.standings.values())
             links = {
                 (key.student, key.notebook): link("student", student=alias(key.student), named=1)
-                for key in self.room.standings
+                for key in self.classroom.standings
             }
             self.finish(class_page(found, rubrics.read(db), links, home="./").encode(errors="replace"))
 
 
-class Figure(Page):
+class FigurePage(Page):
     def get(self) -> None:
         standing = self.asked_standing()
-        names = self.room.detail(standing, self.get_argument("part")).answer.get("figures", [])
+        names = self.classroom.detail(standing, self.get_argument("part")).answer.get("figures", [])
         name = names[int(self.get_argument("at"))]
         assert standing.counted  # or it would have no figures
         # Browsers tell PNG from JPEG and WebP by the content.
         self.set_header("Content-Type", "image/png")
-        self.finish(base64.b64decode(Figures(self.room.folder, standing.counted).named(name)))
+        self.finish(base64.b64decode(Figures(self.classroom.folder, standing.counted).named(name)))
 
 
 class Style(Handler):

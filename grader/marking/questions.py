@@ -43,7 +43,7 @@ def questions(assignment: Assignment, chapters: Sequence[Assignment]) -> Iterato
     """An assignment that was released before its chapter had rubrics gets the chapter's."""
     chapter = assignment.chapter
     current = {
-        grade_id(cell): cell for each in chapters if each.name == chapter for cell in each.source.cells
+        grade_id(cell): cell for built in chapters if built.name == chapter for cell in built.source.cells
     }
     prose = ""
     for cell in assignment.source.cells:

@@ -18,8 +18,8 @@ from tornado.web import Application, StaticFileHandler
 from grader.files import MEGABYTE
 from grader.marking import actions, evidence, pages
 from grader.marking.classroom import Classroom
-from grader.marking.desk import Desk
 from grader.marking.handler import NotFound
+from grader.marking.work_queue import WorkQueue
 from grader.records.standing import standings
 from grader.views.publishing import write_report
 
@@ -27,24 +27,24 @@ PORTS_TO_TRY = 50
 # report.html is drawn again in a pause, which must be the longer the more there is to draw.
 PAUSE_SECONDS_PER_RESULT = 0.02
 ROUTES = {
-    "": pages.Overview,
-    "mark": pages.Mark,
-    "answers": pages.Answers,
-    "code": pages.WrongCode,
-    "doubts": evidence.Doubts,
-    "similar": evidence.Similar,
-    "students": pages.Students,
-    "people": pages.People,
-    "student": pages.Student,
-    "notebook": pages.Notebook,
-    "feedback": pages.Feedback,
-    "report": pages.Report,
-    "team": pages.Team,
-    "figure": pages.Figure,
+    "": pages.OverviewPage,
+    "mark": pages.MarkPage,
+    "answers": pages.AnswersPage,
+    "code": pages.WrongCodePage,
+    "doubts": evidence.DoubtsPage,
+    "similar": evidence.SimilarPage,
+    "students": pages.StudentsPage,
+    "people": pages.PeoplePage,
+    "student": pages.StudentPage,
+    "notebook": pages.NotebookPage,
+    "feedback": pages.FeedbackPage,
+    "report": pages.ReportPage,
+    "team": pages.TeamPage,
+    "figure": pages.FigurePage,
     "style.css": pages.Style,
-    "sheet": actions.Sheet,
-    "undo": actions.Undo,
-    "do/(\\w+)": actions.Action,
+    "sheet": actions.SheetRequest,
+    "undo": actions.UndoRequest,
+    "do/(\\w+)": actions.FormRequest,
 }
 
 
@@ -71,9 +71,9 @@ def listen(host: str, port: int, certificate: Path | None, key: Path | None) -> 
             f"Other computers could read what is sent to {host}. Add --certificate and --key, "
             "or leave out --host and let assistants come in through `ssh -L`."
         )
-    for each in range(port, min(port + PORTS_TO_TRY, 2**16)):
+    for candidate in range(port, min(port + PORTS_TO_TRY, 2**16)):
         try:
-            sockets = bind_sockets(each, host)
+            sockets = bind_sockets(candidate, host)
         except OSError as error:
             if error.errno not in (errno.EADDRINUSE, errno.EACCES):
                 raise ValueError(f"Cannot listen on {host}: {error.strerror}.") from None
@@ -96,7 +96,7 @@ def application(classroom: Classroom, address: str, on_change: Callable[[], None
         routes,
         default_handler_class=NotFound,
         log_function=lambda _: None,  # a log would hold the tokens
-        desk=Desk(classroom),
+        work_queue=WorkQueue(classroom),
         address=address,
         on_change=on_change,
         shows_names=set(),

@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.marking.addresses import link
 from grader.marking.classroom import Classroom, alias, mark_of
-from grader.marking.entry import Entry
+from grader.marking.entry import EnteredMark
 from grader.records import (
     decisions,
     gradebook,
@@ -35,12 +35,12 @@ class Action(ABC):
     def in_words(self) -> str:
         """What follows "Undo" in a sentence."""
 
-    def overwrites(self, db: Database, room: Classroom, who: str) -> list[str]:
+    def overwrites(self, db: Database, classroom: Classroom, who: str) -> list[str]:
         """A sentence for each later change that taking this back would overwrite."""
         return []
 
     @abstractmethod
-    def take_back(self, db: Database, room: Classroom, who: str) -> None: ...
+    def take_back(self, db: Database, classroom: Classroom, who: str) -> None: ...
 
     def address(self) -> str:
         """Of the page that shows the result."""
@@ -63,34 +63,34 @@ class Marking(Action):
     def in_words(self) -> str:
         return f"your last mark for {self.part}"
 
-    def overwrites(self, db: Database, room: Classroom, who: str) -> list[str]:
-        question, told = room.question(self.notebook, self.part), []
-        rubric = room.rubric(db, question)
-        for standing in room.reload(db, question, list(self.after)):
+    def overwrites(self, db: Database, classroom: Classroom, who: str) -> list[str]:
+        question, told = classroom.question(self.notebook, self.part), []
+        rubric = classroom.rubric(db, question)
+        for standing in classroom.reload(db, question, list(self.after)):
             saved = rescaling.rescaled(Mark(**self.after[standing.key.student]), rubric)
             if saved.attempt not in (None, *(attempt.id for attempt in standing.attempts)):
                 raise ValueError("That work has turned out to be another student's.")
             now = mark_of(standing, self.part)
-            if (now.who, Entry.of(now)) != (saved.who, Entry.of(saved)):
+            if (now.who, EnteredMark.of(now)) != (saved.who, EnteredMark.of(saved)):
                 editor = _last_editor(db, standing.key, self.part, "mark")
                 told.append(f"{editor} has changed it since, to {_mark_in_words(now.score, now.comment)}")
         return list(dict.fromkeys(told))
 
-    def take_back(self, db: Database, room: Classroom, who: str) -> None:
-        question = room.question(self.notebook, self.part)
-        rubric, found = room.rubric(db, question), room.reload(db, question, list(self.before))
+    def take_back(self, db: Database, classroom: Classroom, who: str) -> None:
+        question = classroom.question(self.notebook, self.part)
+        rubric, found = classroom.rubric(db, question), classroom.reload(db, question, list(self.before))
         for standing in found:
             old = rescaling.rescaled(Mark(**self.before[standing.key.student]), rubric)
             if old.detail and not 0 <= (old.score or 0) <= rubric.out_of:
                 raise ValueError("The rubric has changed, and the earlier mark would be out of range.")
             old = replace(old, extra_credit=mark_of(standing, self.part).extra_credit)
             gradebook.save_mark(db, standing.key, self.part, old, who, "undo")
-            for mate in gradebook.teammates(standing, room.standings):
+            for mate in gradebook.teammates(standing, classroom.standings):
                 if mate.key.student not in self.before:
                     attempt = mate.counted_id if old.attempt == standing.counted_id else old.attempt
                     gradebook.save_mark(db, mate.key, self.part, replace(old, attempt=attempt), who, "undo")
         # Without a mark of their own, a student has their group's, as it is now.
-        groups.apply_group_marks(db, room.folder, [mate for standing in found for mate in standing.team])
+        groups.apply_group_marks(db, classroom.folder, [mate for standing in found for mate in standing.team])
 
     def address(self) -> str:
         at = {"at": alias(next(iter(self.after)))} | ({"alone": "1"} if self.is_alone else {})
@@ -113,12 +113,14 @@ class RubricEdit(Action):
     def in_words(self) -> str:
         return f"your change to the rubric of {self.part}"
 
-    def overwrites(self, db: Database, room: Classroom, who: str) -> list[str]:
+    def overwrites(self, db: Database, classroom: Classroom, who: str) -> list[str]:
         told = []
-        if room.rubric(db, room.question(self.notebook, self.part)) != self._rubric(room, self.after):
+        if classroom.rubric(db, classroom.question(self.notebook, self.part)) != self._rubric(
+            classroom, self.after
+        ):
             editor = _last_editor(db, Key(self.notebook, ""), self.part, "rubric")
             told.append(f"{editor} has changed the rubric since.")
-        changing = rubrics.changed_by(db, self.notebook, self.part, self._rubric(room, self.before))
+        changing = rubrics.changed_by(db, self.notebook, self.part, self._rubric(classroom, self.before))
         markers = [mark.who for mark in changing.values() if mark.who != who and mark.time > self.time]
         for marker in sorted(set(markers)):
             told.append(
@@ -126,15 +128,15 @@ class RubricEdit(Action):
             )
         return told
 
-    def take_back(self, db: Database, room: Classroom, who: str) -> None:
-        rubrics.revise(db, self.notebook, self.part, self._rubric(room, self.before), who)
+    def take_back(self, db: Database, classroom: Classroom, who: str) -> None:
+        rubrics.revise(db, self.notebook, self.part, self._rubric(classroom, self.before), who)
 
     def address(self) -> str:
         return link("mark", notebook=self.notebook, part=self.part)
 
-    def _rubric(self, room: Classroom, items: list[Fields]) -> Rubric:
+    def _rubric(self, classroom: Classroom, items: list[Fields]) -> Rubric:
         rubric = Rubric(tuple(Item(**item) for item in items), self.out_of)
-        return rubric.scaled(room.question(self.notebook, self.part).points)
+        return rubric.scaled(classroom.question(self.notebook, self.part).points)
 
 
 @dataclass(frozen=True)
@@ -148,18 +150,18 @@ class GroupMarking(Action):
     def in_words(self) -> str:
         return f"your mark for a group of wrong answers to {self.part}"
 
-    def overwrites(self, db: Database, room: Classroom, who: str) -> list[str]:
+    def overwrites(self, db: Database, classroom: Classroom, who: str) -> list[str]:
         now = groups.read(db, self.notebook, self.part).get(self.group)
         if (now and vars(now)) == self.after:
             return []
         if not now:
             return ["The group's mark has been withdrawn since."]
-        score = now.share * room.question(self.notebook, self.part).points
+        score = now.share * classroom.question(self.notebook, self.part).points
         return [f"{now.who} has changed it since, to {_mark_in_words(score, now.comment)}"]
 
-    def take_back(self, db: Database, room: Classroom, who: str) -> None:
+    def take_back(self, db: Database, classroom: Classroom, who: str) -> None:
         before = groups.GroupMark(**self.before) if self.before else None
-        groups.give(db, room.folder, self.notebook, self.part, self.group, before, who)
+        groups.give(db, classroom.folder, self.notebook, self.part, self.group, before, who)
 
     def address(self) -> str:
         return link("code", notebook=self.notebook, part=self.part)
@@ -174,11 +176,11 @@ class Settling(Action):
     def in_words(self) -> str:
         return f"{'reopening' if self.is_reopening else 'settling'} {counted(len(self.doubts), 'doubt')}"
 
-    def take_back(self, db: Database, room: Classroom, who: str) -> None:
+    def take_back(self, db: Database, classroom: Classroom, who: str) -> None:
         reverse = decisions.settle if self.is_reopening else decisions.reopen
         for notebook, student, doubt in self.doubts:
             reverse(db, Key(notebook, student), doubt, who)
-        gradebook.refresh(db, room.assignment)
+        gradebook.refresh(db, classroom.assignment)
 
 
 @dataclass(frozen=True)
@@ -192,26 +194,26 @@ class Choosing(Action):
     def in_words(self) -> str:
         return "your choice of which attempt counts"
 
-    def overwrites(self, db: Database, room: Classroom, who: str) -> list[str]:
-        if (standing := self._standing(db, room)).counted_id == self.after:
+    def overwrites(self, db: Database, classroom: Classroom, who: str) -> list[str]:
+        if (standing := self._standing(db, classroom)).counted_id == self.after:
             return []
         return [f"{_last_editor(db, standing.key, '', 'chosen')} has chosen another attempt since."]
 
-    def take_back(self, db: Database, room: Classroom, who: str) -> None:
+    def take_back(self, db: Database, classroom: Classroom, who: str) -> None:
         key = Key(self.notebook, self.student)
         decisions.choose(db, key, None, who)
-        if self._standing(db, room).counted_id != self.before:
+        if self._standing(db, classroom).counted_id != self.before:
             decisions.choose(db, key, self.before, who)
-        team = self._standing(db, room).team
-        groups.apply_group_marks(db, room.folder, team)
+        team = self._standing(db, classroom).team
+        groups.apply_group_marks(db, classroom.folder, team)
         gradebook.refresh(db, key.assignment, team)
 
     def address(self) -> str:
         return link("student", student=alias(self.student))
 
-    def _standing(self, db: Database, room: Classroom) -> Standing:
-        room.catch_up(db)
-        return room.standings[Key(self.notebook, self.student)]
+    def _standing(self, db: Database, classroom: Classroom) -> Standing:
+        classroom.catch_up(db)
+        return classroom.standings[Key(self.notebook, self.student)]
 
 
 @dataclass(frozen=True)
@@ -221,8 +223,8 @@ class Accepting(Action):
     def in_words(self) -> str:
         return f"accepting {counted(len(self.falls), 'lower mark')}"
 
-    def take_back(self, db: Database, room: Classroom, who: str) -> None:
-        regrades.hold_again(db, room.folder, [regrades.Fall(**fall) for fall in self.falls], who)
+    def take_back(self, db: Database, classroom: Classroom, who: str) -> None:
+        regrades.hold_again(db, classroom.folder, [regrades.Fall(**fall) for fall in self.falls], who)
 
 
 @dataclass(frozen=True)
@@ -234,9 +236,9 @@ class Deciding(Action):
     def in_words(self) -> str:
         return f"your decision on {self.test}"
 
-    def take_back(self, db: Database, room: Classroom, who: str) -> None:
+    def take_back(self, db: Database, classroom: Classroom, who: str) -> None:
         source_tests.decide(db, source_tests.named(db, self.notebook, self.test), self.before, who)
-        gradebook.refresh(db, room.assignment)
+        gradebook.refresh(db, classroom.assignment)
 
 
 @dataclass(frozen=True)
@@ -248,9 +250,9 @@ class AnswerOnPeople(Action):
     def in_words(self) -> str:
         return f"your answer on {self.one} and {self.other}"
 
-    def take_back(self, db: Database, room: Classroom, who: str) -> None:
+    def take_back(self, db: Database, classroom: Classroom, who: str) -> None:
         joining.take_back(db, self.answer)
-        room.follow_people(db)
+        classroom.follow_people(db)
 
     def address(self) -> str:
         return "people"

@@ -188,7 +188,7 @@ def set_class_doubts(db: Database, notebook: str, topic: str, doubts: Mapping[in
     db.execute("DELETE FROM course_doubt WHERE (notebook, topic) = (?, ?)", [notebook, topic])
     db.executemany(
         "INSERT INTO course_doubt SELECT notebook, student, id, ?, ? FROM course_attempt WHERE id = ?",
-        [(topic, json.dumps(vars(each)), attempt) for attempt, own in doubts.items() for each in own],
+        [(topic, json.dumps(vars(doubt)), attempt) for attempt, own in doubts.items() for doubt in own],
     )
 
 
@@ -200,8 +200,8 @@ def _newest_first(attempts: Sequence[Attempt]) -> list[Attempt]:
     while left:
         unbeaten = (
             at
-            for at, each in enumerate(left)
-            if not any(each.upload.is_known_older_than(other.upload) for other in left)
+            for at, attempt in enumerate(left)
+            if not any(attempt.upload.is_known_older_than(other.upload) for other in left)
         )
         ordered.append(left.pop(next(unbeaten, 0)))
     return ordered
@@ -226,4 +226,4 @@ def _scored(text: str) -> Scored:
     fields = json.loads(text)
     parts = {name: ExerciseResult(**part) for name, part in fields["result"]["exercises"].items()}
     result = Result(**fields["result"] | {"exercises": parts})
-    return Scored(**fields | {"result": result, "doubts": [Doubt(**each) for each in fields["doubts"]]})
+    return Scored(**fields | {"result": result, "doubts": [Doubt(**doubt) for doubt in fields["doubts"]]})

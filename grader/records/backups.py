@@ -31,7 +31,7 @@ def back_up(root: Path, path: Path, command: str) -> None:
             raise FolderError(f"{path} is damaged. {RESTORE}")
     packed = gzip.compress(content, compresslevel=1)  # every command waits for it
     write_whole(root / "backups" / f"gradebook-{_now()}-{command}-{digest}.db.gz", packed)
-    last_of_each_day = {each.name[DAY_IN_NAME]: each for each in earlier}
+    last_of_each_day = {backup.name[DAY_IN_NAME]: backup for backup in earlier}
     for outdated in set(earlier[: 1 - LATEST_KEPT]) - set(last_of_each_day.values()):
         outdated.unlink()
 

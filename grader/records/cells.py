@@ -60,8 +60,13 @@ def save_assignment(db: Database, assignment: "Assignment", source: Path) -> Non
         return ids.get((cell, "TaskCell")) or ids.get((cell, kind), "")
 
     parts = [
-        (part, each.points, cell_id(each.grade_id, "GradeCell"), cell_id(each.comment_id, "SolutionCell"))
-        for part, each in assignment.parts.items()
+        (
+            part,
+            marked.points,
+            cell_id(marked.grade_id, "GradeCell"),
+            cell_id(marked.comment_id, "SolutionCell"),
+        )
+        for part, marked in assignment.parts.items()
     ]
     rescaling.note_points(db, assignment.name)
     save_notebook(db, assignment.name, source_digest(source), parts)
@@ -122,7 +127,7 @@ def _save_cell(db: Database, notebook: str, cell: Any, role: Any) -> dict[tuple[
 
 def _remove_others(db: Database, notebook: str, kept: Iterable[str]) -> None:
     present = set(db.execute("SELECT id FROM base_cell WHERE notebook_id = ?", [notebook]))
-    gone = list(present - {(each,) for each in kept})
+    gone = list(present - {(cell,) for cell in kept})
     for table in ("grade", "comment"):
         db.executemany(f"DELETE FROM {table} WHERE cell_id = ?", gone)
     for table in (*TABLES.values(), "base_cell"):

@@ -29,8 +29,8 @@ def set_mark(
     if score is not None and not 0 <= score <= most:
         raise ValueError(f"{score:g} is not between 0 and {number(most)}.")
     mark = Mark(score, comment, current.extra_credit, standing.counted.id, who, history.now(), detail)
-    for each in team:
-        gradebook.save_mark(db, each.key, part, replace(mark, attempt=each.counted_id))
+    for member in team:
+        gradebook.save_mark(db, member.key, part, replace(mark, attempt=member.counted_id))
     return mark
 
 
@@ -45,42 +45,42 @@ def set_comment(db: Database, key: Key, part: str, comment: str, who: str) -> No
 def settle(db: Database, key: Key, doubt: str, who: str, note: str = "") -> None:
     """The mark stands as it is. The doubt stays settled through regrades, but not for another attempt."""
     team = _team(db, key)
-    flag = next((each for each in [*team[0].doubts, *team[0].settled] if each.id == doubt), None)
+    flag = next((found for found in [*team[0].doubts, *team[0].settled] if found.id == doubt), None)
     if flag is None:
         raise ValueError("That doubt no longer applies.")
-    for each in team:
-        if db.execute("INSERT OR IGNORE INTO course_settled VALUES (?, ?, ?)", [*each.key, doubt]).rowcount:
+    for member in team:
+        if db.execute("INSERT OR IGNORE INTO course_settled VALUES (?, ?, ?)", [*member.key, doubt]).rowcount:
             history.add(
-                db, each.key, who, "settled", {"id": doubt, "doubt": flag.note, "note": note}, flag.part
+                db, member.key, who, "settled", {"id": doubt, "doubt": flag.note, "note": note}, flag.part
             )
 
 
 def reopen(db: Database, key: Key, doubt: str, who: str) -> None:
-    for each in _team(db, key):
+    for member in _team(db, key):
         condition = "(notebook, student, doubt) = (?, ?, ?)"
-        if db.execute(f"DELETE FROM course_settled WHERE {condition}", [*each.key, doubt]).rowcount:
-            history.add(db, each.key, who, "reopened", {"id": doubt})
+        if db.execute(f"DELETE FROM course_settled WHERE {condition}", [*member.key, doubt]).rowcount:
+            history.add(db, member.key, who, "reopened", {"id": doubt})
 
 
 def choose(db: Database, key: Key, attempt: int | None, who: str) -> None:
     """Makes this attempt count, whatever comes later. With None, the newest counts again."""
     team = _team(db, key)
     digest = next(
-        (each.digest for each in team[0].attempts if each.id == attempt and each.upload.file_name), None
+        (other.digest for other in team[0].attempts if other.id == attempt and other.upload.file_name), None
     )
     if attempt is not None and digest is None:
         raise ValueError("That attempt holds no notebook that can be graded, so it cannot count.")
-    for each in team:
-        own = next((other.id for other in each.attempts if other.digest == digest), None)
+    for member in team:
+        own = next((other.id for other in member.attempts if other.digest == digest), None)
         if own or attempt is None:
             db.execute(
                 "UPDATE course_entry SET chosen = ?, chosen_among = ? WHERE (notebook, student) = (?, ?)",
-                [own, own and each.attempts[0].id, *each.key],
+                [own, own and member.attempts[0].id, *member.key],
             )
             numbers: dict[int | None, object] = {
-                other.id: at for at, other in enumerate(reversed(each.attempts), 1)
+                other.id: at for at, other in enumerate(reversed(member.attempts), 1)
             }
-            history.add(db, each.key, who, "chosen", {"attempt": own, "number": numbers.get(own, "newest")})
+            history.add(db, member.key, who, "chosen", {"attempt": own, "number": numbers.get(own, "newest")})
 
 
 def _team(db: Database, key: Key) -> list[Standing]:
@@ -88,7 +88,7 @@ def _team(db: Database, key: Key) -> list[Standing]:
 
     def current(among: list[str]) -> dict[Key, Standing]:
         gradebook.take_in(db, key.assignment, among)
-        return {each.key: each for each in standings(db, key.assignment, among)}
+        return {standing.key: standing for standing in standings(db, key.assignment, among)}
 
     found = current([key.student])
     if key not in found:

@@ -12,7 +12,7 @@ from grader.records.crediting import Credit, Crediting
 from grader.records.database import Database, count_revision
 from grader.records.facts import MOODLE, RECORD, Mention, Receipt, Sheet, Use, kind_of, value_of
 from grader.records.mentions import GROUP, Mentions
-from grader.records.people import Answer, Linking, Someone
+from grader.records.people import AnswerOnIds, Linking, Someone
 from grader.records.student_ids import student_ids
 from grader.records.students import Person
 from grader.records.uploads import uploads
@@ -72,9 +72,9 @@ def _lists(receipts: Mapping[str, Receipt], mentions: Mentions) -> list[Sequence
     return [*by_notebook.values(), *mentions.rows.values()]
 
 
-def _answers(db: Database) -> list[Answer]:
+def _answers(db: Database) -> list[AnswerOnIds]:
     query = "SELECT one, other, is_same FROM course_answer_on_people WHERE replaced_by IS NULL ORDER BY id"
-    return [Answer(one, other, bool(is_same)) for one, other, is_same in db.execute(query)]
+    return [AnswerOnIds(one, other, bool(is_same)) for one, other, is_same in db.execute(query)]
 
 
 def _people(

@@ -102,8 +102,8 @@ def read_scoresheet(folder: Paths, attempt: Attempt) -> Scoresheet | None:
     if "" not in parts:
         return None
     rest = parts.pop("").answer
-    cards = {name: each.card for name, each in parts.items() if each.card}
-    answers = {name: each.answer for name, each in parts.items() if each.answer}
+    cards = {name: detail.card for name, detail in parts.items() if detail.card}
+    answers = {name: detail.answer for name, detail in parts.items() if detail.answer}
     return Scoresheet(attempt.scored.result, cards, answers, attempt.scored.doubts, **rest)
 
 

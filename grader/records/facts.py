@@ -41,7 +41,7 @@ class Mention(NamedTuple):
     name: str = ""
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     ids: tuple[str, ...]
     name: str = ""
     # Their group. A translated worksheet does not say which column that is, so there may be several.
@@ -61,7 +61,7 @@ class Sheet:
     file_name: str
     # When the file was saved, in seconds.
     saved: float
-    rows: list[Row]
+    rows: list[SheetRow]
     is_worksheet: bool = False
     # Whether a worksheet shows that Moodle has a due date, without which it calls nobody late.
     has_due_date: bool = False
@@ -149,7 +149,7 @@ def sheets(db: Database) -> dict[str, Sheet]:
     for file_name, saved, said in db.execute("SELECT file_name, saved, said FROM course_sheet"):
         rows, *worksheet = json.loads(said)
         rows = [
-            Row(tuple(ids), name, tuple(groups), time, due, state, (least, most))
+            SheetRow(tuple(ids), name, tuple(groups), time, due, state, (least, most))
             for ids, name, groups, time, due, state, (least, most) in rows
         ]
         found.append(Sheet(file_name, saved, rows, *worksheet))

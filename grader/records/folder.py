@@ -132,7 +132,8 @@ class CourseFolder(Paths):
         from grader.notebooks import ordinary
 
         found = {
-            each.name: each for each in (*chapters, *releases.released(self, chapters, self._was_sealed))
+            assignment.name: assignment
+            for assignment in (*chapters, *releases.released(self, chapters, self._was_sealed))
         }
         return [*found.values(), *ordinary.assignments(self.root)]
 
@@ -188,8 +189,12 @@ class CourseFolder(Paths):
             has_tables = database.has_table(db, "student")
             if has_tables and db.execute("SELECT 1 FROM student").fetchone():
                 return
-        was_graded = any((self.root / each).exists() for each in SIGNS_OF_GRADING)
-        if was_graded or not has_tables or any("-after-" in each.name for each in backups.listed(self.root)):
+        was_graded = any((self.root / sign).exists() for sign in SIGNS_OF_GRADING)
+        if (
+            was_graded
+            or not has_tables
+            or any("-after-" in backup.name for backup in backups.listed(self.root))
+        ):
             raise FolderError(f"{self.path} is empty, though this folder has been in use. {self._remedy}")
 
     @property

@@ -62,7 +62,7 @@ def take_in(db: Database, assignment: str | None = None, among: Collection[str] 
     ).fetchall()
     if not changed:
         return
-    before = {each.key: each for each in standings(db, assignment)}
+    before = {standing.key: standing for standing in standings(db, assignment)}
     own_changes = {row[:3] for row in changed}
     for notebook, student, part, shown, score, extra_credit, comment, is_confirmed, out_of in changed:
         standing = before[Key(notebook, student)]
@@ -82,7 +82,7 @@ def take_in(db: Database, assignment: str | None = None, among: Collection[str] 
 
 def teammates(standing: Standing, others: dict[Key, Standing]) -> list[Standing]:
     """The others for whom the same work counts."""
-    keys = [Key(standing.key.notebook, each) for each in standing.team if each != standing.key.student]
+    keys = [Key(standing.key.notebook, mate) for mate in standing.team if mate != standing.key.student]
     digest = standing.counted and standing.counted.digest
     return [
         mate for key in keys if (mate := others.get(key)) and mate.counted and mate.counted.digest == digest
@@ -115,7 +115,7 @@ def show(
     among: Collection[str] | None = None,
 ) -> None:
     """Writes only what differs. Work with no marks gets no rows, since nbgrader would count it as 0."""
-    graded = {each.key: each for each in found if each.result.score is not None}
+    graded = {standing.key: standing for standing in found if standing.result.score is not None}
     condition, parameters = scope(assignment, among)
     _add_rows(db, graded, condition, parameters)
     _show_submissions(db, graded, condition, parameters)
@@ -128,7 +128,7 @@ def show(
         standing = graded.get((notebook, student))  # type: ignore[call-overload]
         if not standing or not (part := standing.counted.scored.result.exercises.get(name)):
             continue
-        is_stale = any((each.kind, each.part) == ("changed", name) for each in standing.doubts)
+        is_stale = any((doubt.kind, doubt.part) == ("changed", name) for doubt in standing.doubts)
         wanted = part.score, is_stale or standing.result.exercises[name].score is None
         if (score, needs_mark) != wanted:
             db.execute(

@@ -40,19 +40,27 @@ def is_wrong_code(result: ExerciseResult | None) -> bool:
 
 def members(folder: CourseFolder, found: Sequence[Standing], part: str) -> dict[str, list[Standing]]:
     """One notebook's wrong answers by group, the largest first: a named mistake, or else equal behaviour."""
-    wrong = [(each, result) for each in found if (result := automatic(each, part)) and is_wrong_code(result)]
-    answers = details.read_part(folder, [each.counted for each, _ in wrong if each.counted], part, False)
+    wrong = [
+        (standing, result)
+        for standing in found
+        if (result := automatic(standing, part)) and is_wrong_code(result)
+    ]
+    answers = details.read_part(
+        folder, [standing.counted for standing, _ in wrong if standing.counted], part, False
+    )
     groups = defaultdict(list)
-    for each, result in wrong:
-        detail = answers.get(each.counted.id) if each.counted else None
+    for standing, result in wrong:
+        detail = answers.get(standing.counted.id) if standing.counted else None
         if result.mistake:
-            groups[f"mistake:{result.mistake}"].append(each)
+            groups[f"mistake:{result.mistake}"].append(standing)
         elif detail and detail.answer.get("behaviour"):
-            groups[f"behaviour:{detail.answer['behaviour']}"].append(each)
+            groups[f"behaviour:{detail.answer['behaviour']}"].append(standing)
         elif detail and detail.answer.get("text"):
-            groups[f"code:{answer_digest(each, part)}"].append(each)
+            groups[f"code:{answer_digest(standing, part)}"].append(standing)
         else:
-            groups[f"student:{each.key.student}:{each.counted and each.counted.digest}"].append(each)
+            groups[f"student:{standing.key.student}:{standing.counted and standing.counted.digest}"].append(
+                standing
+            )
     return dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])))
 
 
@@ -92,16 +100,16 @@ def apply_group_marks(db: Database, folder: CourseFolder, among: Sequence[str] |
 def _apply(
     db: Database, folder: CourseFolder, found: Sequence[Standing], notebook: str, part: str, who: str
 ) -> None:
-    found = [each for each in found if each.key.notebook == notebook]
+    found = [standing for standing in found if standing.key.notebook == notebook]
     given = read(db, notebook, part)
-    groups = {each.key: name for name, own in members(folder, found, part).items() for each in own}
-    for each in found:
-        old, result = each.marks.get(part, Mark()), automatic(each, part)
-        if not result or not each.counted or (old.score is not None and not group_of(old)):
+    groups = {standing.key: name for name, own in members(folder, found, part).items() for standing in own}
+    for standing in found:
+        old, result = standing.marks.get(part, Mark()), automatic(standing, part)
+        if not result or not standing.counted or (old.score is not None and not group_of(old)):
             continue  # a mark of the student's own wins
-        if each.counted.scored and part in each.counted.scored.falls and not group_of(old):
+        if standing.counted.scored and part in standing.counted.scored.falls and not group_of(old):
             continue  # a regrade put it in this group, and the earlier mark still stands
-        name, digest = groups.get(each.key), answer_digest(each, part)
+        name, digest = groups.get(standing.key), answer_digest(standing, part)
         if name and name not in given and group_of(old) and old.detail["answer"] == digest:
             name = group_of(old)  # new tests regroup the same code, which keeps its mark
         # A comment to this student alone stays beside the group's.
@@ -112,11 +120,11 @@ def _apply(
             comment = own if mark.comment in own else "\n\n".join(filter(None, [mark.comment, own]))
             detail = {"group": name, "answer": digest, "comment": comment, "own": own}
             score = round(mark.share * result.max_score, 2)
-            new = replace(old, score=score, comment=comment, attempt=each.counted.id, detail=detail)
+            new = replace(old, score=score, comment=comment, attempt=standing.counted.id, detail=detail)
         elif group_of(old):
             mark, new = None, replace(old, score=None, comment=own, detail=None)
         else:
             continue
         if new != old:
             new = replace(new, who=mark.who if mark else old.who, time=history.now())
-            gradebook.save_mark(db, each.key, part, new, who)
+            gradebook.save_mark(db, standing.key, part, new, who)

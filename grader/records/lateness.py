@@ -17,7 +17,7 @@ class Lateness(NamedTuple):
     # Each day begun counts.
     days: int = 0
     # What they are counted from, for the student's note.
-    basis: str = ""
+    reason: str = ""
     # Where the times and Moodle's Status disagree, a sentence that says so.
     dispute: str = ""
 
@@ -34,25 +34,25 @@ def of(terms: Terms, student: str, upload: Upload) -> Lateness:
         least, most = (max(0, math.ceil((timedelta(seconds=late) - MINUTE) / DAY)) for late in upload.late)
     if not days and not least:
         return Lateness()
-    basis = f"handed in {spelled(upload.time, terms.zone)}, due {spelled(due, terms.zone)}"
+    reason = f"handed in {spelled(upload.time, terms.zone)}, due {spelled(due, terms.zone)}"
     if least <= days <= most:
-        return Lateness(days, basis)
+        return Lateness(days, reason)
     dispute = (
-        f"Moodle says that this is {_in_words(least)}, but by its time it is {_in_words(days)}: {basis}."
+        f"Moodle says that this is {_in_words(least)}, but by its time it is {_in_words(days)}: {reason}."
     )
     if upload.is_late_binding:
         return Lateness(least, "as Moodle says", f"{dispute} Moodle's word counts.")
-    return Lateness(days, basis, f"{dispute} Moodle shows no due date, so the time counts.")
+    return Lateness(days, reason, f"{dispute} Moodle shows no due date, so the time counts.")
 
 
 def penalty(terms: Terms, student: str, upload: Upload, score: float) -> tuple[float, str]:
     """The points to take off, and a note that says why. The note is empty for work in time."""
-    days, basis, _ = of(terms, student, upload)
+    days, reason, _ = of(terms, student, upload)
     if not days:
         return 0.0, ""
     percent = min(100, days * terms.percent_per_day)
     cost = f"{number(percent)}% of {number(score)} points is taken off" if percent else "there is no penalty"
-    return round(score * percent / 100, 2), f"Late by {counted(days, 'day')}: {basis}; {cost}."
+    return round(score * percent / 100, 2), f"Late by {counted(days, 'day')}: {reason}; {cost}."
 
 
 def _days_begun(due: datetime, handed_in: datetime, zone: tzinfo | None) -> int:

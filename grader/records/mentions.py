@@ -21,8 +21,8 @@ from grader.records.facts import (
     RECORD,
     Mention,
     Receipt,
-    Row,
     Sheet,
+    SheetRow,
     Use,
     kind_of,
     value_of,
@@ -82,7 +82,7 @@ class Mentions:
         sheets = self.sheets_of[assignment]
         groups = _group_names(sheets)
         names = {plain(row.name) for sheet in sheets if groups for row in sheet.rows}
-        by_number: dict[str, list[Row]] = defaultdict(list)
+        by_number: dict[str, list[SheetRow]] = defaultdict(list)
         for row in (row for sheet in sheets if sheet.is_worksheet for row in sheet.rows):
             by_number[_id_of(row, MOODLE)].append(row)
         has_group_work = any(plain(receipt.author.name) in groups for receipt in receipts.values())
@@ -125,11 +125,11 @@ class Mentions:
                 self.unclear += [(self.authors[key], holders[reading.casefold()], why) for reading in fits]
 
     def _take_rows(self) -> None:
-        homes: dict[str, list[str]] = defaultdict(list)
+        assignments_of: dict[str, list[str]] = defaultdict(list)
         for assignment, sheets in self.sheets_of.items():
             for sheet in sheets:
-                homes[sheet.digest].append(assignment)
-        columns, torn = self._columns_of_lms_ids()
+                assignments_of[sheet.digest].append(assignment)
+        columns, conflicts = self._columns_of_lms_ids()
         unclear = defaultdict(list)
         for one, other, why in self.unclear:
             unclear[other].append((one, why))
@@ -139,21 +139,21 @@ class Mentions:
             aliases = {column: lms for lms, column in columns.items() if lms not in kinds}
             self.rows[digest] = []
             for line, row in enumerate(sheet.rows, 1):
-                ids, rivals = list(row.ids), unclear.get(Mention(row.ids, row.name), [])
+                ids, possible_authors = list(row.ids), unclear.get(Mention(row.ids, row.name), [])
                 if number := sheet.is_worksheet and _id_of(row, MOODLE):
                     ids.remove(f"{MOODLE}:{number}")
-                    numbers = [f"{MOODLE} {assignment}:{number}" for assignment in homes[digest]]
+                    numbers = [f"{MOODLE} {assignment}:{number}" for assignment in assignments_of[digest]]
                     ids = [*(numbers or [f"{STRAY_NUMBER} {digest[:6]}:{number}"]), *ids]
                 for an_id in (an_id for an_id in row.ids if kind_of(an_id) in aliases):
-                    if author := torn.get((digest, an_id)):
+                    if author := conflicts.get((digest, an_id)):
                         why = f"{sheet.file_name} gives this id to {row.name}, and this name to another row."
-                        rivals = [*rivals, (author, why)]
+                        possible_authors = [*possible_authors, (author, why)]
                     else:
                         ids.append(f"{aliases[kind_of(an_id)]}:{value_of(an_id)}")
                 if all(kind_of(an_id) == EMAIL for an_id in ids):
                     ids.append(f"{LINE} {digest[:6]}:{line}")
                 self.rows[digest].append(mention := Mention(tuple(ids), row.name))
-                self.unclear += [(author, mention, why) for author, why in rivals]
+                self.unclear += [(author, mention, why) for author, why in possible_authors]
 
     def _columns_of_lms_ids(self) -> tuple[dict[str, str], dict[tuple[str, str], Mention]]:
         """For each kind of the downloads' ids, the column that holds them too, unless names speak against it.
@@ -169,7 +169,7 @@ class Mentions:
             name for own in by_value.values() for _, one in own for name in spellings(one.name)
         }
         support: Counter[tuple[str, str]] = Counter()
-        torn = {}
+        conflicts = {}
         for digest, sheet in self._sheets.items() if by_value else ():
             names = {spelling for row in sheet.rows for spelling in spellings(row.name)}
             are_names_useless = names.isdisjoint(downloaded_names)
@@ -182,18 +182,18 @@ class Mentions:
                         own = spellings(author.name)
                         if own & names and not own & spellings(row.name):
                             support[kind, column] -= 1
-                            torn[digest, an_id] = author
+                            conflicts[digest, an_id] = author
                         elif is_alike(author.name, row.name) or are_names_useless:
                             support[kind, column] += 1
         ranked = sorted((count, kind, column) for (kind, column), count in support.items() if count > 0)
-        return {kind: column for _, kind, column in ranked}, torn
+        return {kind: column for _, kind, column in ranked}, conflicts
 
 
 def is_group(mention: Mention) -> bool:
     return mention.ids[0].startswith(f"{GROUP} ")
 
 
-def _id_of(mention: Mention | Row, kind: str) -> str:
+def _id_of(mention: Mention | SheetRow, kind: str) -> str:
     return next((value_of(an_id) for an_id in mention.ids if kind_of(an_id) == kind), "")
 
 

@@ -14,7 +14,7 @@ THE_RECORD = "the record"
 
 
 @dataclass(frozen=True)
-class _Earlier:
+class _FormerAttempt:
     """An attempt that has changed, or is no longer this student's."""
 
     id: int
@@ -30,7 +30,7 @@ def write_attempts(db: Database, wanted: Uploads) -> None:
     for attempt in earlier:
         for receipt in attempt.receipts:
             by_receipt[receipt].append(attempt)
-    forerunners = {
+    predecessors = {
         (key, digest): list(
             {old.id: old for own in wanted[key][digest].receipts for old in by_receipt[own]}.values()
         )
@@ -38,25 +38,27 @@ def write_attempts(db: Database, wanted: Uploads) -> None:
     }
     gone = {attempt.id for attempt in earlier if attempt.is_gone}
     touched = {attempt.key for attempt in earlier if attempt.is_gone}
-    touched |= {key for (key, _), own in forerunners.items() if own}
-    decided = _Decided(db, touched | {old.key for own in forerunners.values() for old in own}, earlier)
+    touched |= {key for (key, _), own in predecessors.items() if own}
+    decided = _Decided(db, touched | {old.key for own in predecessors.values() for old in own}, earlier)
     for key in touched:
         gradebook.remove_submission(db, key)  # its rows come back when the record is next shown
     db.executemany("DELETE FROM course_attempt WHERE id = ?", [[attempt] for attempt in gone])
 
     # By key, the id that each earlier attempt has there now.
-    heirs: dict[Key, dict[int, int]] = defaultdict(dict)
+    successors: dict[Key, dict[int, int]] = defaultdict(dict)
     free, last = set(gone), max([*gone, db.execute("SELECT max(id) FROM course_attempt").fetchone()[0] or 0])
-    for (key, digest), own in forerunners.items():
+    for (key, digest), own in predecessors.items():
         number = next((old.id for old in own if old.id in free), None) or (last := last + 1)
         free.discard(number)
         scored = next((old.scored for old in own if old.scored), None)
         attempts.add(db, key, wanted[key][digest], number, scored)
-        heirs[key] |= {old.id: number for old in own}
-    decided.hand_on(touched, gone, heirs)
+        successors[key] |= {old.id: number for old in own}
+    decided.hand_on(touched, gone, successors)
 
 
-def _update_those_that_stay(db: Database, wanted: Uploads) -> tuple[list[_Earlier], list[tuple[Key, str]]]:
+def _update_those_that_stay(
+    db: Database, wanted: Uploads
+) -> tuple[list[_FormerAttempt], list[tuple[Key, str]]]:
     """Returns the attempts that are not as they were, and those that have no row yet."""
     earlier, present = [], set()
     for number, notebook, student, digest, stored in db.execute(
@@ -73,7 +75,7 @@ def _update_those_that_stay(db: Database, wanted: Uploads) -> tuple[list[_Earlie
             present.add((key, digest))
             db.execute("UPDATE course_attempt SET upload = ? WHERE id = ?", [text, number])
         (scored,) = db.execute("SELECT scored FROM course_attempt WHERE id = ?", [number]).fetchone()
-        earlier.append(_Earlier(number, key, receipts, scored, not stays))
+        earlier.append(_FormerAttempt(number, key, receipts, scored, not stays))
     return earlier, [
         (key, digest) for key, own in wanted.items() for digest in own if (key, digest) not in present
     ]
@@ -82,7 +84,7 @@ def _update_those_that_stay(db: Database, wanted: Uploads) -> tuple[list[_Earlie
 class _Decided:
     """The marks, choices and doubts of some students, read before their attempts move."""
 
-    def __init__(self, db: Database, keys: set[Key], earlier: list[_Earlier]) -> None:
+    def __init__(self, db: Database, keys: set[Key], earlier: list[_FormerAttempt]) -> None:
         self._db, self._earlier = db, {attempt.id: attempt for attempt in earlier}
         among = {key.student for key in keys}
         self._marks = marks.read(db, None, among) if among else {}
@@ -100,12 +102,12 @@ class _Decided:
         for attempt, *doubt in db.execute("SELECT attempt, topic, doubt FROM course_doubt") if keys else ():
             self._doubts[attempt].append(doubt)
 
-    def hand_on(self, touched: set[Key], gone: set[int], heirs: dict[Key, dict[int, int]]) -> None:
+    def hand_on(self, touched: set[Key], gone: set[int], successors: dict[Key, dict[int, int]]) -> None:
         db = self._db
         db.executemany("DELETE FROM course_doubt WHERE attempt = ?", [[attempt] for attempt in gone])
         now = attempts.read(db, None, {key.student for key in touched}) if touched else {}
         for key in sorted(touched):
-            inherited, own = heirs[key], now.get(key, [])
+            inherited, own = successors[key], now.get(key, [])
             sources = sorted({self._earlier[old].key for old in inherited})
             self._hand_on_marks(key, own, gone, inherited, sources)
             for source in sources:
@@ -134,7 +136,7 @@ class _Decided:
         inherited: dict[int, int],
         sources: list[Key],
     ) -> None:
-        """Of rival marks, the newest attempt's counts. The others are shelved, in case it moves again."""
+        """Of several marks for a part, the newest attempt's counts. The others are kept for a later move."""
         db, before = self._db, self._marks.get(key, {})
         offers: dict[str, list[Mark]] = defaultdict(list)
         for part, mark in before.items():
@@ -145,8 +147,8 @@ class _Decided:
                 offers[part].append(mark)
         for source in sources:
             for part, mark in self._marks.get(source, {}).items():
-                if heir := inherited.get(mark.attempt or self._any_attempt[source]):
-                    offers[part].append(replace(mark, attempt=mark.attempt and heir))
+                if successor := inherited.get(mark.attempt or self._any_attempt[source]):
+                    offers[part].append(replace(mark, attempt=mark.attempt and successor))
         for attempt_now in own:
             for part, shelved in db.execute(
                 "SELECT part, mark FROM course_shelved_mark JOIN json_each(?) ON receipt = value",
@@ -158,9 +160,9 @@ class _Decided:
         receipts = {attempt.id: attempt.upload.receipts for attempt in own}
         for part in before.keys() - offers.keys():
             db.execute("DELETE FROM course_mark WHERE (notebook, student, part) = (?, ?, ?)", [*key, part])
-        for part, rivals in offers.items():
+        for part, competing in offers.items():
             *others, best = sorted(
-                rivals, key=lambda mark: (age.get(mark.attempt or 0, -len(own)), mark.time)
+                competing, key=lambda mark: (age.get(mark.attempt or 0, -len(own)), mark.time)
             )
             for other in (other for other in others if other.attempt != best.attempt):
                 self._shelve(receipts.get(other.attempt or 0, []), part, other)

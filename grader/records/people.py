@@ -19,7 +19,7 @@ FORMER_RECORD, OF_THE_LMS, OF_A_SHEET, LOGIN, OF_A_ROW, ADDRESS, OF_A_FILE = ran
 LOGINS = ("username", "sisloginid", "login", "loginid", "netid")
 
 
-class Answer(NamedTuple):
+class AnswerOnIds(NamedTuple):
     """The instructor's word on whether two ids are one person's."""
 
     one: str
@@ -57,7 +57,7 @@ class Linking:
     def __init__(
         self,
         lists: Sequence[Collection[Mention]],
-        answers: Sequence[Answer],
+        answers: Sequence[AnswerOnIds],
         unclear: Iterable[tuple[Mention, Mention, str]] = (),
     ) -> None:
         """Each of `lists` is a sheet's rows, or one assignment's authors."""
@@ -132,7 +132,7 @@ class Linking:
     def _ask(self, one: Someone, others: Iterable[Someone], why: str) -> None:
         self._asked += [(one.mentions[0], other.mentions[0], why) for other in others]
 
-    def _link_by_ids(self, joins: Sequence[Answer]) -> None:
+    def _link_by_ids(self, joins: Sequence[AnswerOnIds]) -> None:
         for join in joins:
             both = [*self._holding(join.one), *self._holding(join.other)]
             if both and not self._is_parted(both):
@@ -160,16 +160,16 @@ class Linking:
 
         A namesake who is ruled out or joined to another still counts: the rest need not be each other's.
         """
-        rivals: dict[Someone, set[Someone]] = defaultdict(set)
+        candidates: dict[Someone, set[Someone]] = defaultdict(set)
         for namesakes in dict.fromkeys(tuple(own) for own in self._by_spelling().values() if len(own) > 1):
             is_one_spelling = len({name for someone in namesakes for name in someone.names}) == 1
             # The usual case is one student's record in each week, and needs no look at each pair.
             for several in [namesakes] if is_one_spelling else combinations(namesakes, 2):
                 if is_one_spelling or _have_one_name(*several):
                     for someone in several:
-                        rivals[someone].update(several)
-        for own in {frozenset(own) for own in rivals.values()}:
-            if all(rivals[someone] == own for someone in own) and self._may_be_one(list(own), ADDRESS):
+                        candidates[someone].update(several)
+        for own in {frozenset(own) for own in candidates.values()}:
+            if all(candidates[someone] == own for someone in own) and self._may_be_one(list(own), ADDRESS):
                 self._merge(own)
 
     def _link_files(self, lists: Sequence[Collection[Mention]]) -> None:

@@ -51,7 +51,7 @@ def _seal(
 def _from_the_checkout(assignment: Assignment, chapters: Sequence[Assignment]) -> Seal:
     from grader.notebooks import problem_cells  # it imports NumPy, which an export does without
 
-    chapter = next((each for each in chapters if each.name == assignment.chapter), None)
+    chapter = next((chapter for chapter in chapters if chapter.name == assignment.chapter), None)
     if chapter is None:
         raise ValueError(f"It is not sealed yet, and its chapter {assignment.chapter} is gone. Put that back")
     try:

@@ -21,8 +21,8 @@ from grader.records.facts import (
     RECORD,
     Mention,
     Receipt,
-    Row,
     Sheet,
+    SheetRow,
 )
 from grader.records.standing import standings
 from grader.records.students import Person
@@ -154,14 +154,14 @@ def _lasting_ids(student: str, own: list[Attempt]) -> list[str]:
 def _keep_teams(db: Database, mentions: dict[Key, Mention]) -> None:
     """As a sheet. Groups that were only suspected keep the work that they have, but get no more."""
     names = {key.student: mention.name for key, mention in mentions.items()}
-    rows: dict[tuple[str, facts.Purpose], list[Row]] = defaultdict(list)
+    rows: dict[tuple[str, facts.Purpose], list[SheetRow]] = defaultdict(list)
     for assignment, label, members in db.execute("SELECT * FROM course_team").fetchall():
         is_of_roster = label.startswith("group-")
         number, _, identity = label.rpartition(" ")
         name = number.removeprefix("group-") if is_of_roster else identity or plain(number)
         if not is_of_roster or setting(db, f"group work {assignment}"):
             own = [
-                Row((f"{RECORD}:{member}",), names[member], (name,))
+                SheetRow((f"{RECORD}:{member}",), names[member], (name,))
                 for member in json.loads(members)
                 if member in names
             ]

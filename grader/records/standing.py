@@ -136,14 +136,14 @@ def _notebook(db: Database, name: str) -> _Notebook:
 def _worked_out(standing: Standing, notebook: _Notebook, chosen: int | None) -> Standing:
     if not standing.attempts:
         return standing
-    usable = [each for each in standing.attempts if each.upload.file_name]
+    usable = [attempt for attempt in standing.attempts if attempt.upload.file_name]
     if not usable:
         newest = standing.attempts[0].upload
         notes = [*newest.notes, *newest.doubts.values()]
         return replace(
             standing, result=replace(standing.result, status=newest.failure or "missing", notes=notes)
         )
-    counted = next((each for each in usable if each.id == chosen), usable[0])
+    counted = next((attempt for attempt in usable if attempt.id == chosen), usable[0])
     notes = list(counted.upload.notes)
     if not notebook.current(counted):
         failed = counted.scored.result.notes if counted.scored and counted.scored.result.score is None else []
@@ -157,13 +157,13 @@ def _worked_out(standing: Standing, notebook: _Notebook, chosen: int | None) -> 
             why += ": it was saved last, and they carry no times"
         notes.append(f"Of {len(standing.attempts)} attempts, {which} {why}.")
     marked = {
-        each.id: _marked(each, scored.result, standing.marks, notebook.terms)
-        for each in usable
-        if (scored := notebook.current(each))
+        attempt.id: _marked(attempt, scored.result, standing.marks, notebook.terms)
+        for attempt in usable
+        if (scored := notebook.current(attempt))
     }
     result, penalty = marked[counted.id]
     result = replace(result, notes=notes + result.notes)
-    scores = {attempt: each.score or 0.0 for attempt, (each, _) in marked.items()}
+    scores = {attempt: total.score or 0.0 for attempt, (total, _) in marked.items()}
     return replace(standing, counted=counted, result=result, penalty=penalty, scores=scores)
 
 
@@ -226,7 +226,7 @@ def _flags(standing: Standing, notebook: _Notebook, chosen_among: int | None) ->
 
 
 def _flags_of_marks(standing: Standing, notebook: _Notebook, flag: Callable[..., Flag]) -> Iterator[Flag]:
-    by_id = {each.id: each for each in standing.attempts}
+    by_id = {attempt.id: attempt for attempt in standing.attempts}
     for part, mark in standing.marks.items():
         if mark.score is None or part not in notebook.points:
             continue
@@ -247,9 +247,9 @@ def _answer(attempt: Attempt | None, part: str) -> str | None:
 
 def _loss(standing: Standing, counted: Attempt) -> tuple[Attempt, str] | None:
     """Another attempt that gives more, or may once its written answers are marked, and how."""
-    others = [each for each in standing.attempts if each.id in standing.scores and each is not counted]
+    others = [other for other in standing.attempts if other.id in standing.scores and other is not counted]
     own = standing.scores[counted.id]
-    best = max(others, key=lambda each: standing.scores[each.id], default=None)
+    best = max(others, key=lambda attempt: standing.scores[attempt.id], default=None)
     if best and standing.scores[best.id] > own:
         return best, f"comes to {number(own)}, less than the {number(standing.scores[best.id])} of"
     for other in others:
@@ -264,20 +264,20 @@ def _loss(standing: Standing, counted: Attempt) -> tuple[Attempt, str] | None:
         if dropped:
             return other, f"gets nothing for {', '.join(dropped)}, which awaited marking in"
     unscored = (
-        each for each in standing.attempts if each.upload.file_name and each.id not in standing.scores
+        other for other in standing.attempts if other.upload.file_name and other.id not in standing.scores
     )
-    return next(((each, "could not be compared with the ungraded") for each in unscored), None)
+    return next(((attempt, "could not be compared with the ungraded") for attempt in unscored), None)
 
 
 def _with_flags(standing: Standing, flags: list[Flag], settled: set[str]) -> Standing:
     if not flags:
         return standing
-    doubts, result = [each for each in flags if each.id not in settled], standing.result
+    doubts, result = [flag for flag in flags if flag.id not in settled], standing.result
     if doubts:
-        notes = [each.note for each in doubts if each.note not in result.notes] + result.notes
+        notes = [doubt.note for doubt in doubts if doubt.note not in result.notes] + result.notes
         result = replace(result, status="needs_review", notes=notes)
     return replace(
-        standing, result=result, doubts=doubts, settled=[each for each in flags if each.id in settled]
+        standing, result=result, doubts=doubts, settled=[flag for flag in flags if flag.id in settled]
     )
 
 

@@ -30,7 +30,7 @@ class Person:
         return not self.name and all(an_id.startswith((f"{MOODLE} ", ANONYMOUS)) for an_id in self.ids)
 
 
-class Question(NamedTuple):
+class IdentityQuestion(NamedTuple):
     """Whether two students on record are one person. The first has handed in work."""
 
     student: str
@@ -54,8 +54,10 @@ def people(db: Database) -> dict[str, Person]:
     return {student: Person(student, name, json.loads(ids)) for student, name, ids in rows}
 
 
-def questions(db: Database) -> list[Question]:
-    return [Question(*row) for row in db.execute("SELECT * FROM course_question ORDER BY student, other")]
+def questions(db: Database) -> list[IdentityQuestion]:
+    return [
+        IdentityQuestion(*row) for row in db.execute("SELECT * FROM course_question ORDER BY student, other")
+    ]
 
 
 def in_doubt(db: Database) -> set[str]:

@@ -10,7 +10,7 @@ from grader.records import worksheet_times
 from grader.records.attempts import Key, Upload
 from grader.records.crediting import Credit
 from grader.records.deadlines import Terms, in_zone
-from grader.records.facts import MOODLE, Mention, Row, Sheet
+from grader.records.facts import MOODLE, Mention, Sheet, SheetRow
 from grader.records.mentions import Mentions
 from grader.records.worksheet_times import Statement, Version
 
@@ -71,7 +71,7 @@ def uploads(
 
 def _rows_by_student(
     sheet: Sheet, mentions: Mentions, student_of: Callable[[Mention], str]
-) -> dict[str, Row]:
+) -> dict[str, SheetRow]:
     return dict(zip(map(student_of, mentions.rows[sheet.digest]), sheet.rows, strict=True))
 
 

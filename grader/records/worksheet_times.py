@@ -8,7 +8,7 @@ from typing import NamedTuple
 from grader.records import lateness
 from grader.records.attempts import Upload
 from grader.records.deadlines import Terms, in_zone, spelled, to_end_of_minute
-from grader.records.facts import Row, Sheet
+from grader.records.facts import Sheet, SheetRow
 
 # No two time zones are further apart, and they differ by a whole number of these.
 WIDEST_ZONES, ZONE_STEP = timedelta(hours=26), timedelta(minutes=15)
@@ -25,7 +25,7 @@ class Statement(NamedTuple):
     has_due_date: bool
 
     @classmethod
-    def of(cls, sheet: Sheet, rows: Sequence[Row], terms: Terms) -> "Statement":
+    def of(cls, sheet: Sheet, rows: Sequence[SheetRow], terms: Terms) -> "Statement":
         """A group has the latest due date of any member."""
         time, due = max(row.time for row in rows), max(row.due for row in rows)
         state = rows[0].state

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from grader.similarity import chance
 from grader.similarity.fingerprints import Fingerprint, code_fingerprint, prose_fingerprint
-from grader.similarity.parts import Answer, Match, Part
+from grader.similarity.parts import ComparedAnswer, ComparedPart, Match
 from grader.similarity.rarity import likenesses
 
 # How many honest pairs a class may be expected to have listed.
@@ -31,14 +31,18 @@ Pair = tuple[int, int]
 
 
 # A student is known by their position: each part's fingerprints, and the parts that a student took.
-Prints = dict[Part, list[Fingerprint]]
-Taken = dict[int, list[Part]]
+Prints = dict[ComparedPart, list[Fingerprint]]
+Taken = dict[int, list[ComparedPart]]
 
 
-def find_matches(parts: Sequence[Part], answers: Mapping[str, Mapping[str, Answer]]) -> list[Match]:
+def find_matches(
+    parts: Sequence[ComparedPart], answers: Mapping[str, Mapping[str, ComparedAnswer]]
+) -> list[Match]:
     """`answers` are by student and part, with one student for each group. The most parts come first."""
     students = sorted(answers)
-    work = {part: [answers[student].get(part.name, Answer("")) for student in students] for part in parts}
+    work = {
+        part: [answers[student].get(part.name, ComparedAnswer("")) for student in students] for part in parts
+    }
     prints = {part: _fingerprints(part, [answer.text for answer in work[part]]) for part in parts}
     matches = []
     for source, copied in _from_the_course(prints).items():
@@ -47,14 +51,18 @@ def find_matches(parts: Sequence[Part], answers: Mapping[str, Mapping[str, Answe
             for part in taken:
                 prints[part][position] = frozenset()  # two who used the course's text are no pair for that
     # Loose matches are common, and would hide how rare it is for three answers to be all but the same.
-    close, loose = (_between_classmates(prints, work, len(students), twins) for twins in (True, False))
+    close, loose = (
+        _between_classmates(prints, work, len(students), near_copies) for near_copies in (True, False)
+    )
     for pair in close | loose:
         shared = [part for part in parts if part in (*close.get(pair, ()), *loose.get(pair, ()))]
-        matches.append(Match([students[each] for each in pair], "classmate", [part.name for part in shared]))
+        matches.append(
+            Match([students[position] for position in pair], "classmate", [part.name for part in shared])
+        )
     return sorted(matches, key=lambda match: (-len(match.parts), match.students, match.source))
 
 
-def _fingerprints(part: Part, texts: list[str]) -> list[Fingerprint]:
+def _fingerprints(part: ComparedPart, texts: list[str]) -> list[Fingerprint]:
     """Without what everyone was given. Empty for a text that is too short to tell anything."""
     fingerprint = prose_fingerprint if part.is_prose else code_fingerprint
     given = fingerprint(part.given)
@@ -78,7 +86,7 @@ def _from_the_course(prints: Prints) -> dict[str, Taken]:
     return {"reference": _beyond_chance(code, priors, prints), "model answer": prose}
 
 
-def _beyond_chance(code: Taken, priors: dict[Part, float], prints: Prints) -> Taken:
+def _beyond_chance(code: Taken, priors: dict[ComparedPart, float], prints: Prints) -> Taken:
     """Honest students write a short reference too, so it takes several that few of the class have."""
     found: Taken = {}
     while True:
@@ -110,25 +118,27 @@ def _is_taken_from(official: Fingerprint, runs: Fingerprint, is_prose: bool) -> 
 
 
 def _between_classmates(
-    prints: Prints, work: dict[Part, list[Answer]], size: int, twins: bool
-) -> dict[Pair, list[Part]]:
-    strengths: dict[Part, dict[Pair, float]] = {part: {} for part in prints}
-    priors: dict[tuple[Part, Pair], float] = {}
-    shared: dict[Pair, list[Part]] = defaultdict(list)
+    prints: Prints, work: dict[ComparedPart, list[ComparedAnswer]], size: int, near_copies: bool
+) -> dict[Pair, list[ComparedPart]]:
+    strengths: dict[ComparedPart, dict[Pair, float]] = {part: {} for part in prints}
+    priors: dict[tuple[ComparedPart, Pair], float] = {}
+    shared: dict[Pair, list[ComparedPart]] = defaultdict(list)
     found: set[Pair] = set()
-    theirs_alone: dict[tuple[Part, Pair], int] = {}
+    theirs_alone: dict[tuple[ComparedPart, Pair], int] = {}
     for part, own in prints.items():
-        for likeness in likenesses(own, twins):
+        for likeness in likenesses(own, near_copies):
             pair = likeness.first, likeness.second
             one, other = (work[part][position].fault for position in pair)
             factor = SAME_FAULT_FACTOR if one and one == other else 1
             strengths[part][pair] = likeness.strength * factor
             prior = (
-                chance.prior(likeness.shared_runs) if twins else chance.prior_of_unusual(likeness.own_runs)
+                chance.prior(likeness.shared_runs)
+                if near_copies
+                else chance.prior_of_unusual(likeness.own_runs)
             )
             priors[part, pair] = prior / factor
             shared[pair].append(part)
-            if likeness.circle == 2 and likeness.own_runs >= MIN_OWN_RUNS:
+            if likeness.cluster == 2 and likeness.own_runs >= MIN_OWN_RUNS:
                 theirs_alone[part, pair] = likeness.own_runs
             if part.is_prose and likeness.own_runs >= CONCLUSIVE_RUNS:
                 found.add(pair)
@@ -143,12 +153,12 @@ def _between_classmates(
     while True:
         # A match's chance is the share of the class's other pairs that match at least as tellingly.
         ranked = {
-            part: sorted(strength for pair, strength in each.items() if pair not in found)
-            for part, each in strengths.items()
+            part: sorted(strength for pair, strength in of_part.items() if pair not in found)
+            for part, of_part in strengths.items()
         }
         tail = chance.tail(
-            [(chance.evidence(_at_least(each, strength) / pairs), 1 / pairs) for strength in each]
-            for each in ranked.values()
+            [(chance.evidence(_at_least(of_part, strength) / pairs), 1 / pairs) for strength in of_part]
+            for of_part in ranked.values()
         )
         new = set()
         for pair, parts in candidates.items():
@@ -172,7 +182,7 @@ def _at_least(ranked: list[float], strength: float) -> int:
     return len(ranked) - bisect_left(ranked, strength)
 
 
-def _independent(pair: Pair, parts: list[Part], prints: Prints) -> list[Part]:
+def _independent(pair: Pair, parts: list[ComparedPart], prints: Prints) -> list[ComparedPart]:
     seen: set[tuple[str, ...]] = set()
     kept = []
     for part in parts:

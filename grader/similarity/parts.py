@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Part:
+class ComparedPart:
     """An exercise or a written question."""
 
     name: str
@@ -16,7 +16,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ComparedAnswer:
     text: str
     # Equal for wrong answers that go wrong alike. Empty for a right one.
     fault: str = ""

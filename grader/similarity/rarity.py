@@ -12,11 +12,11 @@ from grader.similarity.fingerprints import Fingerprint
 
 # Of the shorter answer and of the longer, which may have been padded.
 MIN_SHARE_OF_SHORTER, MIN_SHARE_OF_LONGER = 0.75, 0.4
-# Of the longer, for twins. It leaves room for an idle statement.
-MIN_SHARE_OF_TWINS = 0.87
+# Of the longer, for near copies. It leaves room for an idle statement.
+MIN_SHARE_OF_NEAR_COPIES = 0.87
 # A way of answering that more students have is the ordinary way, unless it is long prose.
-MAX_CIRCLE, MAX_CIRCLE_SHARE = 6, 0.1
-LARGEST_CIRCLE = 40
+MAX_CLUSTER, MAX_CLUSTER_SHARE = 6, 0.1
+LARGEST_CLUSTER = 40
 ROWS_AT_ONCE = 500
 
 
@@ -26,17 +26,17 @@ class Likeness:
     second: int
     # Larger is more telling. It compares only with others of the same question.
     strength: float
-    # How many runs they share that nobody has outside their small circle of matching answers.
+    # How many runs they share that nobody has outside their small cluster of matching answers.
     own_runs: int
     # How many students have such an answer, these two included.
-    circle: int
+    cluster: int
     shared_runs: int
 
 
-def likenesses(fingerprints: Sequence[Fingerprint], twins: bool) -> list[Likeness]:
+def likenesses(fingerprints: Sequence[Fingerprint], near_copies: bool) -> list[Likeness]:
     """The matching pairs, by position. Runs that many students have count for little.
 
-    With `twins`, only answers that are all but the same match.
+    With `near_copies`, only answers that are all but the same match.
     """
     authors: dict[Fingerprint, list[int]] = defaultdict(list)
     for position, fingerprint in enumerate(fingerprints):
@@ -48,25 +48,27 @@ def likenesses(fingerprints: Sequence[Fingerprint], twins: bool) -> list[Likenes
     copies = np.array([len(group) for group in groups])
     has_run = _incidence(list(authors))
     users = copies @ has_run
-    largest = min(LARGEST_CIRCLE, max(MAX_CIRCLE, MAX_CIRCLE_SHARE * len(fingerprints)))
-    weights = np.log((len(fingerprints) + MAX_CIRCLE) / users).astype(np.float32)
-    if twins:
-        first, second = _matching_rows(has_run, np.ones_like(weights), MIN_SHARE_OF_TWINS, MIN_SHARE_OF_TWINS)
+    largest = min(LARGEST_CLUSTER, max(MAX_CLUSTER, MAX_CLUSTER_SHARE * len(fingerprints)))
+    weights = np.log((len(fingerprints) + MAX_CLUSTER) / users).astype(np.float32)
+    if near_copies:
+        first, second = _matching_rows(
+            has_run, np.ones_like(weights), MIN_SHARE_OF_NEAR_COPIES, MIN_SHARE_OF_NEAR_COPIES
+        )
     else:
         first, second = _matching_rows(has_run, weights, MIN_SHARE_OF_SHORTER, MIN_SHARE_OF_LONGER)
-    circle = np.bincount(first, weights=copies[second], minlength=len(groups))
-    circles = np.maximum(circle[first], circle[second])
-    kept = (first <= second) & (circles <= largest) & ((first < second) | (copies[first] > 1))
-    first, second, circles = first[kept], second[kept], circles[kept]
+    cluster = np.bincount(first, weights=copies[second], minlength=len(groups))
+    clusters = np.maximum(cluster[first], cluster[second])
+    kept = (first <= second) & (clusters <= largest) & ((first < second) | (copies[first] > 1))
+    first, second, clusters = first[kept], second[kept], clusters[kept]
     common = has_run[first].multiply(has_run[second]).tocoo()
-    is_own = users[common.col] <= np.minimum(circles, MAX_CIRCLE)[common.row]
+    is_own = users[common.col] <= np.minimum(clusters, MAX_CLUSTER)[common.row]
     weight, own_runs, shared_runs = (
-        np.bincount(common.row, each, len(first)) for each in (weights[common.col], is_own, None)
+        np.bincount(common.row, values, len(first)) for values in (weights[common.col], is_own, None)
     )
     return [
         Likeness(min(pair), max(pair), float(total / (size - 1)), int(own), int(size), int(shared))
         for one, other, total, own, size, shared in zip(
-            first, second, weight, own_runs, circles, shared_runs, strict=True
+            first, second, weight, own_runs, clusters, shared_runs, strict=True
         )
         for pair in (combinations(groups[one], 2) if one == other else product(groups[one], groups[other]))
     ]

@@ -23,7 +23,7 @@ from grader.wording import listed, name_and_id, number
 
 
 @dataclass(frozen=True)
-class Request:
+class ExportRequest:
     assignment: str | None = None
     is_total: bool = False
     unmarked_as_zero: bool = False
@@ -45,7 +45,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class _Listed:
+class _GradeSheet:
     """A grade sheet, and the student of each of its rows."""
 
     roster: Roster
@@ -58,11 +58,11 @@ class _Listed:
 
 
 def export_marks(
-    folder: CourseFolder, request: Request, sheet: Path | None, with_parts: bool = False
+    folder: CourseFolder, request: ExportRequest, sheet: Path | None, with_parts: bool = False
 ) -> list[str]:
     """Returns what to tell the instructor."""
     with folder.locked("export"):
-        term, listed_in = publish_marks(folder), None
+        term, grade_sheet = publish_marks(folder), None
         marks = request.select(term)
         _refuse_unless_current(folder, marks)
         if sheet and not request.is_total:
@@ -70,9 +70,9 @@ def export_marks(
                 raise ValueError(f"Say which assignment, with --assignment: {', '.join(marks.assignments)}.")
             request = replace(request, assignment=marks.assignments[0])
         if sheet:
-            listed_in, term = _take_in_sheet(folder, term, request, sheet)
-            lines = _write_filled_sheet(folder, term, request, listed_in)
-        marks = _selected(folder, term, request, listed_in)
+            grade_sheet, term = _take_in_sheet(folder, term, request, sheet)
+            lines = _write_filled_sheet(folder, term, request, grade_sheet)
+        marks = _selected(folder, term, request, grade_sheet)
         if not sheet:
             lines = [_write_totals(folder, marks) if request.is_total else _write_plain_sheet(folder, marks)]
         if request.is_total:
@@ -84,12 +84,14 @@ def export_marks(
             lines.append(f"Wrote {path}, with a column for each part.")
         for assignment in [] if request.is_total else marks.assignments:
             lines += pack_feedback(
-                folder, marks.of(assignment), bool(listed_in and listed_in.has_moodle_groups)
+                folder, marks.of(assignment), bool(grade_sheet and grade_sheet.has_moodle_groups)
             )
         return [*lines, *_cautions(folder, marks)]
 
 
-def _take_in_sheet(folder: CourseFolder, term: Marks, request: Request, path: Path) -> tuple[_Listed, Marks]:
+def _take_in_sheet(
+    folder: CourseFolder, term: Marks, request: ExportRequest, path: Path
+) -> tuple[_GradeSheet, Marks]:
     """What it says of people and times counts like any other sheet's, so the marks are worked out again."""
     roster = Roster(read_table(path))
     sheet, assignment = roster.sheet(), "" if request.is_total else request.assignment or ""
@@ -102,27 +104,29 @@ def _take_in_sheet(folder: CourseFolder, term: Marks, request: Request, path: Pa
                 f"{path.name} is the worksheet of another assignment: {assignment} numbers the students "
                 "otherwise. If the marks do belong there, name the column with --column."
             )
-        listed_in = _Listed(roster, sheet, students.of_sheet(db, sheet.digest))
+        grade_sheet = _GradeSheet(roster, sheet, students.of_sheet(db, sheet.digest))
         on_record = {key.student for key in attempts.enrolled(db, None)} | students.in_doubt(db)
-        if on_record.isdisjoint(listed_in.students):
+        if on_record.isdisjoint(grade_sheet.students):
             raise ValueError(
                 f"None of the students is in {path.name} by id, name or group. Is it this class's?"
             )
-    return listed_in, publish_marks(folder) if is_new else term
+    return grade_sheet, publish_marks(folder) if is_new else term
 
 
-def _selected(folder: CourseFolder, term: Marks, request: Request, listed_in: _Listed | None) -> Marks:
+def _selected(
+    folder: CourseFolder, term: Marks, request: ExportRequest, grade_sheet: _GradeSheet | None
+) -> Marks:
     marks = request.select(term)
     with folder.reading() as db:
         if request.is_total:
             return marks.without_anonymous(
                 {key for key, one in students.people(db).items() if one.is_anonymous}
             )
-        if not listed_in or students.is_foreign(db, listed_in.sheet.digest, marks.assignments[0]):
+        if not grade_sheet or students.is_foreign(db, grade_sheet.sheet.digest, marks.assignments[0]):
             return marks
     # A row that has the very id under which the work came is its owner's, whoever else they may be.
-    lms, in_sheet = listed_in.roster.lms, set(listed_in.students)
-    if not listed_in.sheet.is_worksheet and lms not in (facts.CANVAS, facts.BLACKBOARD):
+    lms, in_sheet = grade_sheet.roster.lms, set(grade_sheet.students)
+    if not grade_sheet.sheet.is_worksheet and lms not in (facts.CANVAS, facts.BLACKBOARD):
         return marks
     own = (one for one in marks.standings if one.counted and one.counted.upload.origin.startswith(f"{lms}/"))
     return marks.vouched_for({standing.key.student for standing in own} & in_sheet)
@@ -134,11 +138,11 @@ def _refuse_unless_current(folder: CourseFolder, marks: Marks) -> None:
         if (source := setting(db, "unfinished")) is not None:
             command = f"course grade {source}".strip()
             raise ValueError(f"`{command}` did not finish, so no mark is final. Run it again.")
-        edited = cells.edited_sources(db, folder, (each.key.notebook for each in marks.standings))
+        edited = cells.edited_sources(db, folder, (standing.key.notebook for standing in marks.standings))
     outdated = [
-        f"{each.key.student} ({each.key.notebook})"
-        for each in marks.standings
-        if each.is_pending or (each.counted and each.key.notebook in edited)
+        f"{standing.key.student} ({standing.key.notebook})"
+        for standing in marks.standings
+        if standing.is_pending or (standing.counted and standing.key.notebook in edited)
     ]
     if outdated:
         raise ValueError(
@@ -156,20 +160,22 @@ def _write_plain_sheet(folder: CourseFolder, marks: Marks) -> str:
 
 
 def _what_the_total_covers(marks: Marks) -> str:
-    worth = {each.assignment: each.max_score for each in marks.by_assignment()}
+    worth = {result.assignment: result.max_score for result in marks.by_assignment()}
     parts = "; ".join(f"{name} {number(worth[name])}" for name in marks.assignments)
     return f"The total covers: {parts}. To choose, list them as --assignment A,B."
 
 
 def _write_totals(folder: CourseFolder, marks: Marks) -> str:
-    results = {(each.student, each.assignment): each for each in marks.by_assignment()}
+    results = {(result.student, result.assignment): result for result in marks.by_assignment()}
     assignments, names, totals = marks.assignments, marks.names, marks.totals()
     rows: list[list[str | float | None]] = [
         ["student", "name", *assignments, TOTAL, "max_score", "missing", "not_final"]
     ]
     for total in totals:
         own = {name: results.get((total.student, name)) for name in assignments}
-        scores = {name: each.final_score for name, each in own.items() if each and each.status != "missing"}
+        scores = {
+            name: result.final_score for name, result in own.items() if result and result.status != "missing"
+        }
         missing = [name for name in assignments if name not in scores]
         not_final = [name for name, score in scores.items() if score is None]
         marked = [*map(scores.get, assignments), total.final_score, total.max_score]
@@ -177,26 +183,34 @@ def _write_totals(folder: CourseFolder, marks: Marks) -> str:
             [total.student, names.get(total.student, ""), *marked, " ".join(missing), " ".join(not_final)]
         )
     path = _write_export(folder, folder.root / f"{TOTAL}-marks.csv", csv_bytes(rows))
-    final = sum(each.final_score is not None for each in totals)
+    final = sum(result.final_score is not None for result in totals)
     return f"Wrote {path}: {final} of {len(totals)} totals are final."
 
 
-def _write_filled_sheet(folder: CourseFolder, term: Marks, request: Request, listed_in: _Listed) -> list[str]:
+def _write_filled_sheet(
+    folder: CourseFolder, term: Marks, request: ExportRequest, grade_sheet: _GradeSheet
+) -> list[str]:
     """What earlier exports filled in this very sheet is filled again."""
-    filled, sheet = _filled(folder, term, request, listed_in), listed_in.roster.table.path
+    filled, sheet = _filled(folder, term, request, grade_sheet), grade_sheet.roster.table.path
     if not filled.count:
         cautions = _cautions(folder, request.select(term))
         raise ValueError("\n".join(["There is no final mark to export.", *filled.notes, *cautions]))
     label = f"exports to {hashlib.sha256(sheet.read_bytes()).hexdigest()}"
     with folder.reading() as db:
-        earlier = {title: Request(**each) for title, each in json.loads(setting(db, label) or "{}").items()}
-    earlier = {title: each for title, each in earlier.items() if each.subject != request.subject}
-    if (rival := earlier.pop(filled.column, None)) and not request.column and not listed_in.roster.worksheet:
+        earlier = {
+            title: ExportRequest(**fields) for title, fields in json.loads(setting(db, label) or "{}").items()
+        }
+    earlier = {title: other for title, other in earlier.items() if other.subject != request.subject}
+    if (
+        (replaced := earlier.pop(filled.column, None))
+        and not request.column
+        and not grade_sheet.roster.worksheet
+    ):
         raise ValueError(
-            f"{filled.column!r} of {sheet.name} was filled with {rival.subject} before. "
+            f"{filled.column!r} of {sheet.name} was filled with {replaced.subject} before. "
             "Name the column with --column, or add one with --new-column."
         )
-    so_far = listed_in
+    so_far = grade_sheet
     for other in earlier.values():
         _refuse_unless_current(folder, other.select(term))
         write_whole(draft := folder.scratch / sheet.name, _filled(folder, term, other, so_far).content)
@@ -211,11 +225,13 @@ def _write_filled_sheet(folder: CourseFolder, term: Marks, request: Request, lis
         lines.append(
             f"It also holds, as they stand now, the columns exported before: {listed(list(earlier))}."
         )
-    return [*lines, *filled.notes, *export.how_to_import(listed_in.roster, filled.column)]
+    return [*lines, *filled.notes, *export.how_to_import(grade_sheet.roster, filled.column)]
 
 
-def _filled(folder: CourseFolder, term: Marks, request: Request, listed_in: _Listed) -> export.Filled:
-    marks = _selected(folder, term, request, listed_in)
+def _filled(
+    folder: CourseFolder, term: Marks, request: ExportRequest, grade_sheet: _GradeSheet
+) -> export.Filled:
+    marks = _selected(folder, term, request, grade_sheet)
     results = {one.student: one for one in (marks.totals() if request.is_total else marks.by_assignment())}
     first = next(iter(results.values()))
     with folder.reading() as db:
@@ -224,8 +240,10 @@ def _filled(folder: CourseFolder, term: Marks, request: Request, listed_in: _Lis
     target = export.Target(
         first.notebook, first.max_score, request.column, request.is_new_column, out_of, in_moodle
     )
-    filled = export.fill(listed_in.roster, [results.get(student) for student in listed_in.students], target)
-    names, in_sheet = marks.names, set(listed_in.students)
+    filled = export.fill(
+        grade_sheet.roster, [results.get(student) for student in grade_sheet.students], target
+    )
+    names, in_sheet = marks.names, set(grade_sheet.students)
     if strangers := [
         name_and_id(names.get(student, ""), student)
         for student, result in results.items()
@@ -243,13 +261,15 @@ def _cautions(folder: CourseFolder, marks: Marks) -> list[str]:
     if unmarked := sum(len(result.awaiting) for result in marks.results):
         lines.append(f"Answers still to mark: {unmarked}. Run `course review`, or pass --unmarked-as-zero.")
     if beyond := [
-        f"{each.name or each.key.student}, {name}: {number(part.score)} of {number(part.max_score)}"
-        for each in marks.standings
-        for name in each.marks
-        if (part := each.result.exercises.get(name)) and part.score and not 0 <= part.score <= part.max_score
+        f"{standing.name or standing.key.student}, {name}: {number(part.score)} of {number(part.max_score)}"
+        for standing in marks.standings
+        for name in standing.marks
+        if (part := standing.result.exercises.get(name))
+        and part.score
+        and not 0 <= part.score <= part.max_score
     ]:
         lines.append(f"Out of range, and exported as they are: {listed(beyond, len(beyond))}.")
-    if doubtful := [each.name or each.key.student for each in marks.standings if each.doubts]:
+    if doubtful := [standing.name or standing.key.student for standing in marks.standings if standing.doubts]:
         lines.append(f"The grader asked you to look at: {listed(doubtful)}. `course report` says why.")
     with folder.reading() as db:
         people = students.people(db)
@@ -265,8 +285,8 @@ def _cautions(folder: CourseFolder, marks: Marks) -> list[str]:
         lines += [note for name in marks.assignments for note in extensions.unplaced(db, name)]
     with details.opened(folder) as db:
         kept = details.kept(db)
-    scored = [each.counted.scored for each in marks.standings if each.counted and each.scores]
-    if lost := sum(each.details not in kept for each in scored if each):
+    scored = [standing.counted.scored for standing in marks.standings if standing.counted and standing.scores]
+    if lost := sum(scoring.details not in kept for scoring in scored if scoring):
         lines.append(
             f"{folder.state} has lost the answers and cards of {lost} feedback pages. The marks are whole. "
             f"`course grade --out {folder.root}` makes the pages again."
@@ -282,6 +302,10 @@ def _write_export(folder: CourseFolder, path: Path, content: bytes) -> Path:
 
     write_whole(receipt(content), b"")
     numbered = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
-    free = next(each for each in numbered if not each.exists() or receipt(each.read_bytes()).exists())
+    free = next(
+        candidate
+        for candidate in numbered
+        if not candidate.exists() or receipt(candidate.read_bytes()).exists()
+    )
     write_whole(free, content)
     return free

@@ -34,7 +34,9 @@ def write_autograder(course: Course, path: Path, assignment: Assignment, confine
         assignment.seal.write(seal_path(Path(scratch), assignment.name))
         files = engine_files() | files_under(Path(scratch, FOLDER), FOLDER)
     files |= loose_files(course)
-    files["requirements.txt"] = "".join(f"{each}\n" for each in grading_requirements(course)).encode()
+    files["requirements.txt"] = "".join(
+        f"{requirement}\n" for requirement in grading_requirements(course)
+    ).encode()
     files[WORKED_NOTEBOOK] = json.dumps(assignment.source, indent=1).encode()
     for script in ("setup.sh", "run_autograder"):
         text = (TEMPLATES / script).read_text(encoding="utf-8")  # as text, to shed Windows line ends

@@ -30,18 +30,18 @@ class Marks:
 
     @property
     def assignments(self) -> list[str]:
-        return sorted({each.key.assignment for each in self.standings} - {UNKNOWN_NOTEBOOK})
+        return sorted({standing.key.assignment for standing in self.standings} - {UNKNOWN_NOTEBOOK})
 
     def of(self, *assignments: str) -> "Marks":
-        names = {pick(self.assignments, each.strip()) for each in assignments}
-        return Marks([each for each in self.standings if each.key.assignment in names])
+        names = {pick(self.assignments, assignment.strip()) for assignment in assignments}
+        return Marks([standing for standing in self.standings if standing.key.assignment in names])
 
     def with_unmarked_as_zero(self) -> "Marks":
         def zeroed(result: Result) -> Result:
             parts = {name: replace(result.exercises[name], score=0.0) for name in result.awaiting}
             return replace(result, exercises=result.exercises | parts)
 
-        return Marks([replace(each, result=zeroed(each.result)) for each in self.standings])
+        return Marks([replace(standing, result=zeroed(standing.result)) for standing in self.standings])
 
     def vouched_for(self, students: Collection[str]) -> "Marks":
         """Whoever these students are, their marks are known to go to the right place."""
@@ -70,7 +70,7 @@ class Marks:
         for result in self.results:
             groups[result.student, result.assignment].append(result)
         return [
-            own[0] if own[0].notebook == name else _summed(name, own, sum(each.max_score for each in own))
+            own[0] if own[0].notebook == name else _summed(name, own, sum(result.max_score for result in own))
             for (_, name), own in groups.items()
         ]
 
@@ -85,11 +85,15 @@ class Marks:
 
 def _summed(name: str, results: Sequence[Result], max_score: float) -> Result:
     """What was not handed in adds nothing. What was, and is not graded, leaves the sum open."""
-    status = next(each for each in STATUSES if any(result.status == each for result in results))
+    status = next(
+        candidate for candidate in STATUSES if any(result.status == candidate for result in results)
+    )
     scores = [result.score for result in results if result.status != "missing"]
     score = round(sum(score or 0.0 for score in scores), 2) if scores and None not in scores else None
-    notes = [f"{each.notebook}: {note}" for each in results for note in each.notes]
-    parts = {f"{each.notebook}/{part}": mark for each in results for part, mark in each.exercises.items()}
+    notes = [f"{result.notebook}: {note}" for result in results for note in result.notes]
+    parts = {
+        f"{result.notebook}/{part}": mark for result in results for part, mark in result.exercises.items()
+    }
     return Result(results[0].student, name, status, score, round(max_score, 2), notes, parts)
 
 

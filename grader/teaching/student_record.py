@@ -58,19 +58,21 @@ def show_attempts(
 
             def current() -> list[Standing]:
                 own = gradebook.refresh(db, name, [person.student if person else who])
-                return [each for each in own if not stem or each.key.notebook == f"{name}/{stem}"]
+                return [standing for standing in own if not stem or standing.key.notebook == f"{name}/{stem}"]
 
             if not (own := current()):
                 raise ValueError(f"Nobody with the id or name {who} has a result for {assignment}.")
             if choice and len(own) > 1:
-                raise ValueError(f"Name one notebook: {', '.join(each.key.notebook for each in own)}.")
+                raise ValueError(
+                    f"Name one notebook: {', '.join(standing.key.notebook for standing in own)}."
+                )
             if choice:
                 decisions.choose(db, own[0].key, _chosen(own[0], choice), user)
                 groups.apply_group_marks(db, folder, own[0].team)
             for standing in current() if settle else ():
                 for doubt in standing.doubts:
                     decisions.settle(db, standing.key, doubt.id, user)
-            lines = [line for each in current() for line in _lines(folder, db, each)]
+            lines = [line for standing in current() for line in _lines(folder, db, standing)]
         publish(folder)
     return lines
 
@@ -80,7 +82,7 @@ def _assignment(db: Database, wanted: str) -> str:
 
 
 def _chosen(standing: Standing, choice: str) -> int | None:
-    numbered = {str(at): each.id for at, each in enumerate(reversed(standing.attempts), 1)}
+    numbered = {str(at): attempt.id for at, attempt in enumerate(reversed(standing.attempts), 1)}
     if choice != NEWEST and choice not in numbered:
         raise ValueError(
             f"There is no attempt {choice}. Give one of these: {', '.join([*numbered, NEWEST])}."
@@ -95,7 +97,7 @@ def _lines(folder: CourseFolder, db: Database, standing: Standing) -> list[str]:
     lines = [f"{who}, {result.notebook}: {result.status}{score}"]
     for attempt in reversed(standing.attempts):
         lines += _attempt_lines(folder, standing, attempt, terms)
-    lines += [f"  In doubt: {each.note}" for each in standing.doubts]
+    lines += [f"  In doubt: {doubt.note}" for doubt in standing.doubts]
     for change in history.read(db, standing.key):
         lines.append(f"  {deadlines.spelled(change.when, terms.zone)}, {change.who}, {change.in_words()}")
     return lines

@@ -42,7 +42,7 @@ def written_answer(rows: Sequence[Sequence[str]], weakness: float, rng: random.R
     if not sentences or rng.random() < weakness / 3:
         return {"source": f"{rng.choice(GIVING_UP)} {LABEL}"}
     form = rng.random()
-    text = "\n".join(f"- {each}" for each in sentences) if form < 0.2 else " ".join(sentences)
+    text = "\n".join(f"- {sentence}" for sentence in sentences) if form < 0.2 else " ".join(sentences)
     if form < 0.9:
         return {"source": f"{text}\n\n{LABEL}"}
     return {

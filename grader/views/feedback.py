@@ -16,7 +16,7 @@ from grader.views.titles import part_titles, retitled
 
 
 @dataclass(frozen=True)
-class Answer:
+class PartFeedback:
     # The student's Markdown for a written question, and their code for an exercise.
     text: str = ""
     comment: str = ""
@@ -36,7 +36,7 @@ def student_page(standing: Standing, scoresheet: Scoresheet | None, rubrics: Rub
     for name in standing.result.exercises:
         given, mark = scoresheet.answers.get(name, {}), standing.marks.get(name, Mark())
         shown = {key: given[key] for key in ("text", "question", "attachments") if key in given}
-        answer = Answer(**shown, comment=mark.comment, extra_credit=mark.extra_credit)
+        answer = PartFeedback(**shown, comment=mark.comment, extra_credit=mark.extra_credit)
         chosen, rubric = chosen_items(mark), rubrics.get((standing.key.notebook, name))
         if chosen is not None and rubric:
             # A deduction that was not made is nothing that the student missed.
@@ -69,13 +69,13 @@ def _overridden(standing: Standing, part: str, mark: Mark) -> float | None:
 def feedback_page(
     result: Result,
     cards: Mapping[str, str],
-    answers: Mapping[str, Answer],
+    answers: Mapping[str, PartFeedback],
     name: str = "",
     titles: Mapping[str, str] | None = None,
 ) -> str:
     """`cards` holds the HTML of each exercise's check, and goes in as it is."""
     parts = [
-        (title, marked, cards.get(title, ""), answers.get(title, Answer()))
+        (title, marked, cards.get(title, ""), answers.get(title, PartFeedback()))
         for title, marked in result.exercises.items()
     ]
     return whole_page(

@@ -29,7 +29,7 @@ def publish(folder: CourseFolder) -> list[Standing]:
 def publish_tables(folder: CourseFolder) -> list[Standing]:
     with folder.transaction() as db:
         standings = gradebook.refresh(db)
-    results, path = [each.result for each in standings], folder.root / "grades.csv"
+    results, path = [standing.result for standing in standings], folder.root / "grades.csv"
     table = marks_table([standing.exportable for standing in standings], names_of(standings))
     old = path.read_bytes() if path.exists() else table
     if old != table and hashlib.sha256(old).hexdigest() not in details.recall(folder, "table").values():
@@ -37,7 +37,7 @@ def publish_tables(folder: CourseFolder) -> list[Standing]:
     details.remember(folder, "table", {path.name: hashlib.sha256(table).hexdigest()})
     write_whole(path, table)
     # Beside its assignment, a notebook goes by nbgrader's name for it.
-    entries = (vars(each) | {"notebook": split_name(each.notebook)[1]} for each in results)
+    entries = (vars(result) | {"notebook": split_name(result.notebook)[1]} for result in results)
     lines = ",\n".join(json.dumps(entry, default=vars) for entry in entries)
     write_whole(folder.root / "results.json", f"[\n{lines}\n]\n".encode())
     return standings
@@ -46,15 +46,15 @@ def publish_tables(folder: CourseFolder) -> list[Standing]:
 def marks_table(results: Iterable[Result], names: Mapping[str, str]) -> bytes:
     """As CSV. `score` is empty until it is final; `score_so_far` is what has been marked."""
     rows: list[Sequence[str | float | None]] = [COLUMNS]
-    for each in results:
-        who = [each.student, names.get(each.student, ""), each.notebook, each.status]
-        marks = [each.final_score, each.max_score, each.score]
-        rows.append([*who, *marks, " ".join(each.awaiting), " ".join(each.notes)])
+    for result in results:
+        who = [result.student, names.get(result.student, ""), result.notebook, result.status]
+        marks = [result.final_score, result.max_score, result.score]
+        rows.append([*who, *marks, " ".join(result.awaiting), " ".join(result.notes)])
     return csv_bytes(rows)
 
 
 def names_of(standings: Sequence[Standing]) -> dict[str, str]:
-    return {each.key.student: each.name for each in standings if each.name}
+    return {standing.key.student: standing.name for standing in standings if standing.name}
 
 
 def write_report(folder: CourseFolder, standings: Sequence[Standing]) -> None:
@@ -62,7 +62,9 @@ def write_report(folder: CourseFolder, standings: Sequence[Standing]) -> None:
         (student, notebook): quote(
             folder.feedback_path(student, notebook).relative_to(folder.root).as_posix()
         )
-        for notebook, student in (each.key for each in standings if each.result.status != "missing")
+        for notebook, student in (
+            standing.key for standing in standings if standing.result.status != "missing"
+        )
     }
     with folder.reading() as db:
         page = class_page(standings, rubrics.read(db), links)

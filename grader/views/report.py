@@ -98,19 +98,21 @@ class Distribution:
 
 def class_page(standings: Sequence[Standing], rubrics: Rubrics, links: Links, home: str = "") -> str:
     missed: dict[tuple[str, str], dict[Item, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for each in standings:
-        for part, mark in each.marks.items():
-            where = each.key.notebook, part
+    for standing in standings:
+        for part, mark in standing.marks.items():
+            where = standing.key.notebook, part
             if (chosen := chosen_items(mark)) is not None and where in rubrics:
                 for item in rubrics[where].items:
                     has_cost = item.points < 0 if item.id in chosen else item.points > 0
                     if has_cost:
-                        missed[where][item].append(each.key.student)
-    names = {each.key.student: each.name for each in standings if each.name}
+                        missed[where][item].append(standing.key.student)
+    names = {standing.key.student: standing.name for standing in standings if standing.name}
     # Where there are doubts, the other notes would only hide them.
     results = [
-        replace(marked_so_far(each), notes=[doubt.note for doubt in each.doubts] or each.result.notes)
-        for each in standings
+        replace(
+            marked_so_far(standing), notes=[doubt.note for doubt in standing.doubts] or standing.result.notes
+        )
+        for standing in standings
     ]
     return report_page(results, names, links, missed, home)
 
@@ -123,7 +125,7 @@ def report_page(
     home: str = "",
 ) -> str:
     by_notebook = defaultdict(list)
-    for result in sorted(results, key=lambda each: sort_name(names.get(each.student) or each.student)):
+    for result in sorted(results, key=lambda result: sort_name(names.get(result.student) or result.student)):
         by_notebook[result.notebook].append(result)
     assignments = [_summary(name, entries, missed or {}) for name, entries in sorted(by_notebook.items())]
     return whole_page("report.html", assignments=assignments, names=names, links=links, home=home)
@@ -165,7 +167,7 @@ def difficulties(graded: list[Result], missed: Missed | None = None) -> list[Dif
         found.append(
             Difficulty(name, marked[0].max_score, marked[0].status == "written", mean, states, causes)
         )
-    return sorted(found, key=lambda each: (each.mean_share is None, each.mean_share))
+    return sorted(found, key=lambda part: (part.mean_share is None, part.mean_share))
 
 
 def struggles(graded: list[Result]) -> list[Struggle]:
@@ -179,7 +181,7 @@ def struggles(graded: list[Result]) -> list[Struggle]:
             weakest = [name for name in lost if lost[name] > 0 and name not in blank]
             weakest.sort(key=lambda name: -lost[name])
             found.append(Struggle(result.student, share, len(blank), weakest))
-    return sorted(found, key=lambda each: each.share)
+    return sorted(found, key=lambda struggle: struggle.share)
 
 
 def distribution(graded: list[Result]) -> Distribution | None:
@@ -200,7 +202,7 @@ def _causes(by_student: Mapping[str, ExerciseResult], missed: Mapping[Item, list
         name = "missed this item" if item.points > 0 else "lost points for this"
         causes.append(Cause(name, item.text, students, is_item=True))
     for (name, is_mistake), students in alike.items():
-        messages = {by_student[each].message for each in students if not _is_blank(by_student[each])}
+        messages = {by_student[student].message for student in students if not _is_blank(by_student[student])}
         message = min(messages) if len(messages) == 1 or is_mistake else ""
         causes.append(Cause(name, message, students, is_mistake))
     return sorted(causes, key=lambda cause: -len(cause.students))

@@ -100,17 +100,17 @@ def _on_disk(folder: CourseFolder, standing: Standing) -> list[int | None]:
 def _write_submitted(folder: CourseFolder, standing: Standing, counted: Attempt) -> None:
     """It never replaces a file that the record lacks: that may be newly collected work."""
     path, upload = folder.notebook_path("submitted", *counted.key), counted.upload
-    if any(each.upload.is_in_place for each in standing.attempts):
+    if any(attempt.upload.is_in_place for attempt in standing.attempts):
         return
-    recorded = {Path(kept).stem for each in standing.attempts for kept in each.upload.files.values()}
-    present = [each for each in path.parent.rglob("*") if each.is_file() and each.name != TIMESTAMP]
-    if any(store.digest_of(copies.original(folder.root, each)) not in recorded for each in present):
+    recorded = {Path(kept).stem for attempt in standing.attempts for kept in attempt.upload.files.values()}
+    present = [file for file in path.parent.rglob("*") if file.is_file() and file.name != TIMESTAMP]
+    if any(store.digest_of(copies.original(folder.root, file)) not in recorded for file in present):
         return
     near = {name: kept for name, kept in upload.beside_notebook.items() if not name.endswith(".ipynb")}
     wanted = {path.parent / name: kept for name, kept in near.items()} | {
         path: upload.files[upload.file_name]
     }
-    for outdated in (each for each in present if each not in wanted and each.suffix != ".ipynb"):
+    for outdated in (file for file in present if file not in wanted and file.suffix != ".ipynb"):
         outdated.unlink()
     for target, kept in wanted.items():
         source = folder.root / "attempts" / kept

@@ -101,8 +101,8 @@ def read(tmp_path):
 def work(found):
     """Of each student's latest attempt."""
     return {
-        each.student: [file.read_text(encoding="utf-8") for file in each.files.values()]
-        for each in found.submissions
+        submission.student: [file.read_text(encoding="utf-8") for file in submission.files.values()]
+        for submission in found.submissions
     }
 
 
@@ -165,7 +165,7 @@ def test_nbgraders_submitted_gives_each_assignment_its_own_time(read):
         files[f"submitted/zoe/week{week}/week{week}.ipynb"] = f"work {week}"
         files[f"submitted/zoe/week{week}/timestamp.txt"] = f"2027-01-0{week} 10:00:00.000000 UTC"
     found = read(files | {"source/week1/week1.ipynb": "solution"}, "folder").submissions
-    assert [(each.student, each.time, len(each.files)) for each in found] == [
+    assert [(submission.student, submission.time, len(submission.files)) for submission in found] == [
         ("zoe", datetime(2027, 1, week, 10, tzinfo=UTC), 1) for week in (1, 2)
     ]
 

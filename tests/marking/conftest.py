@@ -64,7 +64,7 @@ def team(graded):
 def scores(course):
     def scores(part=QUESTION):
         course("report --no-open")
-        found = {student: each["exercises"][part]["score"] for student, each in results().items()}
+        found = {student: entry["exercises"][part]["score"] for student, entry in results().items()}
         return {student: score for student, score in found.items() if score is not None}
 
     return scores

@@ -50,9 +50,9 @@ def test_two_markers_mark_a_class(graded, course):
     requested, errors = [], []
     with chromium() as page:
         other = page.context.browser.new_page()
-        for each in (page, other):
-            each.on("request", lambda request: requested.append(request.url))
-            each.on("pageerror", lambda error: errors.append(error))
+        for tab in (page, other):
+            tab.on("request", lambda request: requested.append(request.url))
+            tab.on("pageerror", lambda error: errors.append(error))
         with review(graded, "--marker", "Ada") as server:
             start_marking(page, server.links[0])
             start_marking(other, server.links[1])
@@ -137,10 +137,10 @@ def test_two_markers_mark_a_class(graded, course):
         exported = {row["student"]: float(row["score"]) for row in csv.DictReader(sheet)}
     eve = 2 + results()["eve"]["exercises"]["heq"]["score"] + 1.75
     assert exported == {"ann": 7.75, "bob": 5, "cat": 5.5, "dan": 5, "eve": eve, "flo": 7.5}
-    assert {each["status"] for each in results().values()} == {"graded"}
+    assert {entry["status"] for entry in results().values()} == {"graded"}
     for student in ("ann", "eve"):
         page = feedback(student)
-        assert [each["class"] for each in page.select(".rubric li")] == [["earned"]] * 3 + [["missed"]]
+        assert [item["class"] for item in page.select(".rubric li")] == [["earned"]] * 3 + [["missed"]]
         assert page.select_one(".earned b").text == "+0.75"
         assert "Say why: 2*3*4\nLine two" in page.select_one(".comment").text
     assert "Line two" in feedback("flo").text
@@ -157,7 +157,7 @@ def test_a_slip_changes_no_mark_and_answers_are_set_properly(graded, course):
         go_to(page, "two")
         page.evaluate("document.fonts.ready")
         tall, plain = (
-            each.bounding_box()["height"] for each in page.locator("#answer mo", has_text="(").all()
+            bracket.bounding_box()["height"] for bracket in page.locator("#answer mo", has_text="(").all()
         )
         assert tall > 2 * plain
         expect(page.locator("#answer mover > :first-child")).to_have_css("border-top-style", "solid")
@@ -215,7 +215,7 @@ def test_the_question_mark_lists_the_keys_and_is_text_in_a_comment(graded):
         keys(page, "?")
         expect(listing).to_be_visible()
         keys(page, "Escape")
-        expect(page.locator("#desk")).to_be_focused()
+        expect(page.locator("#workspace")).to_be_focused()
 
         keys(page, ["Why"], "?")
         expect(page.locator("#comment")).to_have_value("Why?")

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from grader.marking import desk
+from grader.marking import work_queue
 from grader.marking.classroom import alias
 from grader.marking.entry import parse_points
 from grader.marking.ordering import similar_first
@@ -75,7 +75,7 @@ def test_no_save_or_undo_overwrites_another_marker_or_formgrader(team, scores, g
     assert "0.5 from Instructor" in ada.open("ann").sheet.text
     in_gradebook(graded, "UPDATE grade SET manual_score = 2 WHERE manual_score NOT NULL")
     assert "formgrader gave 2" in ada.save("123").sheet.select_one("#clash").text
-    history = [each.b.text for each in ada.sheet.select(".history li")]
+    history = [item.b.text for item in ada.sheet.select(".history li")]
     assert history == ["formgrader", "Ada", "Ada", "Instructor"]
     assert scores() == {"ann": 2} and not feedback("ann").select(".rubric")
 
@@ -89,7 +89,7 @@ def test_marks_follow_their_items_and_the_points(team, scores, course):
     own.revalue("1", "0.5", "0.25")
     assert "rubric has changed" in ada.save("1").reply["clash"]
     assert scores() == {"ann": 1.75, "eve": 1.25, "cat": 1}
-    lines = [" ".join(each.text.split()) for each in feedback("eve").select(".rubric li")]
+    lines = [" ".join(item.text.split()) for item in feedback("eve").select(".rubric li")]
     assert lines[:2] == ["✓ earned Item 1 +1", "✗ missed Item 2 0 of 0.5"] and lines[-1].endswith("+0.25")
     course(f"release 1 --sections 7 --name week3 --without problems --replace --points {QUESTION}=4")
     course("grade class --jobs 1")
@@ -124,7 +124,7 @@ def test_a_changed_answer_comes_back_with_both_versions(team, course):
     hand_in("ann", None, "Nothing changes at all.")
     course("grade class --jobs 1")
     assert team[1].save("12").reply["clash"]
-    (doubt,) = [each for each in own.page("doubts").select(".doubt") if "has changed" in each.text]
+    (doubt,) = [doubt for doubt in own.page("doubts").select(".doubt") if "has changed" in doubt.text]
     assert ["at all" in doubt.select("pre")[0].text, "night sky" in doubt.select("pre")[1].text] == [True] * 2
     own.open("ann").save("1")
     assert "has changed" not in own.page("doubts").text
@@ -165,7 +165,7 @@ def test_an_answer_whose_marker_has_gone_quiet_is_handed_out_again(team, monkeyp
     first = team[0].open().at["seen"].keys()
     assert team[1].open().at["seen"].keys() != first
     later = time.monotonic() + 91
-    monkeypatch.setattr(desk, "time", SimpleNamespace(monotonic=lambda: later))
+    monkeypatch.setattr(work_queue, "time", SimpleNamespace(monotonic=lambda: later))
     assert team[1].open().at["seen"].keys() == first
 
 

@@ -82,8 +82,8 @@ def test_an_undo_that_cannot_be_done_says_so_and_blocks_no_earlier_one(team, sco
     assert own.undo()["said"] and scores() == {"ann": 2}
 
 
-@pytest.mark.parametrize("student, twin", [("bob", "dan"), ("dan", "bob")])
-def test_a_clash_on_identical_answers_shows_the_colleagues_mark(team, scores, student, twin):
+@pytest.mark.parametrize("student, classmate", [("bob", "dan"), ("dan", "bob")])
+def test_a_clash_on_identical_answers_shows_the_colleagues_mark(team, scores, student, classmate):
     own, ada = team
     own.open(student)
     ada.open(student, alone=True).send("save", alone=True, entry={"typed": "2", "comment": "An appeal."})
@@ -92,7 +92,7 @@ def test_a_clash_on_identical_answers_shows_the_colleagues_mark(team, scores, st
     assert json.loads(clash.select_one("[data-theirs]")["data-theirs"]) == [alias(student)]
     del own.at["seen"][alias(student)]
     own.save(typed="0")
-    assert scores() == {student: 2, twin: 0}
+    assert scores() == {student: 2, classmate: 0}
 
 
 def test_a_mark_keeps_its_author_and_a_comment_changes_no_mark(team, scores):

@@ -72,22 +72,22 @@ class Model:
     def scores(self, week, student):
         """What each attempt comes to, the newest last; None for one that cannot be graded."""
         own = sorted(
-            (each for each in self.read if (each.week, each.student) == (week, student)),
-            key=lambda each: each.day,
+            (upload for upload in self.read if (upload.week, upload.student) == (week, student)),
+            key=lambda upload: upload.day,
         )
         found = []
         for attempt in own:
-            first_day = min(each.day for each in own if each.content == attempt.content)
+            first_day = min(upload.day for upload in own if upload.content == attempt.content)
             days = max(0, first_day - self.extensions.get((week, student), DUE_DAY[week]))
             total = (attempt.points or 0) + self.marks.get((week, student), 0)
             found.append(None if attempt.points is None else round(total * (1 - days / 10), 2))
         return found
 
     def hold_to(self, standings):
-        by_key = {each.key: each for each in standings}
-        for key in {(each.week, each.student) for each in self.read}:
+        by_key = {standing.key: standing for standing in standings}
+        for key in {(upload.week, upload.student) for upload in self.read}:
             standing, scores = by_key[key], self.scores(*key)
-            graded, result = [each for each in scores if each is not None], standing.result
+            graded, result = [points for points in scores if points is not None], standing.result
             assert result.score == (pytest.approx(graded[-1]) if graded else None)
             if graded and (scores[-1] is None or graded[-1] < max(graded)):
                 assert result.status == "needs_review"
@@ -103,13 +103,15 @@ def test_no_mark_falls_without_a_flag_and_nothing_is_lost(term, course, monkeypa
     for _ in range(24):
         week, student, step = chance.choice(list(WEEKS)), chance.choice(STUDENTS), chance.random()
         if step < 0.65:
-            some = [each for each in attempts if each.week == week and chance.random() < 0.3] or attempts[:1]
+            some = [
+                attempt for attempt in attempts if attempt.week == week and chance.random() < 0.3
+            ] or attempts[:1]
             downloads.append(chance.choice(downloads) if downloads and step < 0.1 else some)
             some = downloads[-1]
-            path = term.download({brightspace(each.student, each.day): each.content for each in some})
+            path = term.download({brightspace(upload.student, upload.day): upload.content for upload in some})
             # Content tells the assignment only where most of the class handed in the right file.
-            usable = {each.student for each in some if each.points is not None}
-            strays = {each.student for each in some if b"Astray" in each.content}
+            usable = {upload.student for upload in some if upload.points is not None}
+            strays = {upload.student for upload in some if b"Astray" in upload.content}
             named = None if len(usable) > 2 * len(strays) else some[0].week
             if 2 * len(usable) < len(strays):
                 continue
@@ -118,7 +120,7 @@ def test_no_mark_falls_without_a_flag_and_nothing_is_lost(term, course, monkeypa
                 term.grade(path, named)
             term.grade(path, named)
             model.read.update(some)
-        elif step < 0.85 and any(each is not None for each in model.scores(week, student)):
+        elif step < 0.85 and any(points is not None for points in model.scores(week, student)):
             model.marks[week, student] = score = chance.choice([0, 1.5, 3])
             chance.choice([term.mark, term.mark_in_formgrader])(week, student, score)
         else:
@@ -128,7 +130,7 @@ def test_no_mark_falls_without_a_flag_and_nothing_is_lost(term, course, monkeypa
             standings = gradebook.refresh(db)
         model.hold_to(standings)
     for attempt in model.read:
-        (standing,) = [each for each in standings if each.key == (attempt.week, attempt.student)]
-        kept = [name for each in standing.attempts for name in each.upload.files.values()]
+        (standing,) = [standing for standing in standings if standing.key == (attempt.week, attempt.student)]
+        kept = [name for attempt in standing.attempts for name in attempt.upload.files.values()]
         assert attempt.content in [(term.root / "attempts" / name).read_bytes() for name in kept]
     assert len(model.read) > 10

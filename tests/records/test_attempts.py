@@ -14,10 +14,10 @@ def test_a_file_attached_again_to_the_next_week_changes_nothing(term):
     term.grade(ON_TIME)
     again = {brightspace(1, 19, "old.ipynb"): work("week1"), brightspace(1, 19): work("week2")}
     report = term.grade(again)
-    assert [(each.notebook, each.score) for each in report.results] == [("week2", 5)]
+    assert [(result.notebook, result.score) for result in report.results] == [("week2", 5)]
     assert term.outcomes("week1") == {"1": ("graded", 2), "2": ("graded", 2)}
     assert "old.ipynb is week1, not week2, and was not graded" in term.notes("week2", "1")
-    assert [each.notebook for each in term.grade(again).results] == ["week2"]
+    assert [result.notebook for result in term.grade(again).results] == ["week2"]
 
 
 @pytest.mark.parametrize("stray", [work("week1", length=None), work("week1", why="Better late.")])
@@ -47,7 +47,7 @@ def test_a_download_that_fits_two_assignments_is_not_guessed(term):
     both = {brightspace(1, 9, f"{week}.ipynb"): work(week) for week in ("week1", "week2")}
     with pytest.raises(ValueError, match="--assignment"):
         term.grade(both)
-    assert [each.notebook for each in term.grade(both, "week2").results] == ["week2"]
+    assert [result.notebook for result in term.grade(both, "week2").results] == ["week2"]
 
 
 def test_a_download_that_is_named_after_another_assignment_is_not_guessed(term, course, tmp_path):
@@ -60,7 +60,7 @@ def test_a_download_that_is_named_after_another_assignment_is_not_guessed(term, 
 
 def test_a_plain_folder_may_hold_several_assignments(term, tmp_path):
     uploads = {"a": {"one.ipynb": work("week1"), "two.ipynb": work("week2")}}
-    assert [each.score for each in term.grade(hand_in(tmp_path / "class", uploads)).results] == [2, 5]
+    assert [result.score for result in term.grade(hand_in(tmp_path / "class", uploads)).results] == [2, 5]
 
 
 def test_the_whole_chapter_is_graded_for_the_week_that_was_cut_from_it(term):
@@ -109,7 +109,7 @@ def test_a_fresh_worksheet_does_not_make_an_old_moodle_download_the_newer(term, 
         term.download({"Pat_1_assignsubmission_file/w.ipynb": work("week2", **sources)})
         for sources in ({"shares": None}, {})
     )
-    assert [graded(*each).score for each in ((old, 18), (new, 25), (old, 25), (old, 25))] == [
+    assert [graded(*case).score for case in ((old, 18), (new, 25), (old, 25), (old, 25))] == [
         1,
         2.5,
         2.5,

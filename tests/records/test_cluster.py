@@ -60,5 +60,5 @@ def test_a_bad_address_is_named(tmp_path):
 
 
 def test_the_guide_installs_workers_with_the_versions_that_they_are_held_to():
-    (commands,) = [each for each in fenced("grading.md", "console") if "dask worker" in each]
+    (commands,) = [block for block in fenced("grading.md", "console") if "dask worker" in block]
     assert "pip install -c constraints.txt" in commands

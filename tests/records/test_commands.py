@@ -40,13 +40,13 @@ def test_a_synthetic_class_gets_the_marks_that_it_was_made_for(tmp_path):
     assert run.exit_code == 0, run.output
     assert "3 graded" in run.output
     assert f"[bold]lost, {CHAPTER}, unreadable" in run.output
-    results = {each["student"]: each for each in json.loads((tmp_path / "out/results.json").read_bytes())}
+    results = {entry["student"]: entry for entry in json.loads((tmp_path / "out/results.json").read_bytes())}
     assert {RIGHT, BLANK} < {kind for kinds in given.values() for kind in kinds.values()}
     for student, kinds in given.items():
         for name, kind in kinds.items():
             is_full = results[student]["exercises"][name]["score"] == chapter.points[name]
             # A mistake may cancel one in a function that it calls, and the answer is then right.
-            if kind in (RIGHT, BLANK) or all(kinds[each] == RIGHT for each in chapter.earlier(name)):
+            if kind in (RIGHT, BLANK) or all(kinds[earlier] == RIGHT for earlier in chapter.earlier(name)):
                 assert is_full == (kind == RIGHT), (student, name)
 
     own = json.loads(course("check", tmp_path / f"class/synthetic-001/{CHAPTER}.ipynb", "--json").stdout)

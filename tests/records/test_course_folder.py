@@ -53,7 +53,9 @@ def mark_by_hand(folder, student, score):
 def flagged(folder):
     with stock_gradebook(folder.root) as gradebook:
         return {
-            each.student_id for each in gradebook.assignment_submissions("quiz") if each.needs_manual_grade
+            submission.student_id
+            for submission in gradebook.assignment_submissions("quiz")
+            if submission.needs_manual_grade
         }
 
 
@@ -64,21 +66,24 @@ def test_only_changes_are_regraded_and_manual_marks_survive(folder, uploads):
     for student in "abc":
         mark_by_hand(folder, student, 2.5)
     report = grade(uploads, folder.root)
-    assert (report.graded, [each.score for each in report.results]) == (0, [9.5, 9.5, 9.5, 7])
+    assert (report.graded, [result.score for result in report.results]) == (0, [9.5, 9.5, 9.5, 7])
     assert "Well put." in folder.feedback_path("a", "quiz").read_text(encoding="utf-8")
 
     hand_in(uploads, {"b": Copy(squares=None), "c": Copy(why="I changed my mind."), "d": blank()})
     for regraded in (3, 0):
         report = grade(uploads, folder.root)
         assert report.graded == regraded
-        assert [each.score for each in report.results] == [9.5, 8.5, 9.5, 0]
-        assert [each.student for each in report.results if each.status == "needs_review"] == list("bcd")
+        assert [result.score for result in report.results] == [9.5, 8.5, 9.5, 0]
+        assert [result.student for result in report.results if result.status == "needs_review"] == list("bcd")
         assert flagged(folder) == {"c"}
     assert bytes(Copy()) in [path.read_bytes() for path in folder.root.glob("attempts/*")]
 
     mark_by_hand(folder, "c", 1)
     with folder.locked():
-        assert [(each.result.status, each.result.score) for each in publish(folder)][2] == ("graded", 8)
+        assert [(standing.result.status, standing.result.score) for standing in publish(folder)][2] == (
+            "graded",
+            8,
+        )
     with stock_gradebook(folder.root) as gradebook:
         assert [gradebook.find_submission("quiz", student).score for student in "abcd"] == [9.5, 8.5, 8, 0]
 
@@ -128,7 +133,7 @@ def test_the_folders_own_submitted_is_graded_in_place(folder):
         {"a": {"quiz/quiz.ipynb": Copy(), "quiz/timestamp.txt": b"2027-01-02 03:04"}},
     )
     before = sorted(folder.root.glob("submitted/**/*"))
-    assert [each.score for each in grade(folder.root / "submitted", folder.root).results] == [7]
+    assert [result.score for result in grade(folder.root / "submitted", folder.root).results] == [7]
     assert sorted(folder.root.glob("submitted/**/*")) == before
     with stock_gradebook(folder.root) as gradebook:
         assert str(gradebook.find_submission("quiz", "a").timestamp) == "2027-01-02 03:04:00"
@@ -139,9 +144,12 @@ def test_a_straggler_does_not_make_the_others_missing(folder, tmp_path):
     roster = tmp_path / "roster.csv"
     roster.write_text("id\na\nb\nc\n")
     first = grade(hand_in(tmp_path / "first", {"a": Copy()}), folder.root, roster=roster)
-    assert [(each.status, each.score) for each in first.results] == [("graded", 7), *[("missing", None)] * 2]
+    assert [(result.status, result.score) for result in first.results] == [
+        ("graded", 7),
+        *[("missing", None)] * 2,
+    ]
     second = grade(hand_in(tmp_path / "second", {"b": Copy()}), folder.root, roster=roster)
-    assert [each.score for each in second.results] == [7, 7, None]
+    assert [result.score for result in second.results] == [7, 7, None]
 
 
 @pytest.mark.usefixtures("quick_scoring")

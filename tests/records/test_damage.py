@@ -138,8 +138,11 @@ def test_a_lost_file_is_named_when_it_is_needed(marked):
     shutil.rmtree(marked.root / "attempts")
     source = marked.folder.notebook_path("source", "week1")
     source.write_text(source.read_text().replace('"points": 2', '"points": 4'))
-    assert ["Grade its download again" in each.notes[-1] for each in marked.grade().results] == [True, True]
-    assert [each.score for each in marked.grade(CLASS).results] == [6.5, 3.2]
+    assert ["Grade its download again" in result.notes[-1] for result in marked.grade().results] == [
+        True,
+        True,
+    ]
+    assert [result.score for result in marked.grade(CLASS).results] == [6.5, 3.2]
 
 
 def test_a_lost_source_is_named_and_its_marks_stay(marked, course):
@@ -167,13 +170,13 @@ def test_a_full_disk_is_named_and_loses_nothing(marked, course, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Path, "write_bytes", write_nothing)
         assert "No space left" in course("extend week1 2 2027-01-12", status=1)
-    assert [each.score for each in marked.grade(CLASS).results] == [4.5, 1.6]
+    assert [result.score for result in marked.grade(CLASS).results] == [4.5, 1.6]
 
 
 @pytest.mark.parametrize("name", ["what? now", "my%20course", "a#b"])
 def test_any_folder_name_will_do(quick_scoring, tmp_path, name):
     term = Term(tmp_path / name)
-    assert [each.score for each in term.grade(CLASS).results] == [2, 1.6]
+    assert [result.score for result in term.grade(CLASS).results] == [2, 1.6]
     assert {path.name for path in tmp_path.iterdir()} == {name, "download-1.zip"}
 
 

@@ -33,7 +33,7 @@ def test_the_history_keeps_each_mark_with_its_marker(graded):
     graded.mark_in_formgrader("week1", "1", 3)
     graded.mark("week1", "1", 2)
     with graded.folder.reading() as db:
-        changes = [(each.who, each.value["score"]) for each in history.read(db, KEY, "why")]
+        changes = [(change.who, change.value["score"]) for change in history.read(db, KEY, "why")]
     assert changes == [("Kim", 1), ("formgrader", 3), ("Kim", 2)]
 
 

@@ -32,7 +32,7 @@ def test_it_exports_the_same_marks_and_keeps_the_comments(before, course):
     assert [row["score"] for row in before] == ["10", "3.2", "9", "7", "", "", ""]
     assert [row["status"] for row in before[3:]] == ["needs_review", "graded", "unreadable", "missing"]
     gradebook = Path("grading/gradebook.db").read_bytes()
-    parts = [each["exercises"] for each in json.loads(Path("grading/results.json").read_bytes())]
+    parts = [entry["exercises"] for entry in json.loads(Path("grading/results.json").read_bytes())]
     course("export")
     assert rows(EXPORT) == before
     for old, new in zip(parts, json.loads(Path("grading/results.json").read_bytes()), strict=True):

@@ -35,7 +35,10 @@ def test_formgrader_shows_the_work_and_its_mark_counts(term, course, tmp_path):
         page = ask(f"submissions/{submission['id']}/?index=0")
         assert "My own reason." in page and "The card of length" in page
         grades = json.loads(ask(f"api/grades?submission_id={submission['id']}"))
-        ask(f"api/grade/{next(each['id'] for each in grades if each['name'] == 'why')}", {"manual_score": 3})
+        ask(
+            f"api/grade/{next(grade['id'] for grade in grades if grade['name'] == 'why')}",
+            {"manual_score": 3},
+        )
         course("export")
     finally:
         server.terminate()

@@ -81,7 +81,7 @@ def test_an_absent_student_stays_one_though_the_roster_has_another_id(term, cour
         "week1": {brightspace(1, 9): SOLVED},
         "week2": {brightspace(1, 19): work("week2"), brightspace(2, 19): work("week2")},
     }
-    for week in sorted(downloads, key=lambda each: each != first):
+    for week in sorted(downloads, key=lambda number: number != first):
         term.grade(downloads[week], roster=roster)
     course("export --total")
     totals = [(row["student"], row["total"], row["missing"]) for row in rows(term.root / "total-marks.csv")]
@@ -122,7 +122,7 @@ def own_work(student):
 @pytest.mark.parametrize("straggler", [2, 8])
 def test_a_straggler_graded_alone_does_not_make_a_group_of_their_bench(term, straggler):
     roster = written("class.csv", BENCHES)
-    term.grade({brightspace(each, 9): own_work(each) for each in (1, 3, 4, 5, 6)}, roster=roster)
+    term.grade({brightspace(number, 9): own_work(number) for number in (1, 3, 4, 5, 6)}, roster=roster)
     before = term.outcomes("week1")
     term.grade({brightspace(straggler, 10): work("week1", why="Late.")}, roster=roster)
     assert term.outcomes("week1") == before | {str(straggler): ("graded", 2)}
@@ -140,7 +140,7 @@ def in_groups(count, size, title="group"):
 
 
 def one_from_each(count, size):
-    return {brightspace(each, 9): SOLVED + b" " * each for each in range(1, count * size, size)}
+    return {brightspace(number, 9): SOLVED + b" " * number for number in range(1, count * size, size)}
 
 
 @pytest.mark.parametrize("title", ["group", "Team"])
@@ -211,7 +211,7 @@ def test_the_total_names_a_group_whose_members_it_does_not_know(term, course):
 def test_one_members_extension_ahead_of_the_download_holds_for_the_group(term, course):
     course("extend week1 'Pat No2' 2027-01-12")
     term.grade(
-        {brightspace(each, 12): SOLVED for each in (1, 3)},
+        {brightspace(number, 12): SOLVED for number in (1, 3)},
         roster=written("class.csv", BENCHES),
         teams="group",
     )
@@ -287,7 +287,7 @@ def test_canvass_list_of_groups_credits_the_members_under_their_user_ids(term):
 
 @pytest.mark.parametrize("is_ahead", [True, False])
 def test_an_extension_may_name_a_group(term, course, is_ahead):
-    download, roster = {brightspace(each, 12): SOLVED for each in (1, 3)}, written("class.csv", BENCHES)
+    download, roster = {brightspace(number, 12): SOLVED for number in (1, 3)}, written("class.csv", BENCHES)
     if not is_ahead:
         term.grade(download, roster=roster, teams="group")
     course("extend week1 B 2027-01-12")

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from grader.records import details, joining, students
-from grader.teaching.exporting import Request, export_marks
+from grader.teaching.exporting import ExportRequest, export_marks
 from grader.views.publishing import publish
 from tests.support.made_up_term import MOMENTS, MadeUpTerm
 from tests.support.term import WEEKS, Term, rows
@@ -31,7 +31,7 @@ def graded(root, truth, steps):
 def exported(term, truth, week):
     """By student, the mark in their row of the newest sheet. Checks the feedback too."""
     sheet = truth.sheet(week, MOMENTS[week][1])
-    said = export_marks(term.folder, Request(week), sheet)
+    said = export_marks(term.folder, ExportRequest(week), sheet)
     table = [row for row in rows(sheet.with_stem(f"{sheet.stem}-filled")) if "Possible" not in str(row)]
     (column,) = [title for title in table[0] if title.startswith((week, "Grade"))]
     listed = [student for student in truth.students if student.enrols <= MOMENTS[week][1]]

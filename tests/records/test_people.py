@@ -44,7 +44,7 @@ def test_moodles_groups_reach_their_members_rows_without_a_roster(term, course, 
 def test_group_work_is_graded_and_marked_once_and_credited_to_each_member(term, course, first_id):
     sheet = worksheet(first_id)
     report = term.grade(TEAMS, roster=sheet)
-    ids = {each.name: each.key.student for each in report.standings}
+    ids = {standing.name: standing.key.student for standing in report.standings}
     assert (report.graded, sorted(ids)) == (2, sorted(name for name, _ in PEOPLE))
     term.mark("week1", ids["Ana Aalto"], 1)
     course(f"export --sheet {sheet}")
@@ -155,7 +155,11 @@ def test_the_terminal_names_this_downloads_troubled_students_only(term, course):
     term.grade({brightspace(1, 9): "{", brightspace(2, 9): work("week1")})
     report = term.grade({brightspace(1, 19): work("week2"), brightspace(2, 19): "{"})
     with redirect_stdout(said := io.StringIO()):
-        print_class(report.results, {each.key.student: each.name for each in report.standings}, report.notes)
+        print_class(
+            report.results,
+            {standing.key.student: standing.name for standing in report.standings},
+            report.notes,
+        )
     assert "Pat No2 (2), week2, unreadable" in said.getvalue() and "week1" not in said.getvalue()
 
 

@@ -17,16 +17,16 @@ def flagged(term, monkeypatch):
     students = ["1"]
     monkeypatch.setattr(
         "grader.similarity.matches.find_matches",
-        lambda parts, answers: [Match([each], "reference", []) for each in students],
+        lambda parts, answers: [Match([student], "reference", []) for student in students],
     )
     for week in WEEKS:
-        term.grade({brightspace(each, 5): work(week) for each in "12"}, week)
+        term.grade({brightspace(student, 5): work(week) for student in "12"}, week)
     return students
 
 
 def listed(term):
     entries = json.loads((term.root / "similar.json").read_bytes())
-    return [(each["assignment"], *each["students"]) for each in entries]
+    return [(entry["assignment"], *entry["students"]) for entry in entries]
 
 
 def test_a_class_is_compared_again_only_once_the_similarity_code_changes(

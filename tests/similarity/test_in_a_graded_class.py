@@ -8,7 +8,7 @@ from tests.support.students import CHAPTER, answered, right
 
 def test_the_courses_own_text_is_listed_and_changes_nothing(course):
     models = {name: catalogue.worked_answer(COURSE, name).partition("\n\n")[0] for name in CHAPTER.questions}
-    references = {name: each.source() for name, each in CHAPTER.exercises.items()}
+    references = {name: exercise.source() for name, exercise in CHAPTER.exercises.items()}
     work = {"copier": references | models, "honest": right(*CHAPTER.exercises)}
     Path("class").mkdir()
     for student, answers in work.items():
@@ -16,7 +16,7 @@ def test_the_courses_own_text_is_listed_and_changes_nothing(course):
     assert "similar.json" in course("grade class")
 
     matches = json.loads(Path("grading/similar.json").read_bytes())
-    assert [(each["assignment"], each["students"], each["source"]) for each in matches] == [
+    assert [(match["assignment"], match["students"], match["source"]) for match in matches] == [
         (CHAPTER.name, ["copier"], "reference"),
         (CHAPTER.name, ["copier"], "model answer"),
     ]

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.similarity import disguised, read_class
 from grader.similarity.fingerprints import code_fingerprint
-from grader.similarity.matches import Answer, Match, Part, find_matches
+from grader.similarity.matches import ComparedAnswer, ComparedPart, Match, find_matches
 
 PARTS, HONEST = read_class(Path(__file__).with_name("small_class.json"))
 LONG = ["convolve2d", "pseudoinverse_filter", "heq"]
@@ -19,13 +19,13 @@ OWN = (
     "I tried it on the cameraman and the sky went flat and stayed flat afterwards. My guess is that clipping "
     "throws away the ordering of the bright values, while the coat is fine since it never got near the top."
 )
-WHY = Part("why", True, MODEL, "Which pixels come back unchanged, and why not the others?")
+WHY = ComparedPart("why", True, MODEL, "Which pixels come back unchanged, and why not the others?")
 
 
 def with_answers(**changes):
     answers = {student: dict(own) for student, own in HONEST.items()}
     for student, texts in changes.items():
-        answers[f"synthetic-{student[1:]}"] |= {name: Answer(text) for name, text in texts.items()}
+        answers[f"synthetic-{student[1:]}"] |= {name: ComparedAnswer(text) for name, text in texts.items()}
     return answers
 
 
@@ -54,7 +54,7 @@ def test_a_copy_is_listed_although_loose_matches_are_everywhere():
     def variant(number, name):
         """The same answer for the whole class, but for two statements."""
         own = f"\nx = (x + {number}) * {number} - x / {number}\ny = x[{number}:] ** {number} + {number}"
-        return Answer(HONEST["synthetic-04"][name].text + own)
+        return ComparedAnswer(HONEST["synthetic-04"][name].text + own)
 
     answers = {f"s{number:02}": {name: variant(number + 3, name) for name in LONG} for number in range(30)}
     assert find_matches(PARTS, answers) == []
@@ -64,8 +64,8 @@ def test_a_copy_is_listed_although_loose_matches_are_everywhere():
 
 
 def test_two_who_copied_the_references_are_listed_each_alone_even_with_no_classmates():
-    copies = {part.name: Answer(disguised(part.official, random.Random(0))) for part in PARTS}
-    copies["why"] = Answer(MODEL)
+    copies = {part.name: ComparedAnswer(disguised(part.official, random.Random(0))) for part in PARTS}
+    copies["why"] = ComparedAnswer(MODEL)
     matches = find_matches([*PARTS, WHY], {"a": copies, "b": copies})
     assert {(*match.students, match.source) for match in matches} == {
         (student, source) for student in "ab" for source in ("reference", "model answer")

@@ -35,13 +35,13 @@ ANSWERS = {
 def hand_in(student, mistake, written, file_name="week3.ipynb", **cells):
     heq, answers = CHAPTER.declared["heq"], right("histogram", "heq") | {QUESTION: written} | cells
     if mistake:
-        answers["heq"] = heq.source(next(each.function for each in heq.mistakes if each.name == mistake))
+        answers["heq"] = heq.source(next(known.function for known in heq.mistakes if known.name == mistake))
     Path("class", student).mkdir(parents=True, exist_ok=True)
     Path("class", student, file_name).write_text(answered(handed_out("week3"), answers), encoding="utf-8")
 
 
 def results():
-    return {each["student"]: each for each in json.loads(Path("grading/results.json").read_bytes())}
+    return {entry["student"]: entry for entry in json.loads(Path("grading/results.json").read_bytes())}
 
 
 def feedback(student):
@@ -92,12 +92,12 @@ class Client:
         return self.undone
 
     def revalue(self, *points):
-        items = [{"id": str(at), "text": f"Item {at}", "points": each} for at, each in enumerate(points, 1)]
+        items = [{"id": str(at), "text": f"Item {at}", "points": worth} for at, worth in enumerate(points, 1)]
         self.ask("do/rubric", {"notebook": "week3", **self.at, "items": items})
 
     def mark_group(self, **fields):
         form = self.page("code?notebook=week3&part=heq").select_one(".group form")
-        self.ask("do/group", {each["name"]: each["value"] for each in form.select("input")} | fields)
+        self.ask("do/group", {field["name"]: field["value"] for field in form.select("input")} | fields)
 
 
 @dataclass

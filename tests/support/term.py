@@ -64,10 +64,10 @@ class Term:
 
     def results(self, week):
         entries = json.loads((self.root / "results.json").read_bytes())
-        return {each["student"]: each for each in entries if each["notebook"] == week}
+        return {entry["student"]: entry for entry in entries if entry["notebook"] == week}
 
     def outcomes(self, week):
-        return {student: (each["status"], each["score"]) for student, each in self.results(week).items()}
+        return {student: (entry["status"], entry["score"]) for student, entry in self.results(week).items()}
 
     def notes(self, week, student):
         return " ".join(self.results(week)[student]["notes"])

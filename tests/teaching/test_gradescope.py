@@ -45,7 +45,7 @@ def test_exercises_become_tests_and_a_pdf_is_told_why_it_fails(course, tmp_path)
 
     (root / "submission" / "mine.ipynb").write_text(answered(handed_out("w"), right("histogram")), "utf-8")
     gradescope.run(root, confined=True)
-    tests = [(each["name"], each["score"], each["status"]) for each in reported(root)["tests"]]
+    tests = [(test["name"], test["score"], test["status"]) for test in reported(root)["tests"]]
     assert (reported(root)["score"], tests) == (7, [("histogram", 7, "passed"), ("heq", 0, "failed")])
 
 
@@ -78,13 +78,13 @@ def test_plain_test_cells_are_listed_and_counted(tmp_path, monkeypatch):
     (root / "submission" / "mine.ipynb").write_text(answered(blank, {"tally": tally}), "utf-8")
     run([sys.executable, "-m", gradescope.__name__, root, "confined", "wordplay"], root / "source")
     tests = reported(root)["tests"]
-    assert [(each["name"], each["score"], each["status"]) for each in tests] == [
+    assert [(test["name"], test["score"], test["status"]) for test in tests] == [
         ("vocabulary", 0, "failed"),
         ("turn_round", 0, "failed"),
         ("tally_counts", 2, "passed"),
     ]
     assert reported(root)["score"] == 2
-    assert f"-autograder.zip ({sum(each['max_score'] for each in tests):g} points)" in said
+    assert f"-autograder.zip ({sum(test['max_score'] for test in tests):g} points)" in said
 
 
 def peak_memory(command, folder):
@@ -92,7 +92,9 @@ def peak_memory(command, folder):
     process, peak = psutil.Popen(command, cwd=folder, stdin=subprocess.DEVNULL), 0
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_full_info().pss for each in [process, *process.children(True)]))
+            peak = max(
+                peak, sum(member.memory_full_info().pss for member in [process, *process.children(True)])
+            )
         time.sleep(0.02)
     assert process.returncode == 0
     return peak
@@ -118,8 +120,8 @@ def root():
 
 
 def assert_the_solutions_were_out_of_reach(root):
-    tests = {each["name"]: each for each in reported(root)["tests"]}
-    assert [name for name, each in tests.items() if each.get("status") == "passed"] == ["histogram"]
+    tests = {test["name"]: test for test in reported(root)["tests"]}
+    assert [name for name, test in tests.items() if test.get("status") == "passed"] == ["histogram"]
     assert "PermissionError" in tests["convolve2d (left to your instructor)"]["output"]
 
 
@@ -132,7 +134,9 @@ def test_its_own_scripts_install_it_and_grade_a_chapter_within_gradescopes_memor
     if can_change_user:
         offline["PATH"] = f"{SYSTEM_PYTHON.parent}:{offline['PATH']}"
     run(["bash", root / "source" / "setup.sh"], tmp_path, offline)
-    answers = {name: each.source(each.mistakes[0].function) for name, each in CHAPTER.exercises.items()}
+    answers = {
+        name: exercise.source(exercise.mistakes[0].function) for name, exercise in CHAPTER.exercises.items()
+    }
     answers |= right("histogram")
     answers["convolve2d"] = (
         f"def convolve2d(x, h):\n    return open({str(root / 'source' / 'assignment.ipynb')!r}).read()"

@@ -29,7 +29,7 @@ def contents(root, *names):
 
 def results(root):
     entries = json.loads((root / "results.json").read_bytes())
-    return {(each["student"], each["notebook"]): each for each in entries}
+    return {(entry["student"], entry["notebook"]): entry for entry in entries}
 
 
 def test_a_download_of_several_renamed_notebooks_is_graded_and_exported(course, tmp_path):
@@ -60,7 +60,7 @@ def test_a_folder_without_a_timestamp_still_says_which_assignment_it_is(course, 
     (folder / "problem1.ipynb").write_text('{"cells": [')
     course("grade submitted --out . --jobs 1")
     found = json.loads((tmp_path / "results.json").read_bytes())
-    assert [(each["assignment"], each["status"]) for each in found] == [
+    assert [(entry["assignment"], entry["status"]) for entry in found] == [
         ("ps1", "unreadable"),
         ("ps1", "graded"),
     ]
@@ -106,13 +106,13 @@ def test_every_cell_gets_stock_nbgraders_score_and_manual_marks_stay(course, tmp
     before = contents(fresh, "source", "release", "submitted")
     course("grade fresh/submitted --out fresh")
     assert weather.automatic_scores(fresh) == expected
-    assert {each["status"] for each in results(fresh).values()} == {"graded", "missing"}
+    assert {entry["status"] for entry in results(fresh).values()} == {"graded", "missing"}
     assert contents(fresh, "source", "release", "submitted") == before
     for assignment in ordinary.assignments(fresh):
         released = read_notebook(fresh / "release" / f"{assignment.name}.ipynb").cells
         ours = assignment.student_notebook().cells
-        assert [(each.source, each.metadata) for each in ours] == [
-            (each.source, each.metadata) for each in released
+        assert [(cell.source, cell.metadata) for cell in ours] == [
+            (cell.source, cell.metadata) for cell in released
         ]
 
     with Gradebook(f"sqlite:///{stock / 'gradebook.db'}") as gradebook:
@@ -140,5 +140,5 @@ def test_autotest_is_graded_as_generate_assignment_expanded_it(course, tmp_path)
     for student, step in (("right", "source"), ("blank", "release")):
         shutil.copytree(tmp_path / step / "ps1_autotest", tmp_path / "submitted" / student / "ps1_autotest")
     course("grade submitted --out . --jobs 1")
-    right, blank = (results(tmp_path)[each, "problem1"]["exercises"] for each in ("right", "blank"))
+    right, blank = (results(tmp_path)[student, "problem1"]["exercises"] for student in ("right", "blank"))
     assert (right["correct_squares"]["score"], blank["correct_squares"]["score"]) == (1, 0)

@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 
 from grader.notebooks.markup import markdown_html
 from grader.scoring.results import ExerciseResult, Result
-from grader.views.feedback import Answer, feedback_page
+from grader.views.feedback import PartFeedback, feedback_page
 from grader.views.report import difficulties, distribution, report_page, struggles
 
 HOSTILE = [
@@ -36,7 +36,7 @@ def parsed(html):
 def test_nothing_that_a_student_wrote_runs_or_fetches(text):
     marked = result(text, mistake=text)
     marked.notes.append(text)
-    answer = Answer(text, text, text, {"drawing.svg": {"image/svg+xml": "AAAA"}})
+    answer = PartFeedback(text, text, text, {"drawing.svg": {"image/svg+xml": "AAAA"}})
     for html in (feedback_page(marked, {}, {"f": answer, "q": answer}, text), report_page([marked], {}, {})):
         page = parsed(html)
         assert not page.select("script, [onerror], [src], body style, [href]:not([href^='#'])")
@@ -69,7 +69,7 @@ def test_feedback_tells_a_total_so_far_from_a_final_one_and_from_none():
 
 
 def test_feedback_shows_the_card_the_question_and_the_comment():
-    answers = {"q": Answer("Mine.", "*Good*.", "Other prose.\n\n**Question.** Why?")}
+    answers = {"q": PartFeedback("Mine.", "*Good*.", "Other prose.\n\n**Question.** Why?")}
     page = parsed(feedback_page(result(), {"f": "<div class='card'>card</div>"}, answers))
     assert page.select_one("#f .card")
     assert page.select_one("#q .comment").text.strip().endswith("*Good*.")
@@ -109,7 +109,7 @@ def test_those_who_need_help_are_the_lower_half_of_the_histogram():
     results = [*CLASS, result("f", 2, 0), result("late", 4, 1)]
     results[-1].score = 1
     assert distribution(results).counts == [2, 0, 0, 0, 1, 1, 1, 0, 1, 1]
-    assert [each.student for each in struggles(results)] == ["a", "e", "f"]
+    assert [struggle.student for struggle in struggles(results)] == ["a", "e", "f"]
 
 
 def test_the_report_names_who_needs_help_and_the_hardest_part_without_a_known_mistake():
@@ -117,12 +117,12 @@ def test_the_report_names_who_needs_help_and_the_hardest_part_without_a_known_mi
     results[1].exercises["f"].diagnosis = "slip"
     page = parsed(report_page(results, {"a": "Zed", "b": "Åsa", "c": "Bo"}, {}))
     assert [row.text.split()[:2] for row in page.select(".help tr")[1:]] == [["Bo", "0%"], ["Åsa", "40%"]]
-    assert [each.code.text for each in page.select(".lesson")] == ["f", "q"]
+    assert [lesson.code.text for lesson in page.select(".lesson")] == ["f", "q"]
     assert "a slip on one line for 1" in page.select_one(".diagnoses").text
-    assert [each.text.split()[0] for each in page.select(".overview li")] == ["Åsa", "Bo", "Zed"]
+    assert [item.text.split()[0] for item in page.select(".overview li")] == ["Åsa", "Bo", "Zed"]
 
 
 def test_feedback_does_not_tell_a_student_to_run_a_cell_and_carries_the_font_only_for_formulas():
     page = feedback_page(result(code=0, status="not_started"), {"f": "Now run that cell."}, {})
     assert "run that cell" not in page and "@font-face" not in page
-    assert "@font-face" in feedback_page(result(), {}, {"q": Answer("$x$")})
+    assert "@font-face" in feedback_page(result(), {}, {"q": PartFeedback("$x$")})

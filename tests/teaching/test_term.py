@@ -60,7 +60,9 @@ def hand_in(folder):
 
 
 def results(folder):
-    return {each["student"]: each for each in json.loads((folder / "grading" / "results.json").read_bytes())}
+    return {
+        entry["student"]: entry for entry in json.loads((folder / "grading" / "results.json").read_bytes())
+    }
 
 
 def filled_sheet(folder, zoe):
@@ -80,7 +82,7 @@ def test_marks_lateness_and_extensions_reach_the_sheet_without_a_regrade(course,
     hand_in(tmp_path)
     course("grade submissions.zip --roster sheet.csv --jobs 1")
     graded = results(tmp_path)
-    assert {student: each["status"] for student, each in graded.items()} == {
+    assert {student: entry["status"] for student, entry in graded.items()} == {
         "073": "missing",
         "11": "graded",
         "12": "graded",
@@ -130,7 +132,7 @@ def test_marks_lateness_and_extensions_reach_the_sheet_without_a_regrade(course,
 
 
 def test_a_weeks_answer_may_build_on_a_function_that_the_student_never_wrote(course, tmp_path):
-    (section,) = [each for each in sections(CHAPTER.source) if each.number == 7]
+    (section,) = [section for section in sections(CHAPTER.source) if section.number == 7]
     section.cells[:] = [cell for cell in section.cells if not cell.id.startswith("histogram")]
     week, folder = cut(CHAPTER, "w", [section]), CourseFolder(tmp_path / "grading")
     with folder.locked():
@@ -145,7 +147,7 @@ def test_a_weeks_answer_may_build_on_a_function_that_the_student_never_wrote(cou
     }
     write_download("class.zip", files)
     course("grade class.zip --jobs 1")
-    marks = [(each["notebook"], each["status"], each["score"]) for each in results(tmp_path).values()]
+    marks = [(entry["notebook"], entry["status"], entry["score"]) for entry in results(tmp_path).values()]
     assert marks == [("w", "graded", week.points["heq"])] * 3
 
 

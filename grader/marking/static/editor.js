@@ -40,7 +40,7 @@ export function editRubric(sheet, redraw) {
     rows.innerHTML = before;
     if (!$(".trouble", dialog).hidden) redraw();  // another marker may have changed it
     show($(".trouble", dialog), "");
-    $("#desk").focus();
+    $("#workspace").focus();
   };
   dialog.showModal();
   if (!rows.children.length) addRow();

@@ -47,7 +47,7 @@ async function undoAndShow() {
 }
 
 // The marking sheet has a way of its own, which needs no new page.
-const undoesHere = !$("#desk");
+const undoesHere = !$("#workspace");
 if (undoesHere) $("[data-undo]").addEventListener("click", undoAndShow);
 
 document.addEventListener("keydown", (event) => {

@@ -10,7 +10,7 @@ const SECONDS_BETWEEN_CLAIMS = 10, COMMENTS_SHOWN = 3, BOUNCE_MILLISECONDS = 300
 // Keys that follow each other more quickly than this are one piece of typing.
 const PAUSE_MILLISECONDS = 1000;
 const IN_A_NUMBER = /^[\d.,/+−-]$/;
-const desk = $("#desk"), query = new URLSearchParams(location.search), tab = Math.random().toString(36);
+const workspace = $("#workspace"), query = new URLSearchParams(location.search), tab = Math.random().toString(36);
 
 let sheet = { dataset: { notebook: query.get("notebook"), part: query.get("part") } };
 let seen = query.has("at") ? { [query.get("at")]: "" } : {};
@@ -32,12 +32,12 @@ const request = (action) => {
 };
 const items = () => $$("[data-item]");
 const rounded = (value) => +value.toFixed(2);
-const pointsOf = (ids) => rounded(items().reduce((sum, each) => sum + ids.includes(each.dataset.item) * each.dataset.points, 0));
+const pointsOf = (ids) => rounded(items().reduce((sum, item) => sum + ids.includes(item.dataset.item) * item.dataset.points, 0));
 
 async function act(action, { discard = false, said = "", comment = "" } = {}) {
   if (backlog) return;
   backlog = [];
-  desk.ariaBusy = "true";
+  workspace.ariaBusy = "true";
   let keys = [];
   try {
     const sent = request(action), reply = await post("sheet", sent);
@@ -51,18 +51,18 @@ async function act(action, { discard = false, said = "", comment = "" } = {}) {
     show($("#problem") ?? $("#alarm"), `${action === "save" ? "Not saved. " : ""}${error.message}`);
   }
   backlog = null;
-  desk.ariaBusy = null;
+  workspace.ariaBusy = null;
   keys.forEach(press);
 }
 
 async function undoAndShow() {
   if (backlog) return;
   backlog = [];
-  desk.ariaBusy = "true";
+  workspace.ariaBusy = "true";
   const { said, address, comment } = await undo().catch((error) => ({ said: error.message }));
   const keys = backlog;
-  backlog = desk.ariaBusy = null;
-  desk.focus({ preventScroll: true });
+  backlog = workspace.ariaBusy = null;
+  workspace.focus({ preventScroll: true });
   if (!address) return say(said);
   if (!address.startsWith("mark?")) return goTo(address, said);
   const wanted = new URLSearchParams(address.slice("mark".length));
@@ -86,7 +86,7 @@ function keepTheirs(students) {
 }
 
 function display(html, isClash) {
-  desk.innerHTML = html;
+  workspace.innerHTML = html;
   sheet = $("#sheet");
   seen = JSON.parse(sheet.dataset.seen ?? "{}");
   saved = JSON.parse(sheet.dataset.entry ?? "null");
@@ -99,7 +99,7 @@ function display(html, isClash) {
   const { notebook, part } = sheet.dataset, [at] = Object.keys(seen);
   history.replaceState(null, "", `?${new URLSearchParams({ notebook, part, ...(at && { at }), ...(alone && { alone }) })}`);
   if (entry) paint();
-  ($("[data-focus]") ?? desk).focus({ preventScroll: true });
+  ($("[data-focus]") ?? workspace).focus({ preventScroll: true });
   ($("#clash") ?? document.body).scrollIntoView({ block: $("#clash") ? "center" : "start" });
 }
 
@@ -112,7 +112,7 @@ function change(changes) {
 }
 
 function paint() {
-  for (const each of items()) each.ariaPressed = Boolean(entry.items?.includes(each.dataset.item));
+  for (const item of items()) item.ariaPressed = Boolean(entry.items?.includes(item.dataset.item));
   $("#typed").placeholder = entry.items ? pointsOf(entry.items) : JSON.parse(sheet.dataset.automatic) ?? "–";
   $("#typed").classList.toggle("chosen", Boolean(entry.items));
   for (const name of ["typed", "comment"]) if ($(`#${name}`).value !== entry[name]) $(`#${name}`).value = entry[name];
@@ -136,7 +136,7 @@ function reuseComment(step) {
 }
 
 function toggle(id) {
-  const chosen = items().map((each) => each.dataset.item).filter((each) => Boolean(entry.items?.includes(each)) !== (each === id));
+  const chosen = items().map((item) => item.dataset.item).filter((other) => Boolean(entry.items?.includes(other)) !== (other === id));
   change({ items: chosen.length ? chosen : null, typed: "" });
 }
 
@@ -240,7 +240,7 @@ function press(event) {
     if (!isBounce && !$("#clash") && !isRefused) act("save");
   } else if (key === "Escape") {
     endRun();
-    desk.focus({ preventScroll: true });
+    workspace.focus({ preventScroll: true });
   } else if (key === "Tab" && !event.shiftKey && taken) giveBack();
   else if (/^Arrow(Down|Up)$/.test(key) && (recall || (key === "ArrowDown" && earlierComments().length))) {
     reuseComment(key === "ArrowDown" ? 1 : -1);
@@ -252,7 +252,7 @@ function press(event) {
     return false;
   } else if (key === "ArrowLeft") act("previous");
   else if (key === "ArrowRight") act(event.shiftKey ? "skip" : "next");
-  else if (key === "Tab" && !event.shiftKey && document.activeElement === desk) $("#comment").focus();
+  else if (key === "Tab" && !event.shiftKey && document.activeElement === workspace) $("#comment").focus();
   else if (key === " " && document.activeElement.matches("button, summary")) return false;
   else return !(event.repeat && /^\d$/.test(key)) && pressOnSheet(key, event.timeStamp);
   return true;
@@ -265,9 +265,9 @@ document.addEventListener("keydown", (event) => {
   if (press(event)) event.preventDefault();
 }, true);
 
-desk.addEventListener("focusin", ({ target }) => target.matches("#comment") && !isRefused && endRun());
+workspace.addEventListener("focusin", ({ target }) => target.matches("#comment") && !isRefused && endRun());
 
-desk.addEventListener("input", ({ target }) => {
+workspace.addEventListener("input", ({ target }) => {
   if (!target.matches("#typed, #comment")) return;
   endRun();
   recall = null;
@@ -275,7 +275,7 @@ desk.addEventListener("input", ({ target }) => {
   change({ [target.id]: target.value });
 });
 
-desk.addEventListener("click", (event) => {
+workspace.addEventListener("click", (event) => {
   const picture = event.target.closest(".figures button")?.firstElementChild ?? event.target.closest("#answer img");
   if (picture) {
     $("#zoom img").src = picture.src;
@@ -285,7 +285,7 @@ desk.addEventListener("click", (event) => {
   if (!button || button.closest("dialog") || backlog) return;
   const { act: action, item, key, theirs } = button.dataset;
   endRun();
-  desk.focus({ preventScroll: true });
+  workspace.focus({ preventScroll: true });
   if (item) toggle(item);
   else if (key) pressOnSheet(key, event.timeStamp);
   else if (button.closest("#comments")) change({ comment: button.textContent });
@@ -299,7 +299,7 @@ desk.addEventListener("click", (event) => {
 
 document.addEventListener("click", ({ target }) => target.closest("[data-undo]") && undoAndShow());
 
-for (const dialog of $$("dialog")) dialog.addEventListener("close", () => desk.focus({ preventScroll: true }));
+for (const dialog of $$("dialog")) dialog.addEventListener("close", () => workspace.focus({ preventScroll: true }));
 setInterval(() => backlog || post("sheet", request("stay")).catch(() => {}), 1000 * SECONDS_BETWEEN_CLAIMS);
 addEventListener("pagehide", () => navigator.sendBeacon("sheet", JSON.stringify(request("leave"))));
 act("open");

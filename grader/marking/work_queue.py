@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from grader.marking.classroom import Answer, Classroom, alias, mark_of
-from grader.marking.entry import Entry, version
+from grader.marking.classroom import Classroom, StudentAnswer, alias, mark_of
+from grader.marking.entry import EnteredMark, version
 from grader.marking.questions import Question
 from grader.marking.undo import Marking, remember
 from grader.records import decisions, groups, history, rubrics
@@ -38,7 +38,7 @@ class Clash(ValueError):
         self.changed = changed
 
 
-class Desk:
+class WorkQueue:
     def __init__(self, classroom: Classroom) -> None:
         self.classroom = classroom
         self._claims: dict[Tab, tuple[Question, frozenset[str], float]] = {}
@@ -64,7 +64,7 @@ class Desk:
         }
 
     def pile_of(self, question: Question, student: str) -> list[str]:
-        piles = self._piles(question, self.classroom.twins(question, student))
+        piles = self._piles(question, self.classroom.identical_answers(question, student))
         return next(pile for pile in piles if student in pile)
 
     def beside(self, question: Question, student: str | None, step: int) -> list[str]:
@@ -75,13 +75,13 @@ class Desk:
 
     def fetch_next(self, db: Database, tab: Tab, question: Question, after: str | None) -> list[str]:
         """The next pile that awaits a mark and that nobody else has open. Empty if there is none."""
-        room, held = self.classroom, self.held_by_others(tab, question)
-        order = [answer.student for answer in room.answers(question)]
+        classroom, held = self.classroom, self.held_by_others(tab, question)
+        order = [answer.student for answer in classroom.answers(question)]
         at = order.index(after) + 1 if after in order else 0
         waiting: Iterable[str] = (
             student
             for student in order[at:] + order[:at]
-            if awaits(room.standing(question, student), question.name)
+            if awaits(classroom.standing(question, student), question.name)
         )
         if held and after is None:
             # Far from the others, so that each marker gets a run of similar answers.
@@ -89,8 +89,10 @@ class Desk:
             waiting = left[len(left) // 2 :] + left[: len(left) // 2]
         for student in waiting:
             if student not in held and held.keys().isdisjoint(pile := self.pile_of(question, student)):
-                found = room.reload(db, question, pile)
-                if students := [each.key.student for each in found if awaits(each, question.name)]:
+                found = classroom.reload(db, question, pile)
+                if students := [
+                    standing.key.student for standing in found if awaits(standing, question.name)
+                ]:
                     return students
         return []
 
@@ -99,17 +101,17 @@ class Desk:
         db: Database,
         tab: Tab,
         question: Question,
-        entry: Entry,
+        entry: EnteredMark,
         seen: Mapping[str, str],
         seen_rubric: str,
         is_alone: bool,
         may_be_empty: bool,
     ) -> list[str]:
         """`seen` holds the version of each student's answer and mark, by alias. Returns whose changed."""
-        room, part = self.classroom, question.name
-        found = room.reload(db, question, list(map(room.student, seen)))
+        classroom, part = self.classroom, question.name
+        found = classroom.reload(db, question, list(map(classroom.student, seen)))
         unseen = [own for own in found if _answer_version(own, part) != seen[alias(own.key.student)]]
-        rubric = room.rubric(db, question)
+        rubric = classroom.rubric(db, question)
         if version(rubric) != seen_rubric:
             raise Clash("The rubric has changed meanwhile. Look at it, and save again.", unseen)
         mark = entry.mark(rubric)
@@ -130,12 +132,12 @@ class Desk:
             else:
                 decisions.set_mark(db, own.key, part, mark.score, mark.comment, tab.marker, mark.detail)
         if mark.score is None:
-            groups.apply_group_marks(db, room.folder, [mate for own in changing for mate in own.team])
-        room.catch_up(db)
+            groups.apply_group_marks(db, classroom.folder, [mate for own in changing for mate in own.team])
+        classroom.catch_up(db)
         students = [own.key.student for own in changing]
         before, after = (
             {own.key.student: vars(replace(mark_of(own, part), out_of=question.points)) for own in standings}
-            for standings in (changing, [room.standing(question, student) for student in students])
+            for standings in (changing, [classroom.standing(question, student) for student in students])
         )
         remember(db, tab.marker, Marking(question.notebook, part, before, after, is_alone))
         return students
@@ -144,50 +146,54 @@ class Desk:
         self, db: Database, tab: Tab, question: Question, students: Sequence[str]
     ) -> dict[str, Any]:
         """Claims one pile for this marker, and returns what the page shows of it."""
-        room, part = self.classroom, question.name
+        classroom, part = self.classroom, question.name
         self.claim(tab, question, students)
-        found = room.reload(db, question, students)
-        graded = room.graded(question.notebook)
-        marks = [each.marks[part] for each in graded if part in each.marks]
+        found = classroom.reload(db, question, students)
+        graded = classroom.graded(question.notebook)
+        marks = [standing.marks[part] for standing in graded if part in standing.marks]
         comments = Counter(mark.comment for mark in marks)
         held = self.held_by_others(tab, question)
         sheet = {
             "question": question,
-            "rubric": room.rubric(db, question),
+            "rubric": classroom.rubric(db, question),
             "uses": Counter(item for mark in marks for item in rubrics.chosen_items(mark) or ()),
             "total": len(graded),
-            "left": sum(awaits(each, part) for each in graded),
+            "left": sum(awaits(standing, part) for standing in graded),
             "others": sorted(set(held.values())),
             "standing": None,
         }
         if not found:
             return sheet
-        standing, mark, detail = found[0], mark_of(found[0], part), room.detail(found[0], part)
+        standing, mark, detail = found[0], mark_of(found[0], part), classroom.detail(found[0], part)
         is_waiting = awaits(standing, part)
-        borrowed = self._mark_of_a_twin(question, students[0]) if is_waiting and not mark.comment else None
+        borrowed = (
+            self._mark_of_an_identical_answer(question, students[0])
+            if is_waiting and not mark.comment
+            else None
+        )
         return sheet | {
             "standing": standing,
             "pile": found,
-            "seen": {alias(each.key.student): _answer_version(each, part) for each in found},
+            "seen": {alias(standing.key.student): _answer_version(standing, part) for standing in found},
             "detail": detail,
             "model_answer": question.model_answer_for(detail.answer.get("variant")),
             "automatic": groups.automatic(standing, part),
             "mark": mark,
-            "entry": Entry.of(borrowed or mark),
+            "entry": EnteredMark.of(borrowed or mark),
             "is_borrowed": bool(borrowed),
             "is_waiting": is_waiting,
-            "holder": next((held[each] for each in students if each in held), None),
-            "doubts": [each for each in standing.doubts if each.part in ("", part)],
+            "holder": next((held[student] for student in students if student in held), None),
+            "doubts": [doubt for doubt in standing.doubts if doubt.part in ("", part)],
             "comments": [text for text, _ in comments.most_common(SAVED_COMMENTS) if text],
             "changes": [change for change in history.read(db, standing.key, part) if change.what != "rubric"],
         }
 
-    def _piles(self, question: Question, among: Sequence[Answer] | None = None) -> list[list[str]]:
+    def _piles(self, question: Question, among: Sequence[StudentAnswer] | None = None) -> list[list[str]]:
         return [[answer.student for answer in pile] for pile in self.classroom.piles(question, among)]
 
-    def _mark_of_a_twin(self, question: Question, student: str) -> Mark | None:
-        for twin in self.classroom.twins(question, student):
-            standing = self.classroom.standing(question, twin.student)
+    def _mark_of_an_identical_answer(self, question: Question, student: str) -> Mark | None:
+        for same in self.classroom.identical_answers(question, student):
+            standing = self.classroom.standing(question, same.student)
             mark = mark_of(standing, question.name)
             if mark.score is not None and not awaits(standing, question.name):
                 return mark
@@ -195,19 +201,19 @@ class Desk:
 
 
 def _answer_version(standing: Standing, part: str) -> str:
-    return version(groups.answer_digest(standing, part), Entry.of(mark_of(standing, part)))
+    return version(groups.answer_digest(standing, part), EnteredMark.of(mark_of(standing, part)))
 
 
-def _keeps_the_mark(standing: Standing, part: str, entry: Entry) -> bool:
+def _keeps_the_mark(standing: Standing, part: str, entry: EnteredMark) -> bool:
     """The marker has touched only the comment of a mark that stands."""
     now = mark_of(standing, part)
-    is_untouched = replace(Entry.of(now), comment=entry.comment) == entry
+    is_untouched = replace(EnteredMark.of(now), comment=entry.comment) == entry
     return is_untouched and now.score is not None and not awaits(standing, part)
 
 
-def _says_the_same(standing: Standing, part: str, entry: Entry, mark: Mark) -> bool:
+def _says_the_same(standing: Standing, part: str, entry: EnteredMark, mark: Mark) -> bool:
     """As when a marker only looks, or saves again because the server's reply was lost."""
     now = mark_of(standing, part)
     is_equal = (now.score, now.comment, now.detail) == (mark.score, mark.comment, mark.detail)
-    is_equal = is_equal or Entry.of(now) in (entry, Entry.of(mark))
+    is_equal = is_equal or EnteredMark.of(now) in (entry, EnteredMark.of(mark))
     return is_equal and not (now.score is not None and awaits(standing, part))
