@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from grader.answers.statements import ANY_NAME, trimmed
-from grader.answers.work import Located, Work
+from grader.answers.work import LocatedStatement, Work
 
 
 def code_to_run(work: Work, checked: Iterable[str], whole_cells: Collection[int] = ()) -> dict[int, str]:
     """By cell, in order. `checked` are the names that are judged, and `whole_cells` run in any case."""
-    by_cell: dict[int, list[Located]] = defaultdict(list)
+    by_cell: dict[int, list[LocatedStatement]] = defaultdict(list)
     for located in work.statements:
         by_cell[located.cell].append(located)
     whole = {*whole_cells, *(cell for cell, found in by_cell.items() if found[0].origin == "student")}
     new = {located for located in work.statements if located.cell in whole or _is_star_import(located)}
     new.update(located for name in checked for located in work.needed([name], work.checked_before(name)))
-    chosen: set[Located] = set()
+    chosen: set[LocatedStatement] = set()
     while new:
         chosen |= new
         # A statement may rely on what stands above it in its cell. The figure comes last, and is spared.
@@ -36,14 +36,14 @@ def code_to_run(work: Work, checked: Iterable[str], whole_cells: Collection[int]
     return code
 
 
-def _without(source: str, left_out: Collection[Located]) -> str:
+def _without(source: str, left_out: Collection[LocatedStatement]) -> str:
     """The other lines keep their numbers."""
     gone = {line for located in left_out for line in located.statement.lines}
     lines = trimmed(source).split("\n")
     return "\n".join("#" if number in gone else line for number, line in enumerate(lines, 1))
 
 
-def _only(kept: Iterable[Located]) -> str:
+def _only(kept: Iterable[LocatedStatement]) -> str:
     """Each stays on its own line, so that an error there can be traced to it."""
     lines: list[str] = []
     for located in sorted(kept, key=_position):
@@ -52,14 +52,14 @@ def _only(kept: Iterable[Located]) -> str:
     return "\n".join(lines)
 
 
-def _position(located: Located) -> int:
+def _position(located: LocatedStatement) -> int:
     return located.position
 
 
-def _is_data(located: Located) -> bool:
+def _is_data(located: LocatedStatement) -> bool:
     return located.statement.kind != "import"
 
 
-def _is_star_import(located: Located) -> bool:
+def _is_star_import(located: LocatedStatement) -> bool:
     statement = located.statement
     return located.origin == "course" and statement.kind == "import" and ANY_NAME in statement.binds

@@ -19,7 +19,7 @@ LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
 BLOCK_START = re.compile(r"^(?=(?!(?:else|elif|except|finally)\b)[A-Za-z_@])", re.MULTILINE)
 DEFINED_NAME = re.compile(r"^(?:def|class)\s+(\w+)|\A(\w+)\s*=", re.MULTILINE)
 THROUGH_YOURS = re.compile(r"\byours\.(\w+)")
-IMPORT = re.compile(r"(?:from ([\w.]+) )?import ([\w., ]+)")
+IMPORT = re.compile(r"(?:from ([\w.]+) )?import ([\w., ]*)")
 RUNS_ITS_CODE = ("%%time", "%%capture", "%%prun")
 MAX_BLOCKS_JOINED = 20
 MAX_CHARACTERS_WITH_MAGICS = 100_000

@@ -29,7 +29,7 @@ Origin = Literal["student", "course", "text"]
 
 
 @dataclass(frozen=True, eq=False)
-class Located:
+class LocatedStatement:
     """A statement at its place in the notebook."""
 
     position: int
@@ -73,7 +73,7 @@ class Work:
         self.cells = [Cell("code", self.handed_out.setup), *notebook.cells]
         # Each cell's code, which a text cell has only if it reads as code.
         self.code = [self._code(cell) for cell in self.cells]
-        self.statements: list[Located] = []
+        self.statements: list[LocatedStatement] = []
         self._copies: dict[str, list[int]] = defaultdict(list)
         self._checks: dict[str, list[int]] = defaultdict(list)
         for index, (cell, code) in enumerate(zip(self.cells, self.code, strict=True)):
@@ -84,7 +84,7 @@ class Work:
             is_given = code and self.handed_out.holds(cell, code if cell.kind == "code" else cell.source)
             origin: Origin = "course" if is_given else "text" if is_text else "student"
             for statement in () if is_given and is_text else statements(code):
-                self.statements.append(Located(len(self.statements), index, statement, origin))
+                self.statements.append(LocatedStatement(len(self.statements), index, statement, origin))
         self.replaced_stubs = self._replaced_stubs()
         self._binders = self._binders_by_name()
 
@@ -100,10 +100,10 @@ class Work:
     def copies(self, cell_id: str) -> list[int]:
         return self._copies[cell_id]
 
-    def binders(self, name: str) -> list[Located]:
+    def binders(self, name: str) -> list[LocatedStatement]:
         return [located for located in self._binders[name] if name in located.statement.binds]
 
-    def answer(self, name: str, at_end: bool = False) -> Located | None:
+    def answer(self, name: str, at_end: bool = False) -> LocatedStatement | None:
         """What last gives the name a value above its check, or else below it."""
         binders, check = self.binders(name), self._judged_before(name, at_end)
         binders = [located for located in binders if located.statement.kind != "stub"] or binders
@@ -120,7 +120,7 @@ class Work:
     def answer_cells(self) -> set[int]:
         return {answer.cell for answer in map(self.answer, self.exercises) if answer}
 
-    def answer_needs(self, name: str, at_end: bool = False) -> list[Located]:
+    def answer_needs(self, name: str, at_end: bool = False) -> list[LocatedStatement]:
         """The statements that make the answer, from the top down."""
         if (answer := self.answer(name, at_end)) is None:
             return []
@@ -138,12 +138,12 @@ class Work:
         ]
         return "\n\n".join([*helpers, self.code[answer.cell]])
 
-    def needed(self, names: Iterable[str], before: int) -> list[Located]:
+    def needed(self, names: Iterable[str], before: int) -> list[LocatedStatement]:
         """The statements that give these names their values above the cell `before`, with all they need."""
         position = bisect_left(self.statements, before, key=lambda located: located.cell)
         return self._follow([(name, position) for name in names])
 
-    def needed_by(self, readers: Iterable[Located]) -> list[Located]:
+    def needed_by(self, readers: Iterable[LocatedStatement]) -> list[LocatedStatement]:
         wanted = [
             (name, reader.position)
             for reader in readers
@@ -154,10 +154,10 @@ class Work:
     def _judged_before(self, name: str, at_end: bool) -> int:
         return len(self.cells) if at_end else self.checked_before(name)
 
-    def _follow(self, wanted: list[tuple[str, int]]) -> list[Located]:
+    def _follow(self, wanted: list[tuple[str, int]]) -> list[LocatedStatement]:
         """`wanted` holds names, each with the position at which it is read."""
         seen: set[tuple[str, int]] = set()
-        followed: set[tuple[str, Located]] = set()
+        followed: set[tuple[str, LocatedStatement]] = set()
         while wanted:
             if (need := wanted.pop()) in seen:
                 continue
@@ -171,7 +171,7 @@ class Work:
                 wanted += [(used, binder.position) for used in binder.statement.uses]
         return sorted({binder for _, binder in followed}, key=lambda located: located.position)
 
-    def _givers(self, name: str, position: int) -> Iterator[Located]:
+    def _givers(self, name: str, position: int) -> Iterator[LocatedStatement]:
         """The statements that give `name` its value at `position`, the latest first."""
         binders = self._binders[name]
         count = bisect_left(binders, position, key=lambda located: located.position)
@@ -185,12 +185,12 @@ class Work:
             if name in statement.binds and not adds and statement.kind != "broken":
                 return
 
-    def _binders_by_name(self) -> dict[str, list[Located]]:
+    def _binders_by_name(self) -> dict[str, list[LocatedStatement]]:
         """With those that change it. A text cell counts only for a name that no code binds."""
         parts = [located.statement for located in self.statements]
         modules = {name for statement in parts if statement.kind == "import" for name in statement.binds}
-        in_code: dict[str, list[Located]] = defaultdict(list)
-        in_text: dict[str, list[Located]] = defaultdict(list)
+        in_code: dict[str, list[LocatedStatement]] = defaultdict(list)
+        in_text: dict[str, list[LocatedStatement]] = defaultdict(list)
         for located in self.statements:
             # The course's `_` is a name to throw away, and the student's is the last cell's value.
             idle = {"_"} if located.origin == "course" else set()
@@ -199,7 +199,7 @@ class Work:
                     (in_text if located.origin == "text" else in_code)[name].append(located)
         return in_text | in_code
 
-    def _replaced_stubs(self) -> set[Located]:
+    def _replaced_stubs(self) -> set[LocatedStatement]:
         """Untouched stubs whose answer the student wrote elsewhere. Running them would undo it."""
         asked = [
             located for located in self.statements if located.statement.binds & self.handed_out.stub_names

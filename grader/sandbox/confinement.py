@@ -53,7 +53,7 @@ class Confinement:
 
     def __init__(self, readable: Sequence[str], hidden: Sequence[str], fallback_user: int | None) -> None:
         _clear_errno()
-        # Read on import. scikit-learn's `n_jobs` then does without the processes that it would be refused.
+        # joblib reads this on import. scikit-learn's `n_jobs` then does not try to start processes.
         os.environ["JOBLIB_MULTIPROCESSING"] = "0"
         self._user = None
         try:
@@ -131,7 +131,7 @@ def _become(user: int, scratch: Path) -> None:
     os.setgroups([])
     os.setgid(user)
     os.setuid(user)
-    # Or every import in an answer would fail, through no fault of its own.
+    # Fail now if this user cannot read the libraries, or else every answer that imports one would fail.
     for library in (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), Path(__file__).parent):
         next(Path(library).iterdir())
 

@@ -1,4 +1,4 @@
-"""Linux only. The warm parent: it imports each library once, and forks the workers.
+"""The fork server, for Linux only. It imports each library once, and forks the workers.
 
 It is started afresh, with an empty environment, and never sees a solution, a test or a student's code.
 """
@@ -16,9 +16,10 @@ import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import NoReturn
 
 from grader.sandbox import worker
+from grader.sandbox.settings import ServerOptions
 from grader.sandbox.warming import warm_up
 from grader.settings import Limits
 
@@ -28,7 +29,7 @@ THREAD_STACK_BYTES = 2**22
 
 
 class ForkServer:
-    def __init__(self, options: dict[str, Any]) -> None:
+    def __init__(self, options: ServerOptions) -> None:
         self._limits = Limits(**options["limits"])
         self._children: set[int] = set()
         self._confinement = None
@@ -51,7 +52,7 @@ class ForkServer:
         gc.enable()
 
     def serve(self, control: socket.socket) -> None:
-        """Until the grader closes the socket, or dies."""
+        """Starts and stops workers, until the grader closes the socket or dies."""
         try:
             while True:
                 command, streams, _, _ = socket.recv_fds(control, MAX_COMMAND_BYTES, 1)
@@ -67,11 +68,13 @@ class ForkServer:
     def _start(self, stream: int, folder: str, modules: list[str]) -> int:
         if modules:
             self._import(modules)
-        scratch = Path(folder)
-        if pid := os.fork():
-            os.close(stream)
-            self._children.add(pid)
-            return pid
+        if not (pid := os.fork()):
+            self._become_worker(stream, Path(folder))
+        os.close(stream)
+        self._children.add(pid)
+        return pid
+
+    def _become_worker(self, stream: int, scratch: Path) -> NoReturn:
         try:
             os.setsid()
             os.chdir(scratch)
@@ -95,7 +98,7 @@ class ForkServer:
             resource.RLIMIT_FSIZE: self._limits.file_bytes,
             resource.RLIMIT_NOFILE: MAX_OPEN_FILES,
             resource.RLIMIT_CORE: 0,
-            # The grader stops it long before. This is for when grader and fork server have both been killed.
+            # This ends a worker whose grader and fork server were both killed. Others are stopped sooner.
             resource.RLIMIT_CPU: int(2 * self._limits.submission_seconds) + 5,
         }
         for kind, wanted in limits.items():

@@ -8,20 +8,20 @@ from grader.checks import values
 from grader.checks.calling import MAX_TEXT
 from grader.checks.suite import Outcome, Spec
 from grader.sandbox import messages
+from grader.sandbox.messages import Json
 from grader.sandbox.obstacles import OUTSIDE_MODULES, Obstacle
 from grader.sandbox.processes import TIMEOUT, Sandbox, Stopped, TooMuchScratch, Worker
 from grader.settings import Limits
 
-Json = dict[str, Any]
 # Calls a reference solution by name, with its arguments and options.
 AskReference = Callable[[str, Any, Any], Outcome]
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class KernelOptions:
     """What a notebook's kernel starts with."""
 
-    # By their path from the notebook's folder.
+    # The files in its folder, by their path from there.
     files: Mapping[str, bytes] = field(default_factory=dict)
     environment: Mapping[str, str] = field(default_factory=dict)
     # The limit for a whole cell. Without one, each statement has as long as a call.
@@ -45,7 +45,7 @@ class Cases:
         return cls(len(arguments), messages.encode(list(arguments)))
 
 
-class Hindered(NamedTuple):
+class ObstacleMet(NamedTuple):
     """A top-level statement that met an obstacle."""
 
     line: int
@@ -54,10 +54,10 @@ class Hindered(NamedTuple):
 
 
 @dataclass(frozen=True)
-class CellRun:
+class CellReport:
     # As a notebook stores them, clipped. An error has "frames", each (cell number, line), for a traceback.
     outputs: list[Json] = field(default_factory=list)
-    hindered: tuple[Hindered, ...] = ()
+    obstacles_met: tuple[ObstacleMet, ...] = ()
     # The line at which an error or a stop ended the cell, or 0.
     ended_at: int = 0
     has_skipped_a_command: bool = False
@@ -68,30 +68,30 @@ class CellRun:
 @dataclass
 class Calls:
     outcomes: list[Outcome] = field(default_factory=list)
-    # The first that a call met.
+    # The first obstacle that a call met.
     obstacle: Obstacle | None = None
     # The references that were called in place of the student's functions.
     asked: set[str] = field(default_factory=set)
 
 
 class Kernel:
-    """Once a request has stopped its worker, it takes no more."""
+    """One worker's IPython shell. It takes no more requests once one of them has stopped the worker."""
 
-    def __init__(self, sandbox: Sandbox, surroundings: Surroundings) -> None:
-        setup, files = sandbox.setup, surroundings.files
-        # An assignment's data, with its folders, is not something that the student wrote.
+    def __init__(self, sandbox: Sandbox, options: KernelOptions) -> None:
+        setup, files = sandbox.setup, options.files
+        # The files that it starts with, and their folders, do not count against the limits.
         self._limits = replace(
             setup.limits,
             scratch_bytes=setup.limits.scratch_bytes + sum(map(len, files.values())),
             scratch_files=setup.limits.scratch_files + 2 * len(files),
         )
-        self._cell_seconds = surroundings.cell_seconds
+        self._cell_seconds = options.cell_seconds
         self._worker = Worker(sandbox, files, self._limits)
         self.is_alive = True
-        package = "" if surroundings.is_ordinary else setup.package
-        environment = dict(surroundings.environment)
-        watches_outside = setup.confined and bool(surroundings.packages & OUTSIDE_MODULES)
-        self._worker.send(("begin", package, environment, watches_outside, surroundings.students_python))
+        package = "" if options.is_ordinary else setup.package
+        environment = dict(options.environment)
+        watches_outside = setup.confined and bool(options.packages & OUTSIDE_MODULES)
+        self._worker.send(("begin", package, environment, watches_outside, options.students_python))
 
     def close(self) -> None:
         self.is_alive = False
@@ -104,8 +104,11 @@ class Kernel:
         stop_at: int | None = None,
         saved_error: str = "",
         draws: bool = False,
-    ) -> CellRun:
-        """It ends before the statement at the line `stop_at`. `saved_error` is a type that is no obstacle."""
+    ) -> CellReport:
+        """Runs a cell, or only its statements above the line `stop_at`.
+
+        `saved_error` names the exception that the student's own kernel raised here, which is no obstacle.
+        """
         worker, line = self._worker, 1
         try:
             worker.allow(self._limits_of_a_cell())
@@ -115,23 +118,25 @@ class Kernel:
                     case ("statement", int(line)):
                         if self._cell_seconds is None:
                             worker.begin_step()
-                    case ("ran", (list(outputs), list(hindered), int(ended_at), bool(skipped))) if all(
+                    case ("ran", (list(outputs), list(obstacles_met), int(ended_at), bool(skipped))) if all(
                         map(_is_output, outputs)
                     ):
                         for output in outputs:
                             worker.check_disk(output.get("evalue", ""))
-                        return CellRun(outputs, tuple(map(self._hindered, hindered)), ended_at, skipped)
+                        return CellReport(
+                            outputs, tuple(map(self._obstacle_met, obstacles_met)), ended_at, skipped
+                        )
                     case _:
                         raise worker.garbled()
         except Stopped as stopped:
             self.close()
             obstacle = Obstacle.SCRATCH if isinstance(stopped, TooMuchScratch) else Obstacle.STOPPED
-            return CellRun([], (Hindered(line, obstacle, True),), max(line, 1), stopped=stopped.outcome)
+            return CellReport([], (ObstacleMet(line, obstacle, True),), max(line, 1), stopped=stopped.outcome)
 
     def call(
         self, spec: Spec, cases: Cases, replaced: Sequence[str] = (), ask: AskReference | None = None
     ) -> Calls:
-        """The student's functions named in `replaced` give way to the references."""
+        """Calls a function on each case, with references in place of the functions named in `replaced`."""
         calls = Calls()
         try:
             self._request(("calls", vars(spec), replaced), cases.message)
@@ -159,7 +164,7 @@ class Kernel:
     def search(
         self, practice_suite: bytes, replaced: Sequence[str], ask: AskReference, solved: list[str]
     ) -> Any:
-        """What the search for a slip found, unchecked; None if it was stopped."""
+        """Searches for the line at fault. The caller must check the reply, which is None after a stop."""
         asked: set[str] = set()
         try:
             self._request(("search", replaced, solved), practice_suite)
@@ -199,14 +204,14 @@ class Kernel:
                 case _:
                     raise worker.garbled()
 
-    def _hindered(self, fields: Any) -> Hindered:
+    def _obstacle_met(self, fields: Any) -> ObstacleMet:
         match fields:
             case (int(line), str(obstacle), bool(has_failed)) if obstacle in list(Obstacle):
-                return Hindered(line, Obstacle(obstacle), has_failed)
+                return ObstacleMet(line, Obstacle(obstacle), has_failed)
         raise self._worker.garbled()
 
     def _outcome(self, reply: Any) -> tuple[Outcome, Obstacle | None]:
-        """The worker's own limits are in the student's hands, so they are applied again."""
+        """Checks an outcome and clips its texts again, since the student's code can forge any reply."""
         try:
             fields, named = reply
             outcome, obstacle = Outcome.from_plain(fields), None if named is None else Obstacle(named)

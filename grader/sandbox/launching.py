@@ -13,13 +13,13 @@ from typing import IO, Any
 
 import psutil
 
-from grader.sandbox.settings import SandboxError, Setup
+from grader.sandbox.settings import SandboxError, ServerOptions, Setup
 from grader.settings import load_course
 
 # What Python and its libraries need to start. None of it is secret.
 INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-WAYS_OUT = (
+HOW_TO_CONFINE = (
     "Confinement needs Linux 5.13 or later with Landlock enabled, and libseccomp. Grade on such a machine "
     "(WSL 2, a virtual machine or a container will do), send the work to one with --scheduler, or pass "
     "--unconfined to run the students' code with all your own rights."
@@ -27,7 +27,7 @@ WAYS_OUT = (
 
 
 @dataclass(frozen=True)
-class Launched:
+class WorkerProcess:
     pid: int
     requests: IO[bytes]
     replies: IO[bytes]
@@ -42,7 +42,7 @@ def can_fork() -> bool:
     return sys.platform == "linux" and hasattr(os, "fork")
 
 
-class Forker:
+class ForkLauncher:
     def __init__(self, setup: Setup, root: Path) -> None:
         self._setup, self._log = setup, root / "log"
         self._to_import: list[str] = []
@@ -59,19 +59,20 @@ class Forker:
                 start_new_session=True,  # so that it survives Ctrl+C long enough to end its children
             )
         readable, hidden = setup.layout()
-        options = {
-            "confined": setup.confined,
-            "limits": vars(setup.limits),
-            "readable": [Path(__file__).parent.parent, *readable, *dict(setup.data_folders).values()],
-            "fallback_user": setup.fallback_user,
-            "hidden": [*hidden, *setup.hidden],
-        }
-        self._control.send(json.dumps(options, default=str).encode())
+        engine = Path(__file__).parent.parent
+        options = ServerOptions(
+            confined=setup.confined,
+            limits=vars(setup.limits),
+            readable=[*map(str, [engine, *readable]), *dict(setup.data_folders).values()],
+            hidden=[*map(str, hidden), *setup.hidden],
+            fallback_user=setup.fallback_user,
+        )
+        self._control.send(json.dumps(options).encode())
 
     def preload(self, module: str) -> None:
         self._to_import.append(module)
 
-    def launch(self, scratch: Path) -> Launched:
+    def launch(self, scratch: Path) -> WorkerProcess:
         modules, self._to_import = self._to_import, []
         ours, theirs = socket.socketpair()
         with theirs:
@@ -85,12 +86,12 @@ class Forker:
             ours.close()
             return self._ask(pid, [])
 
-        return Launched(pid, ours.makefile("wb"), ours.makefile("rb"), interrupt, stop)
+        return WorkerProcess(pid, ours.makefile("wb"), ours.makefile("rb"), interrupt, stop)
 
     def failure(self) -> SandboxError:
         cause = self._log.read_text(encoding="utf-8", errors="replace").strip()[-500:] or "it was stopped"
         if self._setup.confined:
-            return SandboxError(f"Students' code cannot be confined here ({cause}). {WAYS_OUT}")
+            return SandboxError(f"Students' code cannot be confined here ({cause}). {HOW_TO_CONFINE}")
         return SandboxError(f"The process that runs students' code failed ({cause}).")
 
     def close(self) -> None:
@@ -108,16 +109,16 @@ class Forker:
             raise self.failure() from error
 
 
-class Spawner:
+class SpawnLauncher:
     def __init__(self, setup: Setup) -> None:
         if setup.confined:
-            raise SandboxError(f"Students' code cannot be confined on this system. {WAYS_OUT}")
+            raise SandboxError(f"Students' code cannot be confined on this system. {HOW_TO_CONFINE}")
         self._setup = setup
 
     def preload(self, module: str) -> None:
         """Each worker imports for itself."""
 
-    def launch(self, scratch: Path) -> Launched:
+    def launch(self, scratch: Path) -> WorkerProcess:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "grader.sandbox.worker"],
             stdin=subprocess.PIPE,
@@ -139,7 +140,7 @@ class Spawner:
                 interrupt()
             return process.wait()
 
-        return Launched(process.pid, process.stdin, process.stdout, interrupt, stop)
+        return WorkerProcess(process.pid, process.stdin, process.stdout, interrupt, stop)
 
     def failure(self) -> SandboxError:
         return SandboxError(f"{sys.executable} could not start a process for students' code.")
@@ -164,7 +165,7 @@ def _environment(home: Path, setup: Setup) -> dict[str, str]:
 
 
 def _matplotlib_cache() -> str:
-    """Where its list of fonts is, which takes seconds to make."""
+    """The folder with Matplotlib's list of fonts, which a worker would take seconds to make again."""
     if sys.platform == "linux":  # as Matplotlib would say, after a slow import
         usual = Path(os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser(), "matplotlib")
         return os.environ.get("MPLCONFIGDIR") or str(usual)
@@ -174,7 +175,7 @@ def _matplotlib_cache() -> str:
 
 
 def _import_path(setup: Setup) -> list[str]:
-    """As it is here. The current folder may hold submissions, and stays only if our code is there."""
+    """Our own `sys.path`. The current folder may hold submissions, so it stays only if our code is there."""
     own = [Path(__file__).parents[2], *([load_course(setup.package).root] if setup.package else [])]
     left_out = {Path.cwd()} - {*own}
     entries = [entry for entry in map(Path, sys.path) if entry.is_absolute() and entry not in left_out]

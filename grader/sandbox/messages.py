@@ -1,4 +1,4 @@
-"""Plain values over a stream, each after its length."""
+"""Sends plain values over a stream. Each message starts with its length."""
 
 import struct
 from typing import IO, Any
@@ -7,6 +7,8 @@ from grader.checks import values
 
 LENGTH = struct.Struct("!I")
 IMPORTING = "importing"
+
+Json = dict[str, Any]
 
 
 def encode(message: Any) -> bytes:

@@ -13,13 +13,16 @@ from typing import Any
 OUTSIDE_EVENTS = frozenset(
     ["os.system", "os.fork", "os.posix_spawn", "subprocess.Popen", "socket.getaddrinfo", "socket.connect"]
 )
-# Watching for those events slows every traced call, so only code that imports one of these is watched.
+# An audit hook slows every traced call, so it is installed only for code that imports one of these modules.
 OUTSIDE_MODULES = frozenset(["concurrent", "http", "multiprocessing", "os", "socket", "subprocess", "urllib"])
 MAX_CAUSES = 10
 
 
 class Obstacle(StrEnum):
-    """Each ends a sentence about a line of code. Students read it, so it quotes nothing of a hidden test."""
+    """Why code may have failed here and not in the student's kernel.
+
+    A value completes a sentence about a line of code. Students read it, so it quotes no hidden test.
+    """
 
     LIBRARY = "needs a library or module that the grader lacks"
     MAGIC = "needs a magic or a shell command that the grader cannot run"
@@ -33,15 +36,16 @@ class Obstacle(StrEnum):
     STOPPED = "did not finish, or stopped Python"
 
 
-# The function or test that is being judged has to do without these. The cells that it builds on need not.
+# These are the student's fault when the function or test that is being judged meets them. When a cell that it
+# builds on meets them, a person decides.
 LIMITS_OF_AN_ANSWER = (Obstacle.MEMORY, Obstacle.KEYBOARD, Obstacle.STOPPED)
 
 
 class NotRun(Exception):
-    """For a shell command whose result counts."""
+    """Raised in place of a shell command whose output the cell goes on to use."""
 
 
-class Witness:
+class ObstacleDetector:
     """Lives in a worker, and tells what stood in the way of the code that has just run."""
 
     def __init__(self, watches_outside: bool, students_python: tuple[int, ...]) -> None:
@@ -54,7 +58,7 @@ class Witness:
             sys.addaudithook(self._on_event)
 
     def seen(self) -> Obstacle | None:
-        """What the code tried in vain since this was last asked, even if it caught the error."""
+        """The obstacle that the code has met since the last call, even if it caught the error."""
         seen, self._seen = self._seen, None
         return seen
 
@@ -101,7 +105,7 @@ class Witness:
 
 
 def _with_causes(error: BaseException) -> Iterator[BaseException]:
-    """Libraries wrap the errors that they meet. A failed assertion speaks for itself."""
+    """The error and its causes, since libraries wrap errors. A failed assertion ends the chain."""
     cause: BaseException | None = error
     for _ in range(MAX_CAUSES):
         if cause is None or isinstance(cause, AssertionError):

@@ -7,15 +7,15 @@ from typing import Any
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 
+from grader.sandbox.messages import Json
+
 MAX_OUTPUTS = 50
 MAX_TEXT = 10_000
 MAX_PICTURE_CHARACTERS = 2_000_000
 
-Json = dict[str, Any]
-
 
 class Outputs(list[Json]):
-    """Clipped as they arrive. An error, a result and the first text on stderr always get in."""
+    """Outputs are clipped as they arrive. What decides a mark is always kept: errors, results and stderr."""
 
     def __init__(self) -> None:
         self._room = {"stdout": MAX_TEXT, "stderr": MAX_TEXT, "image/png": MAX_PICTURE_CHARACTERS}

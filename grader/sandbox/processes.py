@@ -17,12 +17,12 @@ import psutil
 from grader.checks.suite import Outcome
 from grader.files import MEGABYTE
 from grader.sandbox import messages
-from grader.sandbox.launching import Forker, Spawner, can_fork
+from grader.sandbox.launching import ForkLauncher, SpawnLauncher, can_fork
 from grader.sandbox.settings import Setup
 from grader.settings import Limits
 
 WATCH_SECONDS = 0.05
-# However busy the machine is, a second of a limit lasts no longer than this.
+# Limits count CPU time. However busy the machine is, one such second lasts at most this many by the clock.
 SLOWEST_SECOND = 10
 TIMEOUT = "timeout"
 NO_SPACE = os.strerror(errno.ENOSPC)
@@ -39,20 +39,20 @@ class Stopped(Exception):
 
 
 class TooMuchScratch(Stopped):
-    """Past the limit on threads or files, which a student's own computer does not have."""
+    """The worker passed the limit on threads or files, which a student's own computer does not have."""
 
 
 class Sandbox:
-    """Gives one thread its workers. If the grader dies they all end."""
+    """The workers of one thread of the grader. If the grader dies they all end."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        # Charged to all of its workers so far.
+        # The time that all of its workers have used so far.
         self.seconds = 0.0
         self._folder = tempfile.TemporaryDirectory(prefix="course-sandbox-", ignore_cleanup_errors=True)
         self.root = Path(self._folder.name)
         self.scratch_parent = _among_data_folders(self.root, dict(setup.data_folders))
-        self.launcher = Forker(setup, self.root) if can_fork() else Spawner(setup)
+        self.launcher = ForkLauncher(setup, self.root) if can_fork() else SpawnLauncher(setup)
         self.workers: set[Worker] = set()
         self._loaded: set[str] = set()
         self._closed = threading.Event()
@@ -60,7 +60,7 @@ class Sandbox:
         self._watcher.start()
 
     def preload(self, modules: Iterable[str], trusted: bool = False) -> None:
-        """Later workers start with those of the modules that the settings list, or all if `trusted`."""
+        """Imports modules for later workers. Unless they are `trusted`, only those that the settings list."""
         for module in modules:
             if module not in self._loaded and (trusted or module in (*self.setup.preload, *OWN_MODULES)):
                 self._loaded.add(module)
@@ -86,40 +86,40 @@ class Worker:
         self._sandbox, self._limits = sandbox, limits or sandbox.setup.limits
         self._scratch = Path(tempfile.mkdtemp(dir=sandbox.scratch_parent))
         _fill(self._scratch, files or {})
-        self._launched = sandbox.launcher.launch(self._scratch)
-        self._breach: Stopped | None = None
+        self._handle = sandbox.launcher.launch(self._scratch)
+        self._limit_passed: Stopped | None = None
         self._exit_code: int | None = None
         self._is_awaited = False
         self._seconds = self._step_seconds = 0.0
         try:
-            messages.receive(self._launched.replies)
+            messages.receive(self._handle.replies)
         except (EOFError, OSError) as error:
             self.stop()
             raise sandbox.launcher.failure() from error
         # On Windows a virtual environment's python is a launcher, and its child does the work.
-        started = psutil.Process(self._launched.pid)
+        started = psutil.Process(self._handle.pid)
         self._process = started if os.name == "posix" else (started.children() or [started])[0]
         self._max_memory = self._process.memory_info().rss + self._limits.memory_bytes
         self._last_seen = time.monotonic(), sum(self._process.cpu_times()[:2])
         sandbox.workers.add(self)
 
     def allow(self, limits: Limits) -> None:
-        """Start both clocks."""
+        """Starts the clock of a request, and that of its first step."""
         self._seconds = self._step_seconds = 0.0
         self._limits = limits
 
     def begin_step(self) -> None:
-        """Start the clock of a call, or of a statement."""
+        """Starts the clock of a call, or of a statement."""
         self._step_seconds = 0.0
 
     def send(self, message: Any, already_encoded: bytes = b"") -> None:
         with self._awaited():
-            messages.send(self._launched.requests, message, already_encoded)
+            messages.send(self._handle.requests, message, already_encoded)
 
     def receive(self) -> Any:
         with self._awaited():
             while True:
-                match messages.receive(self._launched.replies, self._limits.message_bytes):
+                match messages.receive(self._handle.replies, self._limits.message_bytes):
                     case (messages.IMPORTING, str(module)):
                         self._sandbox.preload([module])
                         self.begin_step()
@@ -135,7 +135,7 @@ class Worker:
             raise self.garbled() from error
         except (EOFError, OSError) as error:
             self.stop()
-            raise self._breach or Stopped(_ending(self._exit_code or 0)) from error
+            raise self._limit_passed or Stopped(_ending(self._exit_code or 0)) from error
         finally:
             self._is_awaited = False
 
@@ -151,26 +151,26 @@ class Worker:
     def stop(self) -> None:
         if self._exit_code is None:
             self._sandbox.workers.discard(self)
-            self._exit_code = self._launched.stop()
-            for stream in (self._launched.requests, self._launched.replies):
+            self._exit_code = self._handle.stop()
+            for stream in (self._handle.requests, self._handle.replies):
                 with suppress(OSError):
                     stream.close()
             with suppress(RecursionError):
                 shutil.rmtree(self._scratch, ignore_errors=True)
 
     def inspect(self) -> None:
-        """Charge the time since the last look, and interrupt a worker that is past a limit."""
+        """Charges the time since the last look, and interrupts a worker that is past a limit."""
         with suppress(psutil.Error), self._process.oneshot():
             now = time.monotonic(), sum(self._process.cpu_times()[:2])
             elapsed, computed = (new - old for new, old in zip(now, self._last_seen, strict=True))
             self._last_seen = now
             is_idle = not computed and self._process.status() != psutil.STATUS_RUNNING
-            # A machine that was suspended or stalled owes nobody that time.
+            # The time for which the machine was suspended or stalled is not charged.
             waited = min(elapsed, 4 * WATCH_SECONDS) if self._is_awaited else 0.0
             self._charge(waited if is_idle else max(computed, waited / SLOWEST_SECOND))
-            self._breach = self._breach or self._past_a_limit()
-        if self._breach:
-            self._launched.interrupt()
+            self._limit_passed = self._limit_passed or self._past_a_limit()
+        if self._limit_passed:
+            self._handle.interrupt()
 
     def _charge(self, seconds: float) -> None:
         self._step_seconds += seconds
@@ -195,7 +195,7 @@ def _among_data_folders(root: Path, data_folders: Mapping[str, str]) -> Path:
     (parent := root.joinpath(*["_"] * depth)).mkdir(parents=True, exist_ok=True)
     for link, folder in sorted(above.items()):
         place = Path(os.path.normpath(parent / "scratch" / link))
-        if not place.exists():  # as it does where one data folder holds another
+        if not place.exists():  # it exists already if one data folder holds another
             place.parent.mkdir(parents=True, exist_ok=True)
             # Windows lets few users make a link.
             (shutil.copytree if os.name == "nt" else os.symlink)(folder, place)

@@ -1,4 +1,4 @@
-"""Makes chance in a worker the same at each run, however a generator is made."""
+"""Makes a worker's random numbers the same at each run, however a generator is made."""
 
 import os
 import random
@@ -30,8 +30,8 @@ def reset() -> None:
 
 
 @contextmanager
-def apart() -> Iterator[None]:
-    """The same chance for every student's check, and the cells below it go on with their own."""
+def isolated() -> Iterator[None]:
+    """Gives every student's check the same random numbers, and then restores the notebook's own state."""
     states = _entropy.getstate(), random.getstate(), numpy.random.get_state()  # noqa: NPY002
     reset()
     yield

@@ -3,7 +3,7 @@
 import site
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypedDict
 
 from grader.settings import Course, Limits, load_course
 
@@ -12,17 +12,28 @@ class SandboxError(RuntimeError):
     """Students' code cannot be run here as asked. No student is at fault."""
 
 
+class ServerOptions(TypedDict):
+    """What the fork server is told when it starts, as JSON."""
+
+    confined: bool
+    limits: dict[str, Any]
+    readable: list[str]
+    hidden: list[str]
+    fallback_user: int | None
+
+
 @dataclass(frozen=True)
 class Setup:
     confined: bool = True
     limits: Limits = field(default_factory=Limits)
     # Modules to import once for all workers, when the first one needs them.
     preload: tuple[str, ...] = ()
-    # The course's package. By name, because its paths differ on another machine.
+    # The name of the course's package. Its paths would differ on another machine.
     package: str = ""
-    # More to hide. As text, since a Windows path cannot be rebuilt on a Linux worker.
+    # More paths to hide. They are strings, since a Linux worker cannot unpickle a Windows path.
     hidden: tuple[str, ...] = ()
-    # Whom root's workers become where there is no Landlock. It changes file modes, so it is for a container.
+    # The user that root's workers switch to where there is no Landlock. This changes the modes of the hidden
+    # files, so it is meant for a container.
     fallback_user: int | None = None
     # The instructor's folders that code may read: the path from a notebook's folder, and the real one.
     data_folders: tuple[tuple[str, str], ...] = ()

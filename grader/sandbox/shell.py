@@ -16,8 +16,9 @@ from typing import Any, NoReturn
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from grader.sandbox.obstacles import NotRun, Obstacle, Witness
-from grader.sandbox.outputs import MAX_TEXT, Json, Outputs, Publisher, ResultHook, Stream
+from grader.sandbox.messages import Json
+from grader.sandbox.obstacles import NotRun, Obstacle, ObstacleDetector
+from grader.sandbox.outputs import MAX_TEXT, Outputs, Publisher, ResultHook, Stream
 
 MAX_FRAMES = 20
 MAX_OBSTACLES = 100
@@ -43,18 +44,18 @@ class Shell(InteractiveShell):
     """It departs from a kernel in one thing: a cell goes on after an error that may be the grader's fault."""
 
     outputs = Outputs()
-    witness: Witness
-    # Is told the line of each top-level statement as it starts.
+    detector: ObstacleDetector
+    # Called with the line of each top-level statement as it starts.
     on_statement: Callable[[int], None]
-    # IPython's own is a folder outside the worker's.
+    # IPython would keep this database in a folder that the worker cannot reach.
     db: dict[str, Any] = {}
     _cell = CellInProgress()
     # The number of each cell that has run, by its file name in tracebacks.
     _numbers: dict[str, int] = {}
 
-    def take_over(self, witness: Witness, on_statement: Callable[[int], None]) -> None:
-        """In the worker itself. Streams are set once, since a cell may redirect one for the cells below."""
-        self.witness, self.on_statement = witness, on_statement
+    def take_over(self, detector: ObstacleDetector, on_statement: Callable[[int], None]) -> None:
+        """Called after the fork. The streams are set only once, since a cell may redirect them for good."""
+        self.detector, self.on_statement = detector, on_statement
         self.user_ns["_dh"][:] = [Path.cwd()]
         sys.stdout, sys.stderr = Stream(self, "stdout"), Stream(self, "stderr")
 
@@ -85,22 +86,22 @@ class Shell(InteractiveShell):
         cell.is_in_statement = False
         if cell.error:
             cell.has_ended_early = not self._note_failure(cell.error, code_obj) and has_failed
-        elif seen := self.witness.seen():
+        elif seen := self.detector.seen():
             cell.obstacles.append((cell.line, seen.value, False))
         return cell.has_ended_early
 
     def _note_failure(self, error: BaseException, code: CodeType | None) -> bool:
-        """Whether the student's own kernel may have got past it."""
-        cell, seen = self._cell, self.witness.seen()
+        """Records a failure's obstacle, and returns whether the student's own kernel may have got past it."""
+        cell, seen = self._cell, self.detector.seen()
         if type(error).__name__ == cell.saved_error:
             return False
         stand_in = Obstacle.STAND_IN if code and "yours" in code.co_names else None
-        if obstacle := self.witness.obstacle(error) or seen or stand_in or cell.first_failure:
+        if obstacle := self.detector.obstacle(error) or seen or stand_in or cell.first_failure:
             cell.first_failure = cell.first_failure or obstacle
             cell.obstacles.append((cell.line, obstacle.value, True))
             steps = dis.get_instructions(code) if code else ()
             stored = (step.argval for step in steps if step.opname == "STORE_NAME")
-            self.witness.unbound |= dict.fromkeys(stored, obstacle)
+            self.detector.unbound |= dict.fromkeys(stored, obstacle)
         return bool(obstacle)
 
     def showtraceback(self, exc_tuple: Any = None, *arguments: Any, **options: Any) -> None:
@@ -168,7 +169,7 @@ def new_shell() -> Shell:
     vars(builtins)["input"] = _no_keyboard  # where a test would patch it
     for event in ("pre_execute", "post_execute"):
         shell.events.register(event, _keep_from_redrawing)
-    # What the first cell and the first magic would load, so that the fork server does it for every worker.
+    # Load what the first cell and the first magic need, so that the fork server does it for every worker.
     shell.logger.log(shell.transform_cell("%time"), "")
     for magic in ("time", "matplotlib"):
         shell.find_line_magic(magic)

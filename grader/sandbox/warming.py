@@ -1,4 +1,4 @@
-"""What a library sets up at its first use. The fork server does that once, so that no worker has to."""
+"""Uses each slow library once in the fork server, so that no worker pays for its first use."""
 
 import io
 import sys
@@ -7,7 +7,7 @@ from typing import Any
 
 
 def warm_up() -> None:
-    """For the libraries that have been imported since the last call."""
+    """Warms up the libraries that have been imported since the last call."""
     for module in [module for module in _waiting if module in sys.modules]:
         _waiting.pop(module)()
 
@@ -27,12 +27,12 @@ def _draw() -> None:
 
 
 def _share_formulas() -> None:
-    """Matplotlib sets each formula, such as a log axis's 10², twice for every figure. Once is enough."""
+    """Shares typeset formulas, such as a log axis's 10², which Matplotlib sets twice for every figure."""
     from matplotlib import rcParams
     from matplotlib.backends import backend_agg
     from matplotlib.mathtext import MathTextParser
 
-    # What it has kept refers to font files, which a worker closes.
+    # Its cache refers to font files, which a worker closes.
     vars(MathTextParser)["_parse_cached"].cache_clear()
     names = [name for name in rcParams if name.startswith(("mathtext.", "font."))]
     parsers: dict[str, Any] = {}

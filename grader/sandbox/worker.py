@@ -16,9 +16,9 @@ from grader.checks.calling import caller, replacing
 from grader.checks.suite import Outcome, Spec, Suite
 from grader.sandbox import seeding
 from grader.sandbox.messages import IMPORTING, receive, send
-from grader.sandbox.obstacles import Obstacle, Witness
+from grader.sandbox.notebook_module import SilentNotebookModule
+from grader.sandbox.obstacles import Obstacle, ObstacleDetector
 from grader.sandbox.shell import CellInProgress, new_shell
-from grader.sandbox.verbs import IdleVerbs
 
 # Made on import, so that the fork server does it once for all its workers.
 SHELL = new_shell()
@@ -54,12 +54,12 @@ class Server:
         """`package` is the course's, and is empty for an ordinary nbgrader notebook."""
         os.environ.update(environment)
         if package:
-            sys.modules[f"{package}.notebook"] = IdleVerbs(package, self._namespace)
+            sys.modules[f"{package}.notebook"] = SilentNotebookModule(package, self._namespace)
             # Last on the path, so that a numpy.py beside the notebook hides nothing.
             sys.path.append(self._folder)
         else:
             _import_from_folder()
-        SHELL.take_over(Witness(watches_outside, students_python), self._on_statement)
+        SHELL.take_over(ObstacleDetector(watches_outside, students_python), self._on_statement)
         seeding.reset()
 
     def cell(self, source: str, number: int, stop_at: int | None, saved_error: str, draws: bool) -> None:
@@ -76,14 +76,14 @@ class Server:
                     outcome = call(arguments)
                 except KeyboardInterrupt:
                     outcome = Outcome(failure="error", cause="KeyboardInterrupt")
-                seen = SHELL.witness.seen()
-                obstacle: Obstacle | None = (errors and SHELL.witness.obstacle(errors.pop())) or seen
+                seen = SHELL.detector.seen()
+                obstacle: Obstacle | None = (errors and SHELL.detector.obstacle(errors.pop())) or seen
                 send(self._replies, ("outcome", (vars(outcome), obstacle and obstacle.value)))
 
     def search(self, replaced: Sequence[str], solved: Sequence[str]) -> None:
         """The practice suite follows as a message of its own."""
         suite = Suite.from_plain(receive(self._requests))
-        # Slow, and reported to the grader, which listens only once it has sent the suite.
+        # Imported only now: imports are reported to the grader, which listens once it has sent the suite.
         from grader.checks.diagnosis.search import search
 
         with self._checking(replaced):
@@ -103,12 +103,12 @@ class Server:
     def _checking(self, replaced: Sequence[str]) -> Iterator[None]:
         namespace = self._namespace
         with (
-            seeding.apart(),
+            seeding.isolated(),
             _libraries_restored(namespace),
             replacing(namespace, self._references(replaced)),
         ):
             yield
-        SHELL.witness.seen()
+        SHELL.detector.seen()
 
     def _references(self, names: Sequence[str]) -> dict[str, Callable[..., Any]]:
         def reference(name: str) -> Callable[..., Any]:
@@ -132,7 +132,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 
 
 def silence() -> None:
-    """What is written below Python's own streams goes nowhere, however much it is."""
+    """Points the standard file descriptors at the null device, for C code that writes to them directly."""
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
@@ -141,7 +141,7 @@ def silence() -> None:
 
 @contextmanager
 def _libraries_restored(namespace: dict[str, Any]) -> Iterator[None]:
-    """One answer's `np.abs = ...` is not the next one's fault."""
+    """Undoes an answer's changes to a library, such as `np.abs = ...`, before the next one is judged."""
     modules = [vars(value) for value in namespace.values() if isinstance(value, ModuleType)]
     saved = [(names, names.copy()) for names in modules]
     yield

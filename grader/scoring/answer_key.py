@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from grader.answers.reading import Notebook, from_json
 from grader.checks.practice import unpack
@@ -22,7 +22,7 @@ from grader.scoring.plain.key import PlainKey
 
 
 @dataclass(frozen=True, eq=False)
-class Test:
+class ExerciseKey:
     points: float
     scored: Suite
     practice: Suite
@@ -37,8 +37,14 @@ class Test:
 
     @cached_property
     def practice_message(self) -> bytes:
-        """Whole, with the expected results: students have them too."""
+        """The whole practice suite. A worker may see its expected results, since students have them too."""
         return messages.encode(self.practice.as_plain())
+
+
+class ProblemKey(NamedTuple):
+    points: float
+    # It is empty in a student's copy.
+    packed_edition: str
 
 
 @dataclass(frozen=True)
@@ -46,14 +52,13 @@ class AnswerKey:
     name: str
     # The student notebook, as JSON has it.
     blank: dict[str, Any]
-    tests: dict[str, Test]
+    tests: dict[str, ExerciseKey]
     questions: dict[str, float]
     max_score: float
     # The source of each of the chapter's references, in its order. Empty where there are no solutions.
     references: dict[str, str]
     plain: PlainKey | None = None
-    # Each problem's points and its packed edition, which is empty in a student's copy.
-    problems: dict[str, tuple[float, str]] = field(default_factory=dict)
+    problems: dict[str, ProblemKey] = field(default_factory=dict)
     # The course's code as it was released. Without it, what is installed is used.
     snapshot: Snapshot | None = None
 
@@ -61,7 +66,7 @@ class AnswerKey:
     def from_seal(cls, assignment: Assignment) -> Self:
         seal = assignment.seal
         tests = {
-            name: Test(
+            name: ExerciseKey(
                 points, *(Suite.from_plain(unpack(suites[name])) for suites in (seal.hidden, seal.practice))
             )
             for name, points in assignment.points.items()
@@ -72,9 +77,9 @@ class AnswerKey:
     def with_hidden_tests(
         cls, assignment: Assignment, practice: Callable[[str], Suite] | None = None
     ) -> Self:
-        """From today's declarations. `practice` gives the suites as built, which spares making them."""
+        """From today's declarations. `practice` loads the built suites, which is faster than making them."""
         tests = {
-            name: Test(
+            name: ExerciseKey(
                 assignment.points[name], exercise.hidden, practice(name) if practice else exercise.practice
             )
             for name, exercise in assignment.exercises.items()
@@ -83,7 +88,7 @@ class AnswerKey:
 
     @classmethod
     def _with_references(
-        cls, assignment: Assignment, tests: dict[str, Test], snapshot: Snapshot | None
+        cls, assignment: Assignment, tests: dict[str, ExerciseKey], snapshot: Snapshot | None
     ) -> Self:
         return cls(
             assignment.name,
@@ -100,7 +105,7 @@ class AnswerKey:
     @classmethod
     def with_practice_tests(cls, blank: Assignment, practice: Callable[[str], Suite]) -> Self:
         tests = {
-            name: Test(points, _without_example(practice(name)), practice(name))
+            name: ExerciseKey(points, _without_example(practice(name)), practice(name))
             for name, points in blank.points.items()
         }
         return cls(
@@ -118,13 +123,16 @@ class AnswerKey:
     def handed_out(self) -> Notebook:
         return from_json(self.blank)
 
-    def earlier(self, name: str) -> dict[str, str]:
+    def exercises_before(self, name: str) -> list[str]:
         names = list(self.references)
-        return {each: self.references[each] for each in names[: names.index(name)]} if names else {}
+        return names[: names.index(name)] if names else []
 
     @contextmanager
     def in_force(self, setup: Setup) -> Iterator[Setup]:
-        """Score within this, in a sandbox that was started within it, and with the setup that it gives."""
+        """Switches to the course's code as it was released, and yields `setup` with that release's limits.
+
+        Both starting the sandbox and scoring must happen inside this context.
+        """
         if not self.snapshot:
             yield setup
             return
@@ -132,7 +140,7 @@ class AnswerKey:
             yield replace(setup, limits=course.limits, preload=course.preload)
 
     def import_hooks(self) -> None:
-        """Before a pool forks, so that its processes share them."""
+        """Imports the course's own judging functions. Call it before a pool forks, to do it only once."""
         editions = [edition.unpack(packed)[name] for name, (_, packed) in self.problems.items() if packed]
         owners: list[Any] = [*editions, *(test.scored.spec for test in self.tests.values())]
         with self.snapshot.in_use() if self.snapshot else nullcontext():
@@ -146,9 +154,9 @@ class AnswerKey:
                     ) from error
 
 
-def _problems(assignment: Assignment) -> dict[str, tuple[float, str]]:
+def _problems(assignment: Assignment) -> dict[str, ProblemKey]:
     packed = packed_editions(assignment.source)
-    return {name: (points, packed.get(name, "")) for name, points in assignment.problems.items()}
+    return {name: ProblemKey(points, packed.get(name, "")) for name, points in assignment.problems.items()}
 
 
 def _without_example(suite: Suite) -> Suite:

@@ -44,7 +44,7 @@ def choose(inspected_files: Iterable[Inspected]) -> dict[str, Choice]:
     choices = {}
     for name, found in copies.items():
         stem = split_name(name)[1]
-        best, chosen = max(found, key=lambda each: (each[0].answered, each[1].path.stem == stem))
+        best, chosen = max(found, key=lambda copy: (copy[0].answered, copy[1].path.stem == stem))
         notes = [best.doubt] if best.doubt else []
         others = ", ".join(other.path.as_posix() for _, other in found if other is not chosen)
         differ = any(recognition.text_digest != best.text_digest for recognition, _ in found)
@@ -61,7 +61,7 @@ def choose(inspected_files: Iterable[Inspected]) -> dict[str, Choice]:
 
 
 def why_unreadable(files: Sequence[Path], inspected_files: Iterable[Inspected]) -> list[str]:
-    if problems := [each.problem for each in inspected_files if ".ipynb" in each.path.name.lower()]:
+    if problems := [file.problem for file in inspected_files if ".ipynb" in file.path.name.lower()]:
         return problems
     names = ", ".join(path.name for path in files[:5]) + (" …" if len(files) > 5 else "")
     return [f"There is no notebook, only {names}. Grading needs the .ipynb file."] if files else []
@@ -71,4 +71,4 @@ def named_in(paths: Iterable[Path], names: Collection[str]) -> set[str]:
     """The assignments that the files, or the folders that hold them, are named after."""
     places = [f"{path.parent.name}/{path.name}".casefold() for path in paths]
     found = ([name for name in names if name.casefold() in place] for place in places)
-    return {max(each, key=len) for each in found if each}
+    return {max(matches, key=len) for matches in found if matches}

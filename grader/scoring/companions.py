@@ -19,7 +19,7 @@ CODE_SUFFIXES = (".py", ".ipynb")
 
 
 def companions(near: Mapping[str, Path], notebook: Path) -> dict[str, bytes]:
-    """Of the files `near`, by their path from the notebook's folder. Code comes first if room is short."""
+    """Reads the files `near` a notebook, by their path from its folder. Code is read first."""
     names = [name for name in map(PurePosixPath, near) if not any(map(_is_clutter, name.parts))]
     if any(name.suffix == ".ipynb" for name in names):
         # Other notebooks are large, and most are copies or other weeks' work.

@@ -1,4 +1,4 @@
-"""Digests that tell whether a stored result still holds. Nothing that scores is imported for them."""
+"""Digests that tell whether a stored result still holds. They avoid importing the code that scores."""
 
 import hashlib
 import json
@@ -28,12 +28,12 @@ def scoring_digest(assignment: Assignment, setup: Setup) -> str:
 
 @cache
 def grader_digest() -> str:
-    """Of the code that finds, runs and judges answers."""
+    """A digest of the code that finds, runs and judges answers."""
     packages = ("answers", "checks", "problem", "sandbox", "scoring")
-    code = code_digest(*(Path(__file__).parent.parent / each for each in packages))
+    code = code_digest(*(Path(__file__).parent.parent / name for name in packages))
     return f"{code} {sys.version_info[:2]} {version('numpy')}"
 
 
 def installed_libraries() -> list[str]:
-    """So that installing a library that an answer lacked has it graded again."""
+    """These are part of the digest, so that installing a missing library has the answers graded again."""
     return sorted(path.name for path in Path(sysconfig.get_path("purelib")).glob("*.dist-info"))

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from grader.answers.statements import statements, trimmed
-from grader.answers.work import Located, Work
-from grader.sandbox.kernel import CellRun, Json, Kernel, Surroundings
+from grader.answers.work import LocatedStatement, Work
+from grader.sandbox.kernel import CellReport, Kernel, KernelOptions
+from grader.sandbox.messages import Json
 from grader.sandbox.processes import Sandbox
 
 
@@ -19,7 +20,7 @@ class OutOfTime(Exception):
 
 
 @dataclass(frozen=True)
-class Step:
+class CellStep:
     """A cell to run."""
 
     # Its index in `Work.cells`.
@@ -32,8 +33,10 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Ran(CellRun):
-    # Of its error: the line of this cell, from 1, and the text of each line on the way down.
+class StepReport(CellReport):
+    """What came of a step."""
+
+    # Where its error was raised: the line of this cell, from 1, and the text of each line of the traceback.
     line: int | None = None
     trace: tuple[str, ...] = ()
     # The kernel had met a hidden test by then, so the outputs could quote it.
@@ -52,16 +55,16 @@ class Execution:
     """The steps of one notebook, and its two runs. Both share one allowance of time."""
 
     def __init__(
-        self, work: Work, steps: Sequence[Step], sandbox: Sandbox, surroundings: Surroundings, seconds: float
+        self, work: Work, steps: Sequence[CellStep], sandbox: Sandbox, options: KernelOptions, seconds: float
     ) -> None:
         self.work, self.steps = work, list(steps)
         imports = {module for step in steps for part in statements(step.source) for module in part.imports}
         packages = frozenset(module.partition(".")[0] for module in imports)
-        self.sandbox, self.surroundings = sandbox, replace(surroundings, packages=packages)
+        self.sandbox, self.options = sandbox, replace(options, packages=packages)
         self.seconds, self.deadline = seconds, sandbox.seconds + seconds
         # The cells that stopped a worker, by step and source. An endless loop is waited for only once.
-        self.stops: dict[tuple[int, str], CellRun] = {}
-        self.scored, self.shown = Run(self, with_hidden=True), Run(self, with_hidden=False)
+        self.stops: dict[tuple[int, str], CellReport] = {}
+        self.scored, self.shown = KernelRun(self, with_hidden=True), KernelRun(self, with_hidden=False)
         self._cells = [step.cell for step in steps]
         self._preload(imports)
 
@@ -69,7 +72,7 @@ class Execution:
         """Of the course's modules, the fork server loads only those that the handed-out notebook imports."""
         package, sandbox = self.sandbox.setup.package, self.sandbox
         given = (name for name in imports & self.work.handed_out.imports if name.startswith(f"{package}."))
-        if not self.surroundings.is_ordinary:
+        if not self.options.is_ordinary:
             sandbox.preload(sorted(name for name in given if name.split(".")[1] != "notebook"), trusted=True)
         sandbox.preload(sorted(imports))
 
@@ -80,46 +83,51 @@ class Execution:
     def steps_above(self, cell: int) -> int:
         return bisect_left(self._cells, cell)
 
-    def showable(self, step: int) -> Ran:
-        """What came of a step in a kernel that had met no hidden test. Nothing, if time has run out."""
+    def showable(self, step: int) -> StepReport:
+        """A step's result from a kernel that had met no hidden test. It is empty if time has run out."""
         try:
             return self.already_showable(step) or self.shown.result(step)
         except OutOfTime:
-            return Ran()
+            return StepReport()
 
-    def already_showable(self, step: int) -> Ran | None:
+    def already_showable(self, step: int) -> StepReport | None:
         results = (run.results[step] for run in (self.scored, self.shown) if step < len(run.results))
-        return next((ran for ran in results if not ran.is_secret), None)
+        return next((report for report in results if not report.is_secret), None)
 
-    def too_far_down(self, needed: Iterable[Located], check: int) -> int:
-        """The first cell that comes too late: for the check, or for a needed cell that lacked a name."""
+    def first_late_cell(self, needed: Iterable[LocatedStatement], check: int) -> int:
+        """The first cell whose definitions come too late for the check at the cell `check`.
+
+        That is the check itself, unless a needed cell above it has already failed for want of a name.
+        """
         cells = self.scored.latest(self.steps_above(check))
         errors = ((located.cell, cells[located.cell].error) for located in needed if located.cell in cells)
         return next((cell + 1 for cell, error in errors if error and error["ename"] == "NameError"), check)
 
     def run_again(self, cells: Iterable[int]) -> None:
-        """At the end of the run, those of the cells that failed are run again, while that helps."""
+        """Finishes the run, then repeats those of `cells` that failed, for as long as they get further."""
         self.scored.kernel_after(len(self.steps))
-        latest = {step.cell: (step, ran) for step, ran in zip(self.steps, self.scored.results, strict=True)}
+        latest = {
+            step.cell: (step, report) for step, report in zip(self.steps, self.scored.results, strict=True)
+        }
         failed = [latest[cell] for cell in sorted(latest.keys() & set(cells)) if latest[cell][1].error]
         while failed:
             tried = [(step, self.scored.result(self.append(step))) for step, _ in failed]
-            if [ran.ended_at for _, ran in tried] == [ran.ended_at for _, ran in failed]:
+            if [report.ended_at for _, report in tried] == [report.ended_at for _, report in failed]:
                 return
-            failed = [(step, ran) for step, ran in tried if ran.error]
+            failed = [(step, report) for step, report in tried if report.error]
 
-    def append(self, step: Step) -> int:
+    def append(self, step: CellStep) -> int:
         self.steps.append(step)
         return len(self.steps) - 1
 
 
-class Run:
+class KernelRun:
     """Goes through the steps as far as it is asked to. If its worker is stopped, a new one catches up."""
 
     def __init__(self, execution: Execution, with_hidden: bool) -> None:
         self._execution, self._with_hidden = execution, with_hidden
-        # By step, as far as it has gone.
-        self.results: list[Ran] = []
+        # One for each step that it has run so far.
+        self.results: list[StepReport] = []
         self.has_met_hidden = False
         self._kernel: Kernel | None = None
         # How many steps the kernel has run.
@@ -129,7 +137,7 @@ class Run:
         if self._kernel:
             self._kernel.close()
 
-    def result(self, step: int) -> Ran:
+    def result(self, step: int) -> StepReport:
         while len(self.results) <= step:
             self._advance(step + 1)
         return self.results[step]
@@ -140,10 +148,11 @@ class Run:
             pass
         return kernel
 
-    def latest(self, count: int) -> dict[int, Ran]:
-        """By cell, what last came of it in the first `count` steps."""
+    def latest(self, count: int) -> dict[int, StepReport]:
+        """Each cell's latest result within the first `count` steps."""
         return {
-            step.cell: ran for step, ran in zip(self._execution.steps, self.results[:count], strict=False)
+            step.cell: report
+            for step, report in zip(self._execution.steps, self.results[:count], strict=False)
         }
 
     def _advance(self, count: int) -> Kernel:
@@ -152,7 +161,7 @@ class Run:
             raise OutOfTime
         if not (self._kernel and self._kernel.is_alive and self._count <= count):
             self.close()
-            self._kernel, self._count = Kernel(execution.sandbox, execution.surroundings), 0
+            self._kernel, self._count = Kernel(execution.sandbox, execution.options), 0
         if self._count < count:
             self._run_step(self._kernel, self._count)
             self._count += 1
@@ -163,14 +172,14 @@ class Run:
         execution, source = self._execution, self._source(index)
         step, stop = execution.steps[index], execution.stops.get((index, source))
         self.has_met_hidden = self.has_met_hidden or source != self._source(index, with_hidden=False)
-        done = CellRun()
+        done = CellReport()
         if not stop or stop.ended_at > 1:
             draws = step.draws and not self.has_met_hidden and not execution.already_showable(index)
             saved_error = execution.work.cells[step.cell].saved_error
             done = kernel.run_cell(source, index, stop.ended_at if stop else None, saved_error, draws)
         if done.stopped:
             if stop and done.ended_at >= stop.ended_at:  # only a worker that misreports its line gets here
-                done = CellRun(hindered=done.hindered, ended_at=1, stopped=done.stopped)
+                done = CellReport(obstacles_met=done.obstacles_met, ended_at=1, stopped=done.stopped)
             stop = execution.stops[index, source] = done
         if stop or index == len(self.results):
             self.results[index : index + 1] = [self._traced(index, stop or done)]
@@ -180,7 +189,7 @@ class Run:
         is_whole = self._with_hidden if with_hidden is None else with_hidden
         return step.source if is_whole or step.without_hidden is None else step.without_hidden
 
-    def _traced(self, index: int, done: CellRun) -> Ran:
+    def _traced(self, index: int, done: CellReport) -> StepReport:
         frames: list[tuple[int, int]] = next(
             (output["frames"] for output in done.outputs if "frames" in output), []
         )
@@ -189,4 +198,4 @@ class Run:
         source = self._source(index)
         blank_lines = source.count("\n") - trimmed(source).count("\n")
         line = next((line + blank_lines for step, line in frames if step == index), None)
-        return Ran(**vars(done), line=line, trace=trace, is_secret=self.has_met_hidden)
+        return StepReport(**vars(done), line=line, trace=trace, is_secret=self.has_met_hidden)

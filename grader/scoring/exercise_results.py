@@ -6,23 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from grader.answers.work import Located, Work
+from grader.answers.work import LocatedStatement, Work
 from grader.checks import values
 from grader.checks.card import card_html
 from grader.checks.suite import Outcome
 from grader.sandbox.obstacles import LIMITS_OF_AN_ANSWER
 from grader.scoring.answer_key import AnswerKey
-from grader.scoring.execution import Execution, Ran
-from grader.scoring.exercises import Exercises, Marked
+from grader.scoring.execution import Execution, StepReport
+from grader.scoring.exercises import ExerciseScorer, MarkedExercise
 from grader.scoring.obstacles import obstacle_above, quoted
-from grader.scoring.results import MAX_CODE_SHOWN, ExerciseResult, Scoresheet
+from grader.scoring.results import MARKED_AT_END, MAX_CODE_SHOWN, ExerciseResult, Scoresheet
 
 DECIMALS_OF_BEHAVIOUR = 4
 MAX_DETAIL = 200
 
 
 def add_exercises(
-    scoresheet: Scoresheet, exercises: Exercises, key: AnswerKey, execution: Execution, with_cards: bool
+    scoresheet: Scoresheet, exercises: ExerciseScorer, key: AnswerKey, execution: Execution, with_cards: bool
 ) -> None:
     work, result = execution.work, scoresheet.result
     for name, test in key.tests.items():
@@ -53,7 +53,7 @@ def add_exercises(
         scoresheet.doubt(f"{cause}, so these were not run: {', '.join(left)}.", kind="time")
 
 
-def _notes(work: Work, name: str, marked: Marked, is_judged_again: bool) -> Iterator[str]:
+def _notes(work: Work, name: str, marked: MarkedExercise, is_judged_again: bool) -> Iterator[str]:
     copies, versions = work.copies(name), _versions(work, name)
     judged = [located for located in marked.needed if name in located.statement.binds]
     if not work.binders(name) and marked.verdict.status == "not_started":
@@ -70,13 +70,13 @@ def _notes(work: Work, name: str, marked: Marked, is_judged_again: bool) -> Iter
     if any(work.cells[located.cell].kind != "code" for located in marked.needed):
         yield f"Code for {name} was in a text cell, and was run as code."
     if is_judged_again:
-        yield f"{name} needs code that stands too far down, and was marked at the end of the notebook."
+        yield f"{name} {MARKED_AT_END}"
     if earlier := ", ".join(marked.followed_through):
         yield f"{name} has follow-through credit: it was marked with a correct {earlier}."
 
 
-def _add_doubt(scoresheet: Scoresheet, name: str, marked: Marked, execution: Execution) -> None:
-    """For an exercise that lost points."""
+def _add_doubt(scoresheet: Scoresheet, name: str, marked: MarkedExercise, execution: Execution) -> None:
+    """Sends an exercise that lost points to a person, if the loss may not be the student's fault."""
     work, evidence = execution.work, {"The answer": scoresheet.answers[name]["text"]}
     judged = {located.statement.source for located in marked.needed}
     others = [located for located in _versions(work, name) if located.statement.source not in judged]
@@ -104,11 +104,11 @@ def _add_doubt(scoresheet: Scoresheet, name: str, marked: Marked, execution: Exe
         scoresheet.doubt(note, name, evidence | {"Here": marked.verdict.message}, "saved check")
 
 
-def _why_not_graded(name: str, marked: Marked, execution: Execution) -> str:
+def _why_not_graded(name: str, marked: MarkedExercise, execution: Execution) -> str:
     work, cells = execution.work, execution.scored.latest(marked.steps)
     if found := obstacle_above(work, cells, marked.needed, marked.lacks_a_name):
-        cell, hindered = found
-        return f"{quoted(work, cell, hindered.line)} {hindered.obstacle}"
+        cell, met = found
+        return f"{quoted(work, cell, met.line)} {met.obstacle}"
     shown = marked.verdict.outcome
     if (obstacle := marked.calls.obstacle) and obstacle not in LIMITS_OF_AN_ANSWER:
         said = f"{shown.cause}: {shown.detail}"[:MAX_DETAIL] if shown and shown.failure == "error" else ""
@@ -123,13 +123,15 @@ def _why_not_graded(name: str, marked: Marked, execution: Execution) -> str:
     return ""
 
 
-def _failed(marked: Marked, cells: dict[int, Ran]) -> Located | None:
+def _failed(marked: MarkedExercise, cells: dict[int, StepReport]) -> LocatedStatement | None:
     """The first statement of the answer's own that raised an error."""
-    ran = (located for located in marked.needed if located.cell in cells)
-    return next((located for located in ran if cells[located.cell].ended_at in located.statement.lines), None)
+    for located in marked.needed:
+        if located.cell in cells and cells[located.cell].ended_at in located.statement.lines:
+            return located
+    return None
 
 
-def _versions(work: Work, name: str) -> list[Located]:
+def _versions(work: Work, name: str) -> list[LocatedStatement]:
     """The student's definitions of an answer."""
     return [
         located
@@ -140,11 +142,12 @@ def _versions(work: Work, name: str) -> list[Located]:
     ]
 
 
-def _fails_practice(marked: Marked) -> bool:
+def _fails_practice(marked: MarkedExercise) -> bool:
     return marked.verdict.case is not None or marked.verdict.status in ("not_started", "too_slow", "crashed")
 
 
 def _behaviour(outcomes: list[Outcome]) -> str:
+    """A digest that is the same for answers that give the same results."""
     gist = [
         [_rounded(outcome.value), outcome.failure, outcome.cause, outcome.changed] for outcome in outcomes
     ]

@@ -9,12 +9,12 @@ from grader.sandbox.processes import Sandbox
 from grader.scoring.answer_key import AnswerKey
 from grader.scoring.execution import Execution, OutOfTime
 from grader.scoring.exercise_results import add_exercises
-from grader.scoring.exercises import Exercises
+from grader.scoring.exercises import ExerciseScorer
 from grader.scoring.obstacles import notes_on_departures
-from grader.scoring.plain.marks import Tests
-from grader.scoring.plain.matching import Slot, repaired
+from grader.scoring.plain.marks import PlainTestScorer
+from grader.scoring.plain.matching import MatchedCell, match_cells
 from grader.scoring.plain.notebook import add_manual_parts, add_tests
-from grader.scoring.preparing import prepared
+from grader.scoring.preparing import prepare_execution
 from grader.scoring.problems import add_problem
 from grader.scoring.questions import add_questions
 from grader.scoring.repairs import repairs
@@ -35,24 +35,18 @@ def score_notebook(
     if plain and plain.obstacle:
         result.status, result.notes = "error", [f"This notebook cannot be graded. {plain.obstacle}"]
         return scoresheet
-    slots, slot_notes = repaired(plain.cells, notebook.cells) if plain else ([], [])
-    result.notes += slot_notes if plain and plain.is_ordinary else repairs(notebook, key)
+    matches, matching_notes = match_cells(plain.cells, notebook.cells) if plain else ([], [])
+    result.notes += matching_notes if plain and plain.is_ordinary else repairs(notebook, key)
     own_file = f"{split_name(key.name)[1]}.ipynb"
     if plain and any(own_file in cell.worked for cell in plain.cells if cell.kind == "code"):
         files = {**files, own_file: content}  # a test reads it
 
     with (
-        closing(prepared(notebook, slots, files, key, sandbox)) as execution,
-        closing(Exercises(execution, key)) as exercises,
+        closing(prepare_execution(notebook, matches, files, key, sandbox)) as execution,
+        closing(ExerciseScorer(execution, key)) as exercises,
     ):
-        tests = Tests(plain, slots, execution) if plain else None
-        # From the top down, so that neither run has to start again.
-        for name in sorted([*key.tests, *key.problems], key=execution.work.checked_before):
-            if name in key.problems:
-                add_problem(scoresheet, name, key, execution, students, with_cards)
-            else:
-                with suppress(OutOfTime):
-                    exercises.mark_at_check(name)
+        tests = PlainTestScorer(plain, matches, execution) if plain else None
+        _mark_at_checks(scoresheet, key, execution, exercises, students, with_cards)
         with suppress(OutOfTime):
             if tests:
                 tests.run()
@@ -63,32 +57,48 @@ def score_notebook(
             tests.settle()
             add_tests(scoresheet, tests)
         if plain and tests and plain.is_ordinary:
-            from grader.scoring.plain.autograded import (
-                autograded_notebook,  # a student's copy lacks its needs
-            )
+            # Imported here, because a student's copy lacks the libraries that it needs.
+            from grader.scoring.plain.autograded import autograded_notebook
 
-            add_manual_parts(scoresheet, plain, slots, tests, dict(files))
-            scoresheet.autograded = autograded_notebook(key.blank, slots, tests, scoresheet)
+            add_manual_parts(scoresheet, plain, matches, tests, dict(files))
+            scoresheet.autograded = autograded_notebook(key.blank, matches, tests, scoresheet)
         else:
             add_questions(scoresheet, notebook, execution.work, files, key)
-        result.notes += _notes_on_departures(execution, slots)
+        result.notes += _notes_on_departures(execution, matches)
     scoresheet.add_up(plain.parts if plain else (cell.id for cell in key.handed_out.cells))
     return scoresheet
 
 
-def _give_second_chances(execution: Execution, judges: Sequence[Exercises | Tests]) -> None:
-    """For a helper or an answer that stands too far down."""
-    waiting = [(judge, name, needed) for judge in judges for name, needed in judge.second_chances()]
+def _mark_at_checks(
+    scoresheet: Scoresheet,
+    key: AnswerKey,
+    execution: Execution,
+    exercises: ExerciseScorer,
+    students: Sequence[str],
+    with_cards: bool,
+) -> None:
+    """Marks the exercises and problems from the top down, so that neither run has to start again."""
+    for name in sorted([*key.tests, *key.problems], key=execution.work.checked_before):
+        if name in key.problems:
+            add_problem(scoresheet, name, key, execution, students, with_cards)
+        else:
+            with suppress(OutOfTime):
+                exercises.mark_at_check(name)
+
+
+def _give_second_chances(execution: Execution, scorers: Sequence[ExerciseScorer | PlainTestScorer]) -> None:
+    """Marks again, at the end of the notebook, what failed because its code stands too far down."""
+    waiting = [(scorer, name, needed) for scorer in scorers for name, needed in scorer.second_chances()]
     if waiting:
         execution.run_again(located.cell for _, _, needed in waiting for located in needed)
-    for judge, name, needed in waiting:
-        judge.mark_at_end(name, needed)
+    for scorer, name, needed in waiting:
+        scorer.mark_at_end(name, needed)
 
 
-def _notes_on_departures(execution: Execution, slots: Sequence[Slot]) -> list[str]:
-    """Only of the student's own cells: a test's lines may be hidden."""
+def _notes_on_departures(execution: Execution, matches: Sequence[MatchedCell]) -> list[str]:
+    """Only the student's own cells are quoted, since a test's lines may be hidden."""
     work = execution.work
     own = {located.cell for located in work.statements if located.origin == "student"}
-    own -= {cell for cell, slot in enumerate(slots, 1) if not slot.is_students}
+    own -= {cell for cell, matched in enumerate(matches, 1) if not matched.has_student_text}
     cells = execution.shown.latest(len(execution.steps)) | execution.scored.latest(len(execution.steps))
-    return notes_on_departures(work, {cell: ran for cell, ran in cells.items() if cell in own})
+    return notes_on_departures(work, {cell: report for cell, report in cells.items() if cell in own})

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from grader.answers.work import Work
@@ -13,7 +14,7 @@ from grader.problem.form import Reading, read_answer
 from grader.problem.judging import ID_VARIABLE, RECEIPT, judged
 from grader.scoring.answer_key import AnswerKey
 from grader.scoring.execution import Execution, OutOfTime
-from grader.scoring.results import ExerciseResult, Scoresheet
+from grader.scoring.results import Doubt, ExerciseResult, Scoresheet
 
 MAX_TYPED = 5000
 ONLY_THE_INSTRUCTOR = "Only your instructor can mark this. The check in the notebook tests its form."
@@ -38,52 +39,76 @@ def add_problem(
         scoresheet.cards[name] = notice_html(name, part.status, heading, part.message)
 
 
+@dataclass(frozen=True)
+class _FoundAnswer:
+    code: str
+    # The id that its data were drawn for.
+    variant_id: str
+    reading: Reading
+    # Why the run here did not give its values, if it did not.
+    failure: str
+    # The id and the values that the student's last saved check showed.
+    saved_id: str | None
+    saved: Reading | None
+    notes: list[str]
+
+
 def _mark(
     scoresheet: Scoresheet, edition: Edition, points: float, execution: Execution, students: Sequence[str]
 ) -> None:
-    name, work = edition.name, execution.work
+    name, answer = edition.name, _find_answer(edition, execution)
+    is_started = answer.reading.is_started
+    share, message = judged(edition, answer.variant_id, answer.reading)
+    status = "solved" if share == 1 else "wrong" if is_started else "not_started"
+    part = scoresheet.result.exercises[name] = ExerciseResult(
+        round(points * share, 2), points, message, status
+    )
+    scoresheet.result.notes += answer.notes
+    scoresheet.answers[name] = {"text": answer.code} | ({"variant": answer.variant_id} if is_started else {})
+    if share < 1 and (doubt := _doubt(edition, answer, share, students)):
+        part.score = part.score or None
+        scoresheet.doubt(doubt.note, name, {"The answer": answer.code, **doubt.evidence}, doubt.kind)
+
+
+def _find_answer(edition: Edition, execution: Execution) -> _FoundAnswer:
+    name, work, notes = edition.name, execution.work, []
     variant_id = _variant_id(edition, execution)
     given, reading, is_below_check = _given(edition, execution)
     answer = work.binders(name)[-1] if is_below_check and work.binders(name) else work.answer(name)
     code = answer.statement.source[:MAX_TYPED] if answer else ""
     if is_below_check:
-        scoresheet.result.notes.append(f"The answer to {name} stands below its check, and was read there.")
+        notes.append(f"The answer to {name} stands below its check, and was read there.")
     saved_id, saved = _receipt(edition, work)
     if variant_id is None:
         variant_id = saved_id or ""
     has_run = not answer or (not given.failure and (reading.is_started or _literal(code) is not None))
+    failure = ""
     if not has_run and saved:
-        # Such as one that a stand-in computed. The values are the answer, wherever they are written.
+        # A stand-in may have computed it. The values are the answer, wherever they are written.
         reading = saved
-        scoresheet.result.notes.append(f"The answer to {name} was taken from its saved check.")
-    share, message = judged(edition, variant_id, reading)
-    status = "solved" if share == 1 else "wrong" if reading.is_started else "not_started"
-    result = scoresheet.result.exercises[name] = ExerciseResult(
-        round(points * share, 2), points, message, status
-    )
-    # "variant" is the id that the data were drawn for.
-    scoresheet.answers[name] = {"text": code} | ({"variant": variant_id} if reading.is_started else {})
+        notes.append(f"The answer to {name} was taken from its saved check.")
+    elif not has_run:
+        failure = f"{given.cause} {given.detail}".strip() or "it is not filled in once the cells have run"
+    return _FoundAnswer(code, variant_id, reading, failure, saved_id, saved, notes)
 
-    def doubt(kind: str, note: str, **evidence: str) -> None:
-        result.score = result.score or None
-        scoresheet.doubt(note, name, {"The answer": code, **evidence}, kind)
 
-    if share == 1:
-        return
-    others = {normalised_id(each) for each in [*students, saved_id] if each is not None} - {variant_id}
-    if not has_run and not saved:
-        cause = f"{given.cause} {given.detail}".strip() or "it is not filled in once the cells have run"
-        doubt("obstacle", f"The answer to {name} could not be worked out here.", Cause=cause)
-    elif reading.faults:
-        doubt("form", f"The answer to {name} has the wrong form. {reading.complaint}")
-    elif saved and saved is not reading and judged(edition, variant_id, saved).share > share:
-        doubt("saved check", f"The saved check of {name} shows other values, which would score more.")
-    elif reading.is_started:
-        for other in sorted(others):
-            if judged(edition, other, reading).share == 1:
-                ids = f"the id `{other}`, but the notebook now draws for `{variant_id}`"
-                doubt("other id", f"The answer to {name} is right for {ids}.")
-                break
+def _doubt(edition: Edition, answer: _FoundAnswer, share: float, students: Sequence[str]) -> Doubt | None:
+    """Why a person should look at an answer that earned only this share of the points."""
+    name, reading = edition.name, answer.reading
+    if answer.failure:
+        note = f"The answer to {name} could not be worked out here."
+        return Doubt(note, evidence={"Cause": answer.failure}, kind="obstacle")
+    if reading.faults:
+        return Doubt(f"The answer to {name} has the wrong form. {reading.complaint}", kind="form")
+    if answer.saved and judged(edition, answer.variant_id, answer.saved).share > share:
+        note = f"The saved check of {name} shows other values, which would score more."
+        return Doubt(note, kind="saved check")
+    known_ids = {normalised_id(typed) for typed in [*students, answer.saved_id] if typed is not None}
+    for other in sorted(known_ids - {answer.variant_id}):
+        if reading.is_started and judged(edition, other, reading).share == 1:
+            ids = f"the id `{other}`, but the notebook now draws for `{answer.variant_id}`"
+            return Doubt(f"The answer to {name} is right for {ids}.", kind="other id")
+    return None
 
 
 def _given(edition: Edition, execution: Execution) -> tuple[Outcome, Reading, bool]:
@@ -102,7 +127,7 @@ def _given(edition: Edition, execution: Execution) -> tuple[Outcome, Reading, bo
 
 
 def _value(execution: Execution, name: str, before: int) -> Outcome:
-    """From the run that has met no hidden test, since the student is told of the value."""
+    """Reads a variable in the run that has met no hidden test, since the student is told of the value."""
     try:
         return execution.shown.kernel_after(execution.steps_above(before)).value(name)
     except OutOfTime:
@@ -110,7 +135,7 @@ def _value(execution: Execution, name: str, before: int) -> Outcome:
 
 
 def _variant_id(edition: Edition, execution: Execution) -> str | None:
-    """What the last `draw` of this release was given. None where that cannot be told."""
+    """The id that the last `draw` of this release was given, or None if that cannot be told."""
     work = execution.work
     wanted: ast.expr = ast.Name(ID_VARIABLE)
     cell = work.checked_before(edition.name)

@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.checks import values
 from grader.checks.suite import Outcome, Spec
-from grader.sandbox.kernel import Cases, Kernel, Surroundings
+from grader.sandbox.kernel import Cases, Kernel, KernelOptions
 from grader.sandbox.processes import Sandbox
 
 DISPATCH = "def dispatch(name, arguments, options):\n    return globals()[name](*arguments, **options)"
@@ -29,7 +29,7 @@ class References:
         if outcome := self._known.get(cases.message):
             return outcome
         if not (self._kernel and self._kernel.is_alive):
-            self._kernel = Kernel(self._sandbox, Surroundings())
+            self._kernel = Kernel(self._sandbox, KernelOptions())
             self._kernel.run_cell(self._code)
         (outcome,) = self._kernel.call(DISPATCH_SPEC, cases).outcomes
         size = len(cases.message) + len(values.dumps(outcome.value))
@@ -40,5 +40,5 @@ class References:
 
 @lru_cache(maxsize=4)
 def _known_outcomes(references: str) -> dict[bytes, Outcome]:
-    """By the call. Most of a class asks the references the same things."""
+    """A cache of outcomes by the encoded call. Most of a class asks the references the same things."""
     return {}

@@ -6,11 +6,12 @@ from grader.answers.reading import Notebook
 from grader.answers.statements import without_layout
 from grader.notebooks.cells import check_id
 from grader.scoring.answer_key import AnswerKey
+from grader.scoring.results import IDS_LOST
 
 
 def repairs(notebook: Notebook, key: AnswerKey) -> Iterator[str]:
     if not {cell.id for cell in notebook.cells} & {*key.tests, *key.questions}:
-        yield "The cells have lost their ids, so the answers were found by their content."
+        yield IDS_LOST
     elif altered := [name for name in key.tests if _checks(notebook, name) != _checks(key.handed_out, name)]:
         names = ", ".join(altered)
         yield f"The course's own check was used where it was changed, copied or deleted: {names}."

@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from grader.answers.written import WrittenAnswer
 
 Status = Literal["graded", "needs_review", "unreadable", "missing", "error"]
-# Where nothing tells which notebook an unreadable upload was meant to be.
+# The notebook's name for an unreadable upload, where nothing tells which one it was meant to be.
 UNKNOWN_NOTEBOOK = "unknown"
-# In characters, of an answer or of the evidence for a doubt.
+# The most characters that are kept of an answer, or of the evidence for a doubt.
 MAX_CODE_SHOWN = 20_000
+IDS_LOST = "The cells have lost their ids, so the answers were found by their content."
+MARKED_AT_END = "needs code that stands too far down, and was marked at the end of the notebook."
 
 
 @dataclass
@@ -79,8 +81,9 @@ class Scoresheet:
     result: Result
     # By exercise, as HTML.
     cards: dict[str, str] = field(default_factory=dict)
-    # By exercise or question: "text"; for an exercise also "behaviour", which is equal for answers that do
-    # the same; for a question also "question", "attachments" and "figures", the student's own as base64 PNG.
+    # By part, as it is stored in JSON. Every answer has "text". An exercise adds "behaviour", which is equal
+    # for answers that do the same. A problem adds "variant", the id that its data were drawn for. A question
+    # adds "question", "attachments" and "figures", which are the student's own as base64 PNG.
     answers: dict[str, dict[str, Any]] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
     # For an ordinary nbgrader notebook: the submission as it was run, as JSON.
@@ -103,11 +106,14 @@ class Scoresheet:
         self.result.exercises[name] = ExerciseResult(score, points, message, "written")
         self.result.notes += answer.notes
         self.answers[name] = {
-            each: getattr(answer, each) for each in ("text", "question", "attachments", "figures")
+            "text": answer.text,
+            "question": answer.question,
+            "attachments": answer.attachments,
+            "figures": answer.figures,
         }
 
     def add_up(self, order: Iterable[str]) -> None:
-        """The parts that `order` names come first."""
+        """Sums the marks, and sorts the parts so that those in `order` come first."""
         parts = self.result.exercises
         self.result.exercises = {name: parts[name] for name in [*order, *parts] if name in parts}
         self.result.score = round(sum(part.score or 0.0 for part in self.result.exercises.values()), 2)

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from grader.answers.reading import read_bytes
-from grader.answers.recognition import Outline, inspect_file
+from grader.answers.recognition import Inspected, Outline, inspect_file
 from grader.notebooks.assignment import Assignment
 from grader.sandbox.processes import Sandbox
 from grader.sandbox.settings import Setup
@@ -48,12 +48,7 @@ def grade_in(
     inspected_files = [inspect_file(path, outlines) for path in choosing.possible_notebooks(files)]
     choices = choosing.choose(inspected_files)
     if not choices:
-        name = min(
-            choosing.named_in(files, by_name) or (by_name if len(by_name) == 1 else [UNKNOWN_NOTEBOOK])
-        )
-        max_score = by_name[name].max_score if name in by_name else 0.0
-        notes = choosing.why_unreadable(files, inspected_files) or ["No file was handed in."]
-        return [Scoresheet(Result(student, name, "unreadable", None, max_score, notes))]
+        return [_unreadable(files, inspected_files, by_name, student)]
     scoresheets = []
     for name, choice in choices.items():
         path = choice.inspected.path
@@ -65,3 +60,13 @@ def grade_in(
             result.status = "needs_review"
         scoresheets.append(scoresheet)
     return scoresheets
+
+
+def _unreadable(
+    files: Sequence[Path], inspected: Sequence[Inspected], assignments: Mapping[str, Assignment], student: str
+) -> Scoresheet:
+    fallback = assignments if len(assignments) == 1 else [UNKNOWN_NOTEBOOK]
+    name = min(choosing.named_in(files, assignments) or fallback)
+    max_score = assignments[name].max_score if name in assignments else 0.0
+    notes = choosing.why_unreadable(files, inspected) or ["No file was handed in."]
+    return Scoresheet(Result(student, name, "unreadable", None, max_score, notes))

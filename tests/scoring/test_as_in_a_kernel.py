@@ -13,7 +13,7 @@ from course import COURSE
 from grader.answers.planning import code_to_run
 from grader.answers.reading import parse_notebook
 from grader.answers.work import Work
-from grader.sandbox.kernel import Kernel, Surroundings
+from grader.sandbox.kernel import Kernel, KernelOptions
 from grader.sandbox.processes import Sandbox
 from grader.sandbox.settings import Setup
 from grader.scoring.answer_key import AnswerKey
@@ -201,13 +201,15 @@ def test_of_the_course_only_what_the_students_code_needs_is_run(is_stripped):
 def test_a_cell_of_another_build_is_known_by_its_id():
     notebook = start_here().add("slow()", before="brighten", id="course-7ff622a6")
     work = Work(parse_notebook(bytes(notebook)), ["brighten"], answer_key().handed_out)
-    assert [each.origin for each in work.statements if each.statement.source == "slow()"] == ["course"]
+    assert [located.origin for located in work.statements if located.statement.source == "slow()"] == [
+        "course"
+    ]
 
 
 def test_equal_behaviour_is_told_from_other_behaviour(score):
     same = WRONG.replace("image.astype(int) + amount", "amount + image.astype(float)")
     found = [
-        score(start_here(each)).answers["brighten"]["behaviour"] for each in (WRONG, same, brighten("9"))
+        score(start_here(source)).answers["brighten"]["behaviour"] for source in (WRONG, same, brighten("9"))
     ]
     assert found[0] == found[1] != found[2]
 
@@ -240,14 +242,14 @@ def test_a_full_disk_is_the_graders_fault(score, monkeypatch):
 
 def test_whole_cells_give_their_outputs(sandbox):
     sandbox.preload(["matplotlib.pyplot"])
-    with closing(Kernel(sandbox, Surroundings({"data/a.txt": b"7"}, {"STEP": "grade"}))) as kernel:
+    with closing(Kernel(sandbox, KernelOptions({"data/a.txt": b"7"}, {"STEP": "grade"}))) as kernel:
         numbers = itertools.count()
 
         def run(source, draws=False):
             return kernel.run_cell(source, next(numbers), draws=draws).outputs
 
         first = run("import os, warnings\ndef f(): 1 / 0\nprint(os.environ['STEP']); warnings.warn('w')\n2.5")
-        assert [each.get("name") or each["data"] for each in first] == [
+        assert [output.get("name") or output["data"] for output in first] == [
             "stdout",
             "stderr",
             {"text/plain": "2.5"},
@@ -268,7 +270,7 @@ def test_whole_cells_give_their_outputs(sandbox):
 def test_a_formula_that_was_drawn_before_follows_a_change_of_style(sandbox):
     sandbox.preload(["matplotlib.pyplot"])
     drawing = "plt.rcParams['mathtext.default'] = {!r}\nplt.title('$x$');"
-    with closing(Kernel(sandbox, Surroundings())) as kernel:
+    with closing(Kernel(sandbox, KernelOptions())) as kernel:
         kernel.run_cell("import matplotlib.pyplot as plt")
         runs = [kernel.run_cell(drawing.format(style), draws=True) for style in ("it", "bf", "it")]
     italic, bold, italic_again = (run.outputs[0]["data"]["image/png"] for run in runs)
@@ -281,6 +283,6 @@ def test_a_worker_runs_the_graders_own_copy_of_the_engine(tmp_path, monkeypatch)
     monkeypatch.chdir(COURSE.root)
     others = [entry for entry in sys.path if entry != str(COURSE.root)]
     monkeypatch.setattr(sys, "path", [str(COURSE.root), str(tmp_path), *others])
-    with closing(Sandbox(Setup(confined=False))) as own, closing(Kernel(own, Surroundings())) as kernel:
+    with closing(Sandbox(Setup(confined=False))) as own, closing(Kernel(own, KernelOptions())) as kernel:
         (shown,) = kernel.run_cell("import grader; print(grader.__file__)").outputs
     assert shown["text"].startswith(str(COURSE.root))

@@ -134,13 +134,15 @@ def test_even_an_unconfined_answer_leaves_nothing_running(tmp_path):
     (result,) = grade(tmp_path / "class", tmp_path / "out", setup=replace(SETUP, confined=False)).results
     assert marks(result) == FULL
     time.sleep(0.2)
-    assert not [each for each in psutil.process_iter(["cmdline"]) if marker in (each.info["cmdline"] or ())]
+    assert not [
+        process for process in psutil.process_iter(["cmdline"]) if marker in (process.info["cmdline"] or ())
+    ]
 
 
 def test_an_unconfined_answer_that_kills_its_sandbox_costs_nobody_else(tmp_path):
     hand_in(tmp_path / "class", {"a": attempt("os.kill(os.getppid(), 9); os._exit(0)"), "b": Copy()})
     report = grade(tmp_path / "class", tmp_path / "out", setup=replace(SETUP, confined=False), jobs=1)
-    assert [(each.status, each.score) for each in report.results] == [("error", None), ("graded", 7)]
+    assert [(result.status, result.score) for result in report.results] == [("error", None), ("graded", 7)]
 
 
 def test_without_fork_it_refuses_and_unconfined_works(tmp_path, monkeypatch):
@@ -169,4 +171,4 @@ def test_exercises_past_the_submission_limit_have_no_score(tmp_path):
     (record,) = grade_files([tmp_path / "quiz.ipynb"], [quiz()], setup)
     assert record.result.status == "needs_review"
     # The time may run out before the endless loop has had all of its own.
-    assert marks(record.result) in [{"length": each, "shares": None, "squares": None} for each in (0, None)]
+    assert marks(record.result) in [{"length": mark, "shares": None, "squares": None} for mark in (0, None)]

@@ -105,7 +105,7 @@ def test_nothing_of_a_submission_is_live(results, out):
     notebook = nbformat.read(out / "autograded/script/quiz/quiz.ipynb", as_version=4)
     nbformat.validate(notebook)
     cells = {cell.id: cell for cell in notebook.cells}
-    assert {"image/png": PNG} in [each.data for each in cells["why-figures"].outputs]
+    assert {"image/png": PNG} in [output.data for output in cells["why-figures"].outputs]
     assert "\n" not in cells["why"].source
     for html in (cells["why"].source, (out / "feedback/script/quiz/quiz.html").read_text(encoding="utf-8")):
         page = BeautifulSoup(html, "html.parser")
@@ -118,13 +118,15 @@ def test_ids_stay_text_and_ungraded_work_stays_empty(results, out):
         rows = {row["student"]: row for row in csv.DictReader(file)}
     assert {"'=1+1", "Smith, Jr", "Zoë [2]"} <= rows.keys()
     assert (rows["blank"]["score"], rows["empty"]["score"], rows["clean"]["score"]) == ("0", "", "")
-    stored = {each["student"]: each for each in json.loads((out / "results.json").read_bytes())}
+    stored = {entry["student"]: entry for entry in json.loads((out / "results.json").read_bytes())}
     assert (stored["clean"]["score"], stored["clean"]["max_score"], stored["empty"]["score"]) == (7, 10, None)
 
 
 def test_feedback_holds_no_hidden_test_reference_or_flood(results, out):
     assert marks(results["leaks its input"])["squares"] == 0
-    hidden = [f"{case.arguments[0][0]:.8f}"[:6] for each in (length, squares) for case in each.hidden.cases]
+    hidden = [
+        f"{case.arguments[0][0]:.8f}"[:6] for exercise in (length, squares) for case in exercise.hidden.cases
+    ]
     secret = re.compile(
         "|".join(
             map(

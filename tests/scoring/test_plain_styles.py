@@ -47,7 +47,7 @@ def grade(tmp_path, sandbox):
         (tmp_path / "nbgrader_config.py").write_text(config)
         for name, text in {"lab.ipynb": notebook_of(**source), **dict(files)}.items():
             (folder / name).write_text(text)
-        assignment = next(each for each in ordinary.assignments(tmp_path) if each.name == "lab/lab")
+        assignment = next(found for found in ordinary.assignments(tmp_path) if found.name == "lab/lab")
         notebook = assignment.student_notebook()
         for cell in notebook.cells:
             if (name := grade_id(cell)).startswith("answer"):

@@ -16,7 +16,7 @@ from grader.scoring.notebook import score_notebook
 from tests.support.quiz import FULL, RIGHT, SETUP, Copy, blank, marks, quiz, squares, squares_after
 
 WEEK = quiz(("shares", "squares"), "week2", "quiz")
-OUTLINES = [Outline.of(each) for each in (quiz(), WEEK)]
+OUTLINES = [Outline.of(assignment) for assignment in (quiz(), WEEK)]
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def test_shuffling_duplicating_stripping_and_retyping_change_no_mark(score, data
     for name in set(data.draw(some_cells, label="typed again in a new cell")):
         cell = notebook.cell(name)
         notebook.add(cell["source"], kind=cell["cell_type"])
-        cell["source"] = next((each["source"] for each in blank().cells if each["id"] == name), "")
+        cell["source"] = next((given["source"] for given in blank().cells if given["id"] == name), "")
     notebook.cells[:] = data.draw(st.permutations(notebook.cells))
     if data.draw(st.booleans(), label="stripped"):
         notebook.strip()

@@ -3,35 +3,39 @@
 import re
 from html import escape
 
-from grader.scoring.execution import Ran
-from grader.scoring.plain.marks import Tests
+from grader.scoring.execution import StepReport
+from grader.scoring.plain.marks import PlainTestScorer
 from grader.wording import sentence_html
 
 MAX_TEXT = 2000
 ANSI = re.compile(r"\x1b\[[\d;]*m")
 
 
-def explanation(tests: Tests, name: str) -> tuple[str, str, dict[str, str]]:
-    """A status, a sentence, and texts by title."""
-    slot, score, points = tests.slots[name], tests.scores[name], tests.points[name]
-    ran, hidden = tests.scored(slot), slot.origin.hidden_lines if slot.origin else frozenset()
-    if ran is None:
+def explanation(tests: PlainTestScorer, name: str) -> tuple[str, str, dict[str, str]]:
+    """A test's status, a sentence about it, and the tracebacks to show under their titles."""
+    matched, score, points = tests.cells[name], tests.scores[name], tests.points[name]
+    report, hidden = tests.scored(matched), matched.original.hidden_lines if matched.original else frozenset()
+    if report is None:
         return "not_run", "It was not run.", {}
-    if score == points and not (ran.error or ran.stopped):
+    if score == points and not (report.error or report.stopped):
         return "solved", "It passes.", {}
-    if ran.stopped:
-        if ran.stopped.failure == "timeout":
+    if report.stopped:
+        if report.stopped.failure == "timeout":
             return "too_slow", "It did not finish in time. Is there a loop that never ends?", {}
         return "crashed", "It stopped Python, or used too much memory.", {}
-    if not ran.error and score is None:
+    if not report.error and score is None:
         return "not_run", "Your instructor has to mark this test.", {}
-    if not ran.error:
+    if not report.error:
         return "wrong", "It earns a part of the points." if score else "It earns no points.", {}
     if tests.is_unanswered(name):
         return "not_started", "No response.", {}
-    shown = Ran() if ran.line in hidden and ran.error["ename"] != "NameError" else tests.showable(slot)
+    shown = (
+        StepReport()
+        if report.line in hidden and report.error["ename"] != "NameError"
+        else tests.showable(matched)
+    )
     evidence = {}
-    if ran.error["ename"] == "NameError":
+    if report.error["ename"] == "NameError":
         causes = map(tests.showable, tests.answers[name])
         if cause := next((cause for cause in causes if cause.error), None):
             evidence["Your cell stopped here"] = traceback_text(cause)
@@ -43,13 +47,13 @@ def explanation(tests: Tests, name: str) -> tuple[str, str, dict[str, str]]:
     return "crashed", f"It raised `{shown.error['ename'][:80]}`.", evidence
 
 
-def traceback_text(ran: Ran) -> str:
-    assert ran.error
-    said = ": ".join(filter(None, [ran.error["ename"], ANSI.sub("", ran.error["evalue"])]))
-    return "\n".join([*(line[:200] for line in dict.fromkeys(ran.trace)), said[:MAX_TEXT]])
+def traceback_text(report: StepReport) -> str:
+    assert report.error
+    said = ": ".join(filter(None, [report.error["ename"], ANSI.sub("", report.error["evalue"])]))
+    return "\n".join([*(line[:200] for line in dict.fromkeys(report.trace)), said[:MAX_TEXT]])
 
 
-def card_html(message: str, evidence: dict[str, str]) -> str:
+def plain_card_html(message: str, evidence: dict[str, str]) -> str:
     blocks = "".join(
         f'<i>{title}</i><pre style="white-space:pre-wrap">{escape(text)}</pre>'
         for title, text in evidence.items()

@@ -2,19 +2,19 @@
 
 import hashlib
 import json
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
 
 from grader.answers.reading import SKIP_TAG
+from grader.answers.statements import statements
 from grader.notebooks.assignment import Assignment, Part
 from grader.notebooks.cells import grade_id, roles
 from grader.notebooks.redaction import inside, redacted
 
 Role = Literal["solution", "test", "locked", "given"]
-IMPORT = re.compile(r"(?m)^[ \t]*(?:import|from) +([\w.]+)")
-# Others, such as the deep-learning frameworks, start threads that a fork would lose.
+# The libraries that the fork server may load. Others, such as PyTorch, start threads that a fork would lose.
 SAFE_TO_FORK = {
     *("PIL", "matplotlib", "networkx", "nltk", "numpy", "pandas", "scipy"),
     *("seaborn", "skimage", "sklearn", "statsmodels", "sympy"),
@@ -23,7 +23,9 @@ SAFE_TO_FORK = {
 
 @dataclass(frozen=True, eq=False)
 class SourceCell:
-    # nbgrader's id, which a cell that is only given lacks, and Jupyter's.
+    """A cell of the instructor's notebook."""
+
+    # Its nbgrader id, which is empty if its role is "given".
     name: str
     jupyter_id: str
     role: Role
@@ -31,7 +33,7 @@ class SourceCell:
     # As the instructor wrote it, and as students got it.
     worked: str
     blank: str
-    # Counted from 1.
+    # The lines of `worked` that hold hidden tests, counted from 1.
     hidden_lines: frozenset[int]
     is_skipped: bool
 
@@ -42,8 +44,9 @@ class PlainKey:
     parts: dict[str, Part]
     files: dict[str, bytes]
     cell_seconds: float
-    # Otherwise it is a chapter, of which only the tests are graded here.
+    # False for a chapter, of which only the plain tests are graded from this key.
     is_ordinary: bool
+    # Why the notebook cannot be graded at all, if it cannot.
     obstacle: str
     # The files in the instructor's data folders, with their sizes and times. They may be too large to hash.
     data_files: list[tuple[str, int, int]]
@@ -53,35 +56,11 @@ class PlainKey:
         """None for a chapter without plain tests."""
         if not assignment.is_ordinary and not assignment.tests:
             return None
-        conventions, cells = assignment.conventions, []
-        checks = {part.grade_id for part in assignment.parts.values() if part.kind == "exercise"}
-        blanks = redacted(assignment.source, conventions).cells
-        for cell, blank in zip(assignment.source.cells, blanks, strict=True):
-            name = grade_id(cell)
-            role: Role = "locked" if name and name not in checks else "given"
-            role = "solution" if roles(cell).get("solution") else "test" if name in assignment.tests else role
-            flags = inside(cell.source, conventions.hidden_tests) if role in ("test", "locked") else []
-            hidden = frozenset(number for number, is_hidden in enumerate(flags, 1) if is_hidden)
-            is_skipped = role != "test" and SKIP_TAG in cell.metadata.get("tags", ())
-            cells.append(
-                SourceCell(
-                    name,
-                    cell.get("id", ""),
-                    role,
-                    cell.cell_type,
-                    cell.source,
-                    blank.source,
-                    hidden,
-                    is_skipped,
-                )
-            )
-        files = {name: path.read_bytes() for name, path in assignment.files.items()}
-        seconds = conventions.cell_seconds
         return cls(
-            cells,
+            list(_source_cells(assignment)),
             assignment.parts,
-            files,
-            seconds,
+            {name: path.read_bytes() for name, path in assignment.files.items()},
+            assignment.conventions.cell_seconds,
             assignment.is_ordinary,
             assignment.obstacle,
             _data_files(assignment),
@@ -90,10 +69,9 @@ class PlainKey:
     @cached_property
     def libraries(self) -> list[str]:
         """What the source imports, to be loaded once for the whole class."""
-        code = "\n".join(cell.worked for cell in self.cells if cell.kind == "code")
-        return [
-            name for name in dict.fromkeys(IMPORT.findall(code)) if name.partition(".")[0] in SAFE_TO_FORK
-        ]
+        code = (part for cell in self.cells if cell.kind == "code" for part in statements(cell.worked))
+        modules = dict.fromkeys(module for part in code for module in part.imports)
+        return [name for name in modules if name.partition(".")[0] in SAFE_TO_FORK]
 
     @cached_property
     def digest(self) -> str:
@@ -106,6 +84,22 @@ class PlainKey:
             self.data_files,
         ]
         return hashlib.sha256(json.dumps(described).encode()).hexdigest()
+
+
+def _source_cells(assignment: Assignment) -> Iterator[SourceCell]:
+    conventions = assignment.conventions
+    checks = {part.grade_id for part in assignment.parts.values() if part.kind == "exercise"}
+    blanks = redacted(assignment.source, conventions).cells
+    for cell, blank in zip(assignment.source.cells, blanks, strict=True):
+        name = grade_id(cell)
+        role: Role = "locked" if name and name not in checks else "given"
+        role = "solution" if roles(cell).get("solution") else "test" if name in assignment.tests else role
+        flags = inside(cell.source, conventions.hidden_tests) if role in ("test", "locked") else []
+        hidden = frozenset(number for number, is_hidden in enumerate(flags, 1) if is_hidden)
+        is_skipped = role != "test" and SKIP_TAG in cell.metadata.get("tags", ())
+        yield SourceCell(
+            name, cell.get("id", ""), role, cell.cell_type, cell.source, blank.source, hidden, is_skipped
+        )
 
 
 def _data_files(assignment: Assignment) -> list[tuple[str, int, int]]:

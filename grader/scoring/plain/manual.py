@@ -6,48 +6,60 @@ from itertools import takewhile
 
 from grader.answers.reading import Cell
 from grader.scoring.plain.key import PlainKey
-from grader.scoring.plain.marks import Tests
-from grader.scoring.plain.matching import Slot
+from grader.scoring.plain.marks import PlainTestScorer
+from grader.scoring.plain.matching import MatchedCell
 
 
-def answers_by_name(key: PlainKey, slots: Sequence[Slot]) -> dict[str, list[Slot]]:
+def answers_by_name(key: PlainKey, matches: Sequence[MatchedCell]) -> dict[str, list[MatchedCell]]:
     names = [name for name, part in key.parts.items() if part.kind != "test"]
-    return {name: _answer_slots(name, slots, names) for name in names}
+    return {name: _answer_cells(name, matches, names) for name in names}
 
 
-def _answer_slots(name: str, slots: Sequence[Slot], manual: Sequence[str]) -> list[Slot]:
-    """Its own cells and the student's under them. Failing those, what was typed just above."""
-    homes = [at for at, slot in enumerate(slots) if slot.origin and slot.origin.name == name]
-    found = [slots[at] for at in homes if slots[at].is_students]
-    for at in homes:
-        found += [slot for slot in takewhile(_is_open, slots[at + 1 :]) if slot.is_students]
-    if slots[homes[0]].role != "solution":
+def _answer_cells(name: str, matches: Sequence[MatchedCell], manual: Sequence[str]) -> list[MatchedCell]:
+    """A part's own cells and those that were added under them, or else what was typed just above."""
+    own_places = [
+        index for index, matched in enumerate(matches) if matched.original and matched.original.name == name
+    ]
+    found = [matches[index] for index in own_places if matches[index].has_student_text]
+    for index in own_places:
+        found += [
+            matched
+            for matched in takewhile(_may_hold_answer, matches[index + 1 :])
+            if matched.has_student_text
+        ]
+    if matches[own_places[0]].role != "solution":
         # A task sets no place for the work, which may be anywhere down to the next part.
-        below = takewhile(lambda slot: not (slot.origin and slot.origin.name), slots[homes[0] + 1 :])
-        found += [slot for slot in below if slot.is_students]
+        below = takewhile(
+            lambda matched: not (matched.original and matched.original.name), matches[own_places[0] + 1 :]
+        )
+        found += [matched for matched in below if matched.has_student_text]
     elif not found:
-        above = list(takewhile(_is_open, reversed(slots[: homes[0]])))
-        before = slots[: homes[0] - len(above)][-1:]
-        if not any(slot.origin and slot.origin.name in manual for slot in before):
-            found = [slot for slot in reversed(above) if slot.is_students]
-    return list({slot.text: slot for slot in found}.values())
+        above = list(takewhile(_may_hold_answer, reversed(matches[: own_places[0]])))
+        before = matches[: own_places[0] - len(above)][-1:]
+        if not any(matched.original and matched.original.name in manual for matched in before):
+            found = [matched for matched in reversed(above) if matched.has_student_text]
+    return list({matched.text: matched for matched in found}.values())
 
 
-def question_text(name: str, slots: Sequence[Slot]) -> str:
-    """A task states itself, and an answer follows the nearest text."""
-    origins = [slot.origin for slot in slots if slot.origin]
-    position = next(at for at, origin in enumerate(origins) if origin.name == name)
-    texts = [each for each in origins[: position + 1] if each.kind == "markdown" and each.role != "solution"]
+def question_text(name: str, matches: Sequence[MatchedCell]) -> str:
+    """A task's own text, or for an answer cell the instructor's nearest text above it."""
+    originals = [matched.original for matched in matches if matched.original]
+    position = next(index for index, original in enumerate(originals) if original.name == name)
+    texts = [
+        cell for cell in originals[: position + 1] if cell.kind == "markdown" and cell.role != "solution"
+    ]
     return texts[-1].blank.removeprefix("---\n") if texts else ""
 
 
-def as_run(slot: Slot, tests: Tests) -> Cell:
-    """With the outputs that it gave here, or else those that were saved with it."""
-    assert slot.cell
-    outputs = tests.showable(slot).outputs
-    return replace(slot.cell, outputs=outputs or slot.cell.outputs)
+def as_run(matched: MatchedCell, tests: PlainTestScorer) -> Cell:
+    """The cell with the outputs that it gave here, or else with those that were saved."""
+    assert matched.cell
+    outputs = tests.showable(matched).outputs
+    return replace(matched.cell, outputs=outputs or matched.cell.outputs)
 
 
-def _is_open(slot: Slot) -> bool:
-    """Added, or given with nothing to keep the student from typing in it."""
-    return not slot.origin or (slot.role == "given" and (slot.is_students or not slot.text.strip()))
+def _may_hold_answer(matched: MatchedCell) -> bool:
+    """Whether the cell may hold an answer: it was added, or it is unlocked and is empty or was typed in."""
+    return not matched.original or (
+        matched.role == "given" and (matched.has_student_text or not matched.text.strip())
+    )

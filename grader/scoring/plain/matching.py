@@ -5,24 +5,34 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import takewhile
 
 from grader.answers.reading import Cell
 from grader.answers.statements import statements
 from grader.scoring.plain.key import SourceCell
+from grader.scoring.results import IDS_LOST
 
 MIN_LIKENESS = 0.6
 
+# For each of the instructor's cells, the indices of the submitted cells that came from it.
+Copies = dict[SourceCell, list[int]]
+# For each kind of repair, the names of the cells that needed it.
+Repairs = dict[str, list[str]]
+
 
 @dataclass(frozen=True, eq=False)
-class Slot:
-    """A cell of the repaired notebook. An added one has no origin, and a restored one no cell."""
+class MatchedCell:
+    """A submitted cell, paired with the instructor's cell that it came from.
 
-    origin: SourceCell | None
+    One that the student added has no `original`. One that they deleted, and that was put back, has no `cell`.
+    """
+
+    original: SourceCell | None
     cell: Cell | None
 
     @property
     def role(self) -> str:
-        return self.origin.role if self.origin else "added"
+        return self.original.role if self.original else "added"
 
     @property
     def kind(self) -> str:
@@ -30,178 +40,187 @@ class Slot:
 
     @property
     def text(self) -> str:
-        """With no hidden tests."""
+        """Its source without the hidden tests."""
         return self._content.source
 
     @property
     def is_skipped(self) -> bool:
-        """A student can have only their own added cells passed over."""
-        return self.origin.is_skipped if self.origin else bool(self.cell and self.cell.is_skipped)
+        """The student's skip tag counts only on a cell that they added."""
+        return self.original.is_skipped if self.original else bool(self.cell and self.cell.is_skipped)
 
     @property
     def full_text(self) -> str:
-        return self.origin.worked if self.origin and self.origin.hidden_lines else self.text
+        return self.original.worked if self.original and self.original.hidden_lines else self.text
+
+    @property
+    def has_hidden_tests(self) -> bool:
+        return self.text != self.full_text
 
     @property
     def to_run(self) -> Cell:
-        """With its hidden tests, and with what the student's kernel saved of it."""
-        name = self.origin.name if self.origin else ""
+        """The cell with its hidden tests, and with the outputs that the student's kernel saved."""
+        name = self.original.name if self.original else ""
         return replace(self._content, source=self.full_text, id=name or self._content.id)
 
     @cached_property
     def _content(self) -> Cell:
         if self.cell and self.role not in ("test", "locked"):
             return self.cell
-        assert self.origin
-        return Cell(self.origin.kind, self.origin.blank)
+        assert self.original
+        return Cell(self.original.kind, self.original.blank)
 
     @property
-    def is_students(self) -> bool:
-        """Whether the student wrote something in it."""
-        return bool(self.text.strip()) and not (self.origin and same_text(self.text, self.origin.blank))
+    def has_student_text(self) -> bool:
+        return bool(self.text.strip()) and not (self.original and same_text(self.text, self.original.blank))
 
 
 def same_text(first: str, second: str) -> bool:
     return first.split() == second.split()
 
 
-def repaired(source: Sequence[SourceCell], submitted: Sequence[Cell]) -> tuple[list[Slot], list[str]]:
+def match_cells(
+    source: Sequence[SourceCell], submitted: Sequence[Cell]
+) -> tuple[list[MatchedCell], list[str]]:
     """The submission in its own order, with what it lacks put back; and notes on that."""
     copies = _by_id(source, submitted)
-    had_ids = any(origin.name for origin in copies)
+    had_ids = any(original.name for original in copies)
     _by_text(source, submitted, copies)
     _by_place(source, submitted, copies)
-    found: dict[str, list[str]] = defaultdict(list)
-    slots = {at: Slot(None, cell) for at, cell in enumerate(submitted)}
-    for origin, places in copies.items():
-        cells = {at: submitted[at] for at in places}
-        if origin.name and len(places) > 1:
-            found["These cells were duplicated"].append(origin.name)
-        if origin.role == "solution":
-            if all(cell.kind != origin.kind for cell in cells.values()):
-                found["The type of these cells was changed back"].append(origin.name)
-                cells = {at: replace(cell, kind=origin.kind) for at, cell in cells.items()}
-            slots |= {at: Slot(origin, cell) for at, cell in cells.items()}
+    repairs: Repairs = defaultdict(list)
+    ordered = _paired(submitted, copies, repairs)
+    if missing := _worth_restoring([original for original in source if original not in copies], ordered):
+        _restore(source, missing, ordered)
+        names = dict.fromkeys(original.name or "given code" for original in missing)
+        repairs["These cells were missing, and were put back"] = list(names)
+    notes = [f"{what}: {', '.join(names)}." for what, names in repairs.items()]
+    return ordered, notes if had_ids else [IDS_LOST, *notes]
+
+
+def _paired(submitted: Sequence[Cell], copies: Copies, repairs: Repairs) -> list[MatchedCell]:
+    """Pairs the submitted cells with their originals, and adds what it puts right to `repairs`."""
+    matches = {index: MatchedCell(None, cell) for index, cell in enumerate(submitted)}
+    for original, places in copies.items():
+        cells = {index: submitted[index] for index in places}
+        if original.name and len(places) > 1:
+            repairs["These cells were duplicated"].append(original.name)
+        if original.role == "solution":
+            if all(cell.kind != original.kind for cell in cells.values()):
+                repairs["The type of these cells was changed back"].append(original.name)
+                cells = {index: replace(cell, kind=original.kind) for index, cell in cells.items()}
+            matches |= {index: MatchedCell(original, cell) for index, cell in cells.items()}
             continue
-        # A copy that was typed over is the student's own cell.
-        main = max(reversed(places), key=lambda at: _likeness(cells[at].source, origin.blank))
-        for at in places:
-            is_idle = origin.role == "test" or origin.kind != "code"
-            if at != main and is_idle and same_text(cells[at].source, origin.blank):
-                del slots[at]
-        slots[main] = Slot(origin, cells[main])
-        if origin.role == "test" and not (cells[main].kind == "code" and _is_intact(cells[main], origin)):
-            found["The instructor's own test was used where it differs"].append(origin.name)
-    ordered = list(slots.values())
-    missing = _missed([origin for origin in source if origin not in copies], ordered)
-    _restore(source, missing, ordered)
-    if missing:
-        names = dict.fromkeys(origin.name or "given code" for origin in missing)
-        found["These cells were missing, and were put back"] = list(names)
-    notes = [f"{what}: {', '.join(names)}." for what, names in found.items()]
-    if not had_ids:
-        notes.insert(0, "The cells have lost their ids, so the answers were found by their content.")
-    return ordered, notes
+        # The copy that is most like the original stands for it. One that was typed over is the student's own.
+        main = max(reversed(places), key=lambda index: _likeness(cells[index].source, original.blank))
+        is_needed_once = original.role == "test" or original.kind != "code"
+        for index in places:
+            if index != main and is_needed_once and same_text(cells[index].source, original.blank):
+                del matches[index]
+        matches[main] = MatchedCell(original, cells[main])
+        if original.role == "test" and not (cells[main].kind == "code" and _is_intact(cells[main], original)):
+            repairs["The instructor's own test was used where it differs"].append(original.name)
+    return list(matches.values())
 
 
-def _is_intact(cell: Cell, origin: SourceCell) -> bool:
-    return same_text(cell.source, origin.blank) or same_text(cell.source, origin.worked)
+def _is_intact(cell: Cell, original: SourceCell) -> bool:
+    return same_text(cell.source, original.blank) or same_text(cell.source, original.worked)
 
 
-def _by_id(source: Sequence[SourceCell], submitted: Sequence[Cell]) -> dict[SourceCell, list[int]]:
-    named = {each.jupyter_id: each for each in source} | {each.name: each for each in source}
-    copies: dict[SourceCell, list[int]] = {}
-    for at, cell in enumerate(submitted):
+def _by_id(source: Sequence[SourceCell], submitted: Sequence[Cell]) -> Copies:
+    named = {cell.jupyter_id: cell for cell in source} | {cell.name: cell for cell in source}
+    copies: Copies = {}
+    for index, cell in enumerate(submitted):
         if cell.id and cell.id in named:
-            copies.setdefault(named[cell.id], []).append(at)
+            copies.setdefault(named[cell.id], []).append(index)
     return copies
 
 
-def _by_text(
-    source: Sequence[SourceCell], submitted: Sequence[Cell], copies: dict[SourceCell, list[int]]
-) -> None:
+def _by_text(source: Sequence[SourceCell], submitted: Sequence[Cell], copies: Copies) -> None:
     """A bare stub looks like every other, so solutions are left to their place."""
-    taken = {at for places in copies.values() for at in places}
+    taken = {index for places in copies.values() for index in places}
     free = defaultdict(list)
-    for at, cell in enumerate(submitted):
-        if at not in taken and cell.source.strip():
-            free[tuple(cell.source.split())].append(at)
+    for index, cell in enumerate(submitted):
+        if index not in taken and cell.source.strip():
+            free[tuple(cell.source.split())].append(index)
     previous = -1
-    for origin in source:
+    for original in source:
         if (
-            origin not in copies
-            and origin.role != "solution"
-            and (places := free[tuple(origin.blank.split())])
+            original not in copies
+            and original.role != "solution"
+            and (places := free[tuple(original.blank.split())])
         ):
-            chosen = next((at for at in places if at > previous), places[0])
+            chosen = next((index for index in places if index > previous), places[0])
             places.remove(chosen)
-            copies[origin] = [chosen]
-        previous = copies.get(origin, [previous])[0]
+            copies[original] = [chosen]
+        previous = copies.get(original, [previous])[0]
 
 
-def _by_place(
-    source: Sequence[SourceCell], submitted: Sequence[Cell], copies: dict[SourceCell, list[int]]
-) -> None:
+def _by_place(source: Sequence[SourceCell], submitted: Sequence[Cell], copies: Copies) -> None:
     """Each lost cell may be one of those that lie between its neighbours."""
-    taken = {at for places in copies.values() for at in places}
+    taken = {index for places in copies.values() for index in places}
     start = 0
-    for position, origin in enumerate(source):
-        if origin not in copies:
-            end = next((at for at in range(start, len(submitted)) if at in taken), len(submitted))
-            gap = [at for at in range(start, end) if submitted[at].kind == origin.kind]
-            following = source[position + 1 :]
-            rivals = following[: next((n for n, each in enumerate(following) if each in copies), None)]
-            if (chosen := _likeliest(origin, gap, submitted, rivals)) is not None:
-                copies[origin] = [chosen]
+    for position, original in enumerate(source):
+        if original not in copies:
+            end = next((index for index in range(start, len(submitted)) if index in taken), len(submitted))
+            gap = [index for index in range(start, end) if submitted[index].kind == original.kind]
+            also_lost = list(takewhile(lambda cell: cell not in copies, source[position + 1 :]))
+            if (chosen := _likeliest(original, gap, submitted, also_lost)) is not None:
+                copies[original] = [chosen]
                 taken.add(chosen)
-        start = copies[origin][0] + 1 if origin in copies else start
+        start = copies[original][0] + 1 if original in copies else start
 
 
 def _likeliest(
-    origin: SourceCell, gap: list[int], submitted: Sequence[Cell], rivals: Sequence[SourceCell]
+    original: SourceCell, gap: list[int], submitted: Sequence[Cell], also_lost: Sequence[SourceCell]
 ) -> int | None:
-    def fit(at: int, to: SourceCell) -> float:
-        return max(_likeness(submitted[at].source, text) for text in {to.blank, to.worked})
+    """Which cell of the `gap` came from `original`. The cells `also_lost` may be in the gap too."""
 
-    if origin.role != "solution":
-        # Taken for a test, an answer would be overwritten.
-        gap = [at for at in gap if (fit(at, origin) >= MIN_LIKENESS)]
-        gap = [at for at in gap if all(fit(at, origin) >= fit(at, each) for each in rivals)]
-        if not origin.blank.strip() or origin.role == "given":
+    def fit(index: int, to: SourceCell) -> float:
+        return max(_likeness(submitted[index].source, text) for text in {to.blank, to.worked})
+
+    if original.role != "solution":
+        # An answer that is mistaken for a test would be overwritten, so the texts must be alike.
+        gap = [index for index in gap if fit(index, original) >= MIN_LIKENESS]
+        gap = [
+            index for index in gap if all(fit(index, original) >= fit(index, other) for other in also_lost)
+        ]
+        if not original.blank.strip() or original.role == "given":
             return gap[0] if gap else None
-        return next((at for at in gap if _likeness(submitted[at].source, origin.blank) >= MIN_LIKENESS), None)
-    answers_after = sum(each.role == "solution" and each.kind == origin.kind for each in rivals)
-    gap = [at for at in gap if submitted[at].source.strip()]
+        return next(
+            (index for index in gap if _likeness(submitted[index].source, original.blank) >= MIN_LIKENESS),
+            None,
+        )
+    answers_after = sum(other.role == "solution" and other.kind == original.kind for other in also_lost)
+    gap = [index for index in gap if submitted[index].source.strip()]
     gap = gap[: max(len(gap) - answers_after, 1)]
-    return (
-        max(gap, key=lambda at: fit(at, origin), default=None)
-        if origin.kind == "code"
-        else min(gap, default=None)
-    )
+    if original.kind == "code":
+        return max(gap, key=lambda index: fit(index, original), default=None)
+    return min(gap, default=None)
 
 
 def _likeness(first: str, second: str) -> float:
     return SequenceMatcher(None, first.split()[:400], second.split()[:400], autojunk=False).ratio()
 
 
-def _missed(deleted: list[SourceCell], slots: list[Slot]) -> list[SourceCell]:
-    """Those with a role, and given code that defines a name which no other cell does."""
-    given = [origin for origin in deleted if not origin.name and origin.kind == "code"]
-    kept = [slot.text for slot in slots if slot.kind == "code"] if given else []
+def _worth_restoring(deleted: list[SourceCell], matches: list[MatchedCell]) -> list[SourceCell]:
+    """The deleted cells to put back: nbgrader's own, and code that defines a name which is now missing."""
+    given = [original for original in deleted if not original.name and original.kind == "code"]
+    kept = [matched.text for matched in matches if matched.kind == "code"] if given else []
     bound = {name for text in kept for statement in statements(text) for name in statement.binds}
-    needed = [origin for origin in given if any(part.binds - bound for part in statements(origin.blank))]
-    return [origin for origin in deleted if origin.name or origin in needed]
+    needed = [
+        original for original in given if any(part.binds - bound for part in statements(original.blank))
+    ]
+    return [original for original in deleted if original.name or original in needed]
 
 
-def _restore(source: Sequence[SourceCell], missing: list[SourceCell], slots: list[Slot]) -> None:
-    """Under the cell that precedes it in the source, and under what the student added there."""
+def _restore(source: Sequence[SourceCell], missing: list[SourceCell], matches: list[MatchedCell]) -> None:
+    """Inserts each missing cell under the one that precedes it in the source."""
     position = 0
-    for origin in source:
-        if places := [at for at, slot in enumerate(slots) if slot.origin is origin]:
+    for original in source:
+        if places := [index for index, matched in enumerate(matches) if matched.original is original]:
             position = places[-1] + 1
-        elif origin in missing:
-            # An answer may have been added below its stub, but a set-up cell is needed above the answers.
-            while origin.role == "test" and position < len(slots) and not slots[position].origin:
+        elif original in missing:
+            # A test also goes under the cells that the student added there, which may hold the answer.
+            while original.role == "test" and position < len(matches) and not matches[position].original:
                 position += 1
-            slots.insert(position, Slot(origin, None))
+            matches.insert(position, MatchedCell(original, None))
             position += 1

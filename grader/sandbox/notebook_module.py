@@ -1,4 +1,4 @@
-"""What a set-up cell imports from the course, as a worker has it: nothing is shown, and nothing checked."""
+"""A worker's replacement for the module that a set-up cell imports. It shows and checks nothing."""
 
 from collections.abc import Callable
 from types import ModuleType
@@ -23,7 +23,7 @@ class OwnFunctions:
         return name in self._namespace
 
 
-class IdleVerbs(ModuleType):
+class SilentNotebookModule(ModuleType):
     def __init__(self, package: str, namespace: dict[str, Any]) -> None:
         super().__init__(f"{package}.notebook")
         self.yours, self._package = OwnFunctions(namespace), package
