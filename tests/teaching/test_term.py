@@ -162,7 +162,7 @@ def mark_in_the_browser(folder):
         page.wait_for_selector(".figures img")
         assert page.locator(".figures img").evaluate("i => i.decode().then(() => i.naturalWidth)") == 256
         assert leaks(page.locator(".model").inner_html()) == ["equalize_twice"]
-        press(page, "=", ["1,5"], "Tab", ["Why is $u$ unchanged?"], "Enter")
+        press(page, "=", ["0,5"], "Tab", ["Why is $u$ unchanged?"], "Enter")
     assert server.process.returncode == 0
 
 
@@ -180,13 +180,13 @@ def test_the_guides_commands_with_a_mark_entered_on_the_marking_page(tmp_path):
             assert re.search(r"Why is <span><math><mi>u</mi>", page)
         else:
             run(command, tmp_path, activated(BROWSER="true"))
-    # She solved every exercise, and left the problem and the other question blank.
+    # She solved every exercise, and left the problems and the other questions blank.
     solved = sum(
         part["max_score"]
         for name, part in results(tmp_path)["11"]["exercises"].items()
         if name in CHAPTER.points
     )
-    assert (tmp_path / "sheet-filled.csv").read_bytes() == filled_sheet(tmp_path, solved + 1.5)
+    assert (tmp_path / "sheet-filled.csv").read_bytes() == filled_sheet(tmp_path, solved + 0.5)
     demo = results(tmp_path / "demo")
     assert len(demo) == 30 and all(student.startswith("synthetic") for student in demo)
     assert 'class="mistake"' in (tmp_path / "demo" / "grading" / "report.html").read_text(encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Reads a deck's text into its slides. docs/lectures.md describes the format."""
+"""Reads a deck's text into its slides. docs/slides.md describes the format."""
 
 import re
 from collections.abc import Mapping, Sequence
