@@ -14,7 +14,7 @@ import nbformat
 import typer
 
 from benchmarks import waves, weather
-from benchmarks.grading import PROGRAMS, measure
+from benchmarks.costs import PROGRAMS, measure
 from grader.grading.pools import usable_cores
 from grader.notebooks.cells import grade_id, roles
 

@@ -13,8 +13,12 @@ from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import check_id
 from grader.teaching.synthetic import RIGHT, write_class
 
-# Model-written answers in other styles than the course's, most of them wrong.
-STYLES = json.loads(Path(__file__).with_name("styles.json").read_bytes())
+# Model-written answers in other styles than the course's. An answer is wrong unless it says otherwise.
+STYLES = [
+    answer
+    for file in ("styles.json", "answers/held_out.json")
+    for answer in json.loads((Path(__file__).parent / file).read_bytes())
+]
 STYLED_SHARE = 0.5
 FIGURE_BYTES = 50_000
 CELLS_OF_A_HABIT = 3
@@ -50,7 +54,7 @@ def prints(student: Student) -> None:
 
 def loops(student: Student) -> None:
     for name, exercise in student.exercises.items():
-        sources = (exercise.source(each) for each in exercise.alternatives)
+        sources = map(exercise.source, exercise.alternatives)
         looped = [source for source in sources if re.search(r"(?m)^ +for ", source)]
         if looped and name in student.right:
             student.answers[name]["source"] = looped[0]
@@ -97,7 +101,11 @@ def write_realistic_class(
         student = Student(assignment, notebook["cells"], right, rng)
         for exercise, cell in student.answers.items():
             is_right = exercise in right
-            styles = [each for each in STYLES if (each["exercise"], each["right"]) == (exercise, is_right)]
+            styles = [
+                style
+                for style in STYLES
+                if (style["exercise"], style.get("right", False)) == (exercise, is_right)
+            ]
             if styles and rng.random() < STYLED_SHARE:
                 cell["source"] = f"# {name}\n{rng.choice(styles)['source']}"
         for habit in habits:
