@@ -1,17 +1,19 @@
 """The notebooks' set-up, Run All and size in a real kernel, against another checkout in the same run.
 
 Run: python -m benchmarks.notebooks BASELINE [chapter number ...]
-BASELINE is a checkout of an earlier commit, with its own .venv.
+BASELINE is a checkout of an earlier commit, which runs in its own .venv, or else in this one.
 """
 
 import copy
 import json
+import math
+import os
 import sys
 import tempfile
 import time
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import nbformat
 import psutil
@@ -23,21 +25,40 @@ from course import COURSE
 from grader.notebooks import catalogue
 
 ROUNDS = 3
-LOOPS_CHAPTER = "02_learning_systems"
+SET_UP_CHAPTER, LOOPS_CHAPTER = "01_image_processing", "02_learning_systems"
 
 
 @dataclass
 class Cost:
-    # By cell id.
-    seconds: dict[str, float] = field(default_factory=dict)
-    cpu_seconds: dict[str, float] = field(default_factory=dict)
+    seconds: float = 0
+    cpu_seconds: float = 0
     megabytes: float = 0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One chapter's Run All. `before` is None if the baseline lacks the chapter."""
+
+    chapter: str
+    before: Cost | None
+    now: Cost
+
+    @property
+    def ratio(self) -> float:
+        return self.now.seconds / self.before.seconds if self.before else math.nan
 
 
 @dataclass(frozen=True)
 class Checkout:
     root: Path
-    python: Path
+
+    @property
+    def python(self) -> Path:
+        own = self.root / ".venv/bin/python"
+        return own if own.exists() else Path(sys.executable)
+
+    def has(self, chapter: str) -> bool:
+        return (self.root / "notebooks" / f"{chapter}.ipynb").exists()
 
     def notebook(self, chapter: str, answers: dict[str, str] | None = None) -> nbformat.NotebookNode:
         notebook = nbformat.read(self.root / "notebooks" / f"{chapter}.ipynb", as_version=4)
@@ -49,10 +70,10 @@ class Checkout:
         """The kernel's own start is left out."""
         cost = Cost()
 
-        def tick(cell: Any, sign: int) -> None:
+        def add_clocks(sign: int) -> None:
             used = psutil.Process(manager.provisioner.pid).cpu_times()  # type: ignore[union-attr]
-            for table, now in ((cost.seconds, time.perf_counter()), (cost.cpu_seconds, sum(used[:2]))):
-                table[cell.id] = table.get(cell.id, 0) + sign * now
+            cost.seconds += sign * time.perf_counter()
+            cost.cpu_seconds += sign * (used.user + used.system)
 
         with tempfile.TemporaryDirectory() as scratch:
             command = [str(self.python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
@@ -65,20 +86,36 @@ class Checkout:
                 km=manager,
                 timeout=900,
                 resources={"metadata": {"path": scratch}},
-                on_cell_execute=lambda cell, **_: tick(cell, -1),
-                on_cell_executed=lambda cell, **_: tick(cell, +1),
-            ).execute(cleanup_kc=True)
+                on_cell_execute=lambda **_: add_clocks(-1),
+                on_cell_executed=lambda **_: add_clocks(+1),
+            ).execute(cleanup_kc=True, env=os.environ | {"PYTHONPATH": str(self.root)})
         cost.megabytes = len(nbformat.writes(notebook).encode()) / 1e6
         return cost
 
-    def median_run(self, notebook: nbformat.NotebookNode) -> Cost:
-        costs = [self.run(copy.deepcopy(notebook)) for _ in range(ROUNDS)]
-        return sorted(costs, key=lambda cost: sum(cost.seconds.values()))[ROUNDS // 2]
-
-    def set_up(self, chapter: str) -> Cost:
+    def set_up_cell(self, chapter: str) -> nbformat.NotebookNode:
         notebook = self.notebook(chapter)
         notebook.cells = [cell for cell in notebook.cells if cell.id == "setup"]
-        return self.median_run(notebook)
+        return notebook
+
+
+THIS = Checkout(COURSE.root)
+
+
+def median_costs(*runs: tuple[Checkout, nbformat.NotebookNode]) -> list[Cost]:
+    """The notebooks take turns, so that a change in the machine's load meets them all."""
+    rounds = [[checkout.run(copy.deepcopy(notebook)) for checkout, notebook in runs] for _ in range(ROUNDS)]
+    return [sorted(costs, key=lambda cost: cost.seconds)[ROUNDS // 2] for costs in zip(*rounds, strict=True)]
+
+
+def measure(baseline: Path, chapters: Sequence[str] = ()) -> list[Comparison]:
+    """Run All of the untouched notebooks. `chapters` are numbers such as "03", and none means all five."""
+    earlier, rows = Checkout(baseline.resolve()), []
+    for chapter in catalogue.chapter_names(COURSE)[1:6]:
+        if chapter.startswith(tuple(chapters) or ""):
+            checkouts = [THIS, earlier] if earlier.has(chapter) else [THIS]
+            now, *before = median_costs(*((checkout, checkout.notebook(chapter)) for checkout in checkouts))
+            rows.append(Comparison(chapter, before[0] if before else None, now))
+    return rows
 
 
 def written_as_loops(chapter: str) -> dict[str, str]:
@@ -87,37 +124,25 @@ def written_as_loops(chapter: str) -> dict[str, str]:
     return {name: exercise.source(exercise.alternatives[0]) for name, exercise in exercises.items()}
 
 
-def row(work: str, *costs: Cost) -> None:
-    wall, cpu = ([sum(getattr(cost, kind).values()) for cost in costs] for kind in ("seconds", "cpu_seconds"))
-    columns = [f"{before:.2f} | {after:.2f} | {after / before:.2f}" for before, after in (wall, cpu)]
+def print_row(work: str, before: Cost | None, now: Cost) -> None:
+    columns = []
+    for kind in ("seconds", "cpu_seconds", "megabytes"):
+        old, new = getattr(before, kind, None), getattr(now, kind)
+        columns.append(f"{old:.2f} | {new:.2f} | {new / old:.2f}" if old else f"| {new:.2f} |")
     print(f"| {work} | {' | '.join(columns)} |", flush=True)
 
 
 def main() -> None:
-    other = Path(sys.argv[1]).resolve()
-    both = Checkout(other, other / ".venv/bin/python"), Checkout(COURSE.root, Path(sys.executable))
-    chapters = [
-        name for name in catalogue.chapter_names(COURSE)[1:6] if name.startswith(tuple(sys.argv[2:]) or "")
-    ]
-    print("| Work | Baseline, s | Now, s | Ratio | Baseline, CPU s | Now, CPU s | Ratio |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    row(f"set-up cell, {chapters[0]}", *(each.set_up(chapters[0]) for each in both))
-    sizes = []
-    for chapter in chapters:
-        if not (other / "notebooks" / f"{chapter}.ipynb").exists():
-            now = both[1].median_run(both[1].notebook(chapter))
-            seconds = sum(now.seconds.values())
-            sizes.append(f"{chapter}, which the baseline lacks: {seconds:.1f} s, {now.megabytes:.1f} MB")
-            continue
-        before, now = (each.median_run(each.notebook(chapter)) for each in both)
-        row(f"Run All, untouched, {chapter}", before, now)
-        sizes.append(
-            f"{chapter} on disk: {before.megabytes:.1f} MB in the baseline, {now.megabytes:.1f} MB now"
-        )
-        if chapter == LOOPS_CHAPTER:
-            loops = both[1].median_run(both[1].notebook(chapter, written_as_loops(chapter)))
-            row("the same with loops, against today's untouched", now, loops)
-    print("", *sizes, sep="\n")
+    earlier = Checkout(Path(sys.argv[1]).resolve())
+    units = (f"Baseline, {unit} | Now, {unit} | Ratio" for unit in ("s", "CPU s", "MB"))
+    print(f"| Work | {' | '.join(units)} |\n|---|{'--:|' * 9}")
+    set_up_cells = ((checkout, checkout.set_up_cell(SET_UP_CHAPTER)) for checkout in (earlier, THIS))
+    print_row(f"set-up cell, {SET_UP_CHAPTER}", *median_costs(*set_up_cells))
+    for row in measure(earlier.root, sys.argv[2:]):
+        print_row(f"Run All, untouched, {row.chapter}", row.before, row.now)
+        if row.chapter == LOOPS_CHAPTER:
+            (loops,) = median_costs((THIS, THIS.notebook(row.chapter, written_as_loops(row.chapter))))
+            print_row("the same with loops, against today's untouched", row.now, loops)
 
 
 if __name__ == "__main__":
