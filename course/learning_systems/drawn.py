@@ -38,12 +38,17 @@ def what_is_drawn(function: Callable[..., Any], _: str, X1: np.ndarray, X2: np.n
             function(ax, X1, X2)
         finally:
             plt.close(figure)
+    return _described(ax, np.vstack([X1, X2]))
+
+
+@unwatched()
+def _described(ax: Axes, samples: np.ndarray) -> dict[str, Any]:
     marks = sorted({(kind, *np.round(place, 4) + 0.0) for kind, place in _marks(ax)})
     drawn: dict[str, Any] = {
         wanted: " ".join(f"({x:g}, {y:g})" for kind, x, y in marks if kind == wanted) for wanted in WANTED
     }
     drawn["anything else"] = "; ".join(f"{kind} ({x:g}, {y:g})" for kind, x, y in marks if kind not in WANTED)
-    drawn["joined by lines"] = "yes" if _joins_samples(ax, np.vstack([X1, X2])) else "no"
+    drawn["joined by lines"] = "yes" if _joins_samples(ax, samples) else "no"
     return drawn
 
 

@@ -66,7 +66,7 @@ def caller(
             outcome = Outcome(failure="timeout")
         if forbidden:
             outcome = Outcome(failure="forbidden", cause=forbidden[0])
-        return replace(outcome, printed=printed.text)
+        return replace(outcome, printed=printed.text) if printed.text else outcome
 
     return call
 
@@ -93,28 +93,32 @@ def attempt(
         if on_error:
             on_error(error)
     changeable = [spec.parameters.index(name) for name in spec.may_change]
-    changed = tuple(
+    changed = [
         index
-        for index, (before, after) in enumerate(zip(arguments, given, strict=True))
-        if index not in changeable and not is_unchanged(before, after)
-    )
-    return replace(outcome, changed=changed) if changed else outcome
+        for index, before in enumerate(arguments)
+        if index not in changeable and not is_unchanged(before, given[index])
+    ]
+    return replace(outcome, changed=tuple(changed)) if changed else outcome
 
 
 def is_unchanged(before: Any, after: Any) -> bool:
     """`before` is a plain value."""
+    if before is after:
+        return True
     if type(before) is type(after) is np.ndarray:
         return (before.dtype, before.shape, before.tobytes()) == (after.dtype, after.shape, after.tobytes())
     if type(before) is type(after) and isinstance(before, list | tuple):
         return len(before) == len(after) and all(map(is_unchanged, before, after))
-    return before is after or values.dumps(before) == values.dumps(values.plain(after))
+    return values.dumps(before) == values.dumps(values.plain(after))
 
 
 def _copied(value: Any) -> Any:
-    """Several times as fast as `deepcopy` on what most arguments are."""
-    if isinstance(value, list | tuple):
+    """A copy of a plain value, in a fraction of the time of `deepcopy`."""
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    if isinstance(value, (list, tuple)):
         return type(value)(map(_copied, value))
-    return value.copy() if isinstance(value, np.ndarray) else copy.deepcopy(value)
+    return value if isinstance(value, (int, float, str)) else copy.deepcopy(value)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Says how a plain value differs from the expected one, if it does."""
 
+import math
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -39,7 +40,13 @@ class Entry(NamedTuple):
 def difference(got: Any, expected: Any, tolerance: float, kinds: str | None = None) -> Difference | None:
     if got is None and expected is not None:
         return Difference("no_result", "The function returned `None`, which is no result.")
-    return _difference(got, expected, tolerance, kinds, "the result")
+    found = _differences(got, expected, tolerance, kinds, "the result")
+    return min(found, key=lambda fault: RUNGS.index(fault.rung), default=None)
+
+
+def is_same(got: Any, expected: Any, tolerance: float, kinds: str | None = None) -> bool:
+    """Whether there is no `difference`. It is quicker, since it stops at the first part that differs."""
+    return not any(_differences(got, expected, tolerance, kinds, "the result"))
 
 
 def as_numbers(value: Any) -> np.ndarray | None:
@@ -51,22 +58,22 @@ def as_numbers(value: Any) -> np.ndarray | None:
 
 
 def is_sequence(value: Any) -> bool:
-    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    return isinstance(value, (list, tuple)) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
+@np.errstate(all="ignore")
 def wrong_entries(got: np.ndarray, expected: np.ndarray, tolerance: float) -> np.ndarray:
     if expected.dtype.kind in "biu" and got.dtype.kind in "biu":
         return np.asarray(got != expected)  # as floats, large neighbours would be equal
     if expected.dtype.kind in "biu":
         return np.abs(got.astype(complex) - expected) > 1e-6
     sizes = np.abs(expected)
-    with np.errstate(all="ignore"):
-        if np.isfinite(scale := sizes.max(initial=0)):
-            # What isclose does, in a third of its time.
-            allowed = tolerance * (sizes + ZERO_SHARE * (scale or SMALLEST_SCALE))
-            return np.asarray(~(np.abs(got - expected) <= allowed))
-        scale = sizes[np.isfinite(sizes)].max(initial=0) or SMALLEST_SCALE
-        return ~np.isclose(got, expected, rtol=tolerance, atol=tolerance * ZERO_SHARE * scale, equal_nan=True)
+    if math.isfinite(scale := np.maximum.reduce(sizes, axis=None, initial=0)):
+        # What isclose does, in a third of its time.
+        allowed = tolerance * (sizes + ZERO_SHARE * (scale or SMALLEST_SCALE))
+        return np.asarray(~(np.abs(got - expected) <= allowed))
+    scale = sizes[np.isfinite(sizes)].max(initial=0) or SMALLEST_SCALE
+    return ~np.isclose(got, expected, rtol=tolerance, atol=tolerance * ZERO_SHARE * scale, equal_nan=True)
 
 
 def differing_entries(got: Any, expected: Any, tolerance: float, place: str = "") -> Iterator[Entry]:
@@ -81,32 +88,37 @@ def differing_entries(got: Any, expected: Any, tolerance: float, place: str = ""
         if (numbers := as_numbers(got)) is not None and numbers.shape == expected.shape:
             for at in np.argwhere(wrong_entries(numbers, expected, tolerance)):
                 yield Entry(f"{place}{at.tolist()}", numbers[tuple(at)].item(), expected[tuple(at)].item())
-    elif place and _difference(got, expected, tolerance, None, place):
+    elif place and not is_same(got, expected, tolerance):
         yield Entry(place, got, expected)
 
 
-def _difference(got: Any, expected: Any, tolerance: float, kinds: str | None, what: str) -> Difference | None:
-    if isinstance(expected, list | tuple):
-        if not is_sequence(got) or len(got) != len(expected):
-            return _wrong_form(what, got, f"a {type(expected).__name__} of {len(expected)}")
-        whole = what.strip("`").removeprefix("the ")
-        parts = [(f"`{whole}[{index}]`", got[index], part) for index, part in enumerate(expected)]
+def _differences(
+    got: Any, expected: Any, tolerance: float, kinds: str | None, what: str
+) -> Iterator[Difference]:
+    """One for each part that differs. `what` is the sentence's name for `got`."""
+    if isinstance(expected, (list, tuple)):
+        if is_sequence(got) and len(got) == len(expected):
+            whole = what.strip("`").removeprefix("the ")
+            for index, part in enumerate(expected):
+                yield from _differences(got[index], part, tolerance, kinds, f"`{whole}[{index}]`")
+        else:
+            yield _wrong_form(what, got, f"a {type(expected).__name__} of {len(expected)}")
     elif isinstance(expected, dict):
-        if isinstance(got, dict) and got.keys() != expected.keys():
-            return _other_keys(got, expected, what)
         if not isinstance(got, dict):
-            return _wrong_form(what, got, f"a dict with the keys {_some(expected)}" if expected else "`{}`")
-        parts = [(f"`{key}`", got[key], part) for key, part in expected.items()]
-    elif isinstance(expected, set | frozenset):
-        return _set_difference(got, expected, tolerance, what)
+            yield _wrong_form(what, got, f"a dict with the keys {_some(expected)}" if expected else "`{}`")
+        elif got.keys() != expected.keys():
+            yield _other_keys(got, expected, what)
+        else:
+            for key, part in expected.items():
+                yield from _differences(got[key], part, tolerance, kinds, f"`{key}`")
     elif (numbers := as_numbers(expected)) is not None:
-        return _numeric_difference(got, numbers, tolerance, kinds, what)
-    elif type(got) is type(expected) and got == expected:
-        return None
-    else:
-        return Difference("wrong", f"{_capital(what)} is not the expected one.")
-    found = (_difference(yours, part, tolerance, kinds, name) for name, yours, part in parts)
-    return min(filter(None, found), key=lambda each: RUNGS.index(each.rung), default=None)
+        if found := _numeric_difference(got, numbers, tolerance, kinds, what):
+            yield found
+    elif isinstance(expected, set | frozenset):
+        if found := _set_difference(got, expected, tolerance, what):
+            yield found
+    elif type(got) is not type(expected) or got != expected:
+        yield Difference("wrong", f"{_capital(what)} is not the expected one.")
 
 
 def _other_keys(got: dict[Any, Any], expected: dict[Any, Any], what: str) -> Difference:
@@ -123,7 +135,7 @@ def _set_difference(
         return _wrong_form(what, got, "a set")
     extra, missing = got - expected, expected - got
     with suppress(TypeError):  # members that cannot be ordered have to be equal
-        if _difference(sorted(extra), sorted(missing), tolerance, None, what) is None:
+        if is_same(sorted(extra), sorted(missing), tolerance):
             return None
     counts = f"{len(missing)} of the {len(expected)} expected members, and has {len(extra)} too many"
     return Difference("wrong", f"{_capital(what)} lacks {counts}.")
@@ -144,17 +156,19 @@ def _numeric_difference(
     if got.dtype.kind not in (kinds or ACCEPTED_KINDS[expected.dtype.kind]):
         yours, wanted = KIND_NAMES[got.dtype.kind], KIND_NAMES[expected.dtype.kind]
         return Difference("wrong_form", f"{_capital(what)} holds {yours}; it should hold {wanted}.")
-    if not np.isfinite(got).all() and (~np.isfinite(got) & np.isfinite(expected)).any():
+    if got.dtype == expected.dtype and got.tobytes() == expected.tobytes():
+        return None  # as for most right answers, and ten times as quick as what follows
+    if got.dtype.kind in "fc" and np.count_nonzero(np.isfinite(expected) > np.isfinite(got)):
         return Difference("not_finite", f"{_capital(what)} holds nan or inf.")
     wrong = wrong_entries(got, expected, tolerance)
-    if not wrong.any():
+    if not (count := np.count_nonzero(wrong)):
         return None
     if expected.ndim == 0:
         kind = "truth value" if expected.dtype.kind == "b" else "number"
         return Difference("wrong", f"{_capital(what)} is not the expected {kind}.")
     first = ", ".join(map(str, np.unravel_index(wrong.argmax(), wrong.shape)))
-    count = f"{np.count_nonzero(wrong)} of {wrong.size} entries"
-    return Difference("wrong", f"{_capital(what)} is wrong in {count}, first at [{first}].")
+    where = f"{count} of {wrong.size} entries, first at [{first}]"
+    return Difference("wrong", f"{_capital(what)} is wrong in {where}.")
 
 
 def _wrong_form(what: str, got: Any, wanted: str) -> Difference:

@@ -12,7 +12,7 @@ def is_distinctive(value: Any) -> bool:
     numbers = flattened(value)
     if numbers is None or not np.isfinite(numbers).all():
         return False
-    return bool((np.abs(numbers - numbers.round(1)) > 1e-9).any()) or len(set(numbers.tolist())) >= 6
+    return len(set(numbers.tolist())) >= 6 or bool((np.abs(numbers - numbers.round(1)) > 1e-9).any())
 
 
 def is_telling(value: Any) -> bool:
@@ -23,8 +23,10 @@ def is_telling(value: Any) -> bool:
 
 def flattened(value: Any) -> np.ndarray | None:
     """All the numbers in a value."""
-    if isinstance(value, list | tuple | dict):
-        parts = [flattened(part) for part in (value.values() if isinstance(value, dict) else value)]
-        return np.concatenate(parts) if parts and all(part is not None for part in parts) else None  # type: ignore[arg-type]
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, (list, tuple)) and not (value and {*map(type, value)} <= {int, float}):
+        parts = [numbers for part in value if (numbers := flattened(part)) is not None]
+        return np.concatenate(parts) if 0 < len(parts) == len(value) else None
     numbers = as_numbers(value)
     return None if numbers is None else numbers.ravel() * 1.0

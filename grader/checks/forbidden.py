@@ -24,19 +24,30 @@ def _matches(module: str, function: str, rules: tuple[str, ...]) -> str | None:
 
     Private modules lie between: `numpy.histogram` runs as `numpy.lib._histograms_impl.histogram`.
     """
-    for rule in rules:
-        package, *wanted = _in_full(rule).split(".")
-        top, *rest = f"{module}.{function}".split(".")
-        remaining = iter(rest)
-        found = [next((part for part in remaining if fnmatchcase(part, each)), None) for each in wanted]
-        if top == package and None not in found:
-            return ".".join([top, *filter(None, found)]).removeprefix("builtins.")
+    top, *rest = f"{module}.{function}".split(".")
+    for package, *wanted in map(_path, rules):
+        if package == top:
+            remaining = iter(rest)
+            found = [next((part for part in remaining if _fits(part, name)), None) for name in wanted]
+            if None not in found:
+                return ".".join([top, *filter(None, found)]).removeprefix("builtins.")
     return None
 
 
+def _fits(name: str, pattern: str) -> bool:
+    # Compiling a pattern takes longer than most calls of an answer.
+    return name == pattern if pattern.isidentifier() else fnmatchcase(name, pattern)
+
+
 @cache
-def _in_full(rule: str) -> str:
-    return f"builtins.{rule}" if hasattr(builtins, rule.partition(".")[0]) else rule
+def _path(rule: str) -> tuple[str, ...]:
+    parts = tuple(rule.split("."))
+    return ("builtins", *parts) if hasattr(builtins, parts[0]) else parts
+
+
+@cache
+def _packages(rules: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple({_path(rule)[0] for rule in rules})
 
 
 def _c_name(function: Any, rules: tuple[str, ...]) -> str | None:
@@ -50,7 +61,7 @@ def _c_name(function: Any, rules: tuple[str, ...]) -> str | None:
 
 
 def _loaded(rule: str) -> Any:
-    top, *rest = _in_full(rule).split(".")
+    top, *rest = _path(rule)
     found = sys.modules.get(top)
     for part in rest:
         found = getattr(found, "__dict__", {}).get(part)
@@ -58,13 +69,13 @@ def _loaded(rule: str) -> Any:
 
 
 def _may_be_in_c(rule: str) -> bool:
-    is_standard = _in_full(rule).partition(".")[0] in sys.stdlib_module_names
+    is_standard = _path(rule)[0] in sys.stdlib_module_names
     return is_standard or isinstance(_loaded(rule), BuiltinFunctionType | MethodDescriptorType)
 
 
 def why_unwatchable(rule: str) -> str:
     """For the author. Patterns, and packages that are not installed, are taken on trust."""
-    path = _in_full(rule)
+    path = ".".join(_path(rule))
     if not path.replace(".", "_").isidentifier() or not find_spec(path.partition(".")[0]):
         return ""
     try:
@@ -101,11 +112,14 @@ def _is_compiled(thing: Any) -> TypeGuard[Callable[..., Any]]:
 def watching(rules: tuple[str, ...], namespace: dict[str, Any], boundary: FrameType) -> Iterator[list[str]]:
     """Collect the forbidden calls made below the frame `boundary`; `namespace` is the student's."""
     seen: list[str] = []
+    packages = _packages(rules)
 
     def on_call(frame: FrameType, event: str, argument: Any) -> None:
-        name = _matches(str(frame.f_globals.get("__name__")), frame.f_code.co_qualname, rules)
-        if name and not seen and not _called_by_bystander(frame, boundary):
-            seen.append(name)
+        module = str(frame.f_globals.get("__name__"))
+        if module.startswith(packages) and not seen:
+            name = _matches(module, frame.f_code.co_qualname, rules)
+            if name and not _called_by_bystander(frame, boundary):
+                seen.append(name)
 
     def on_c_call(frame: FrameType, event: str, function: Any) -> None:
         # Libraries call `sorted` all the time, so only the student's own calls count.
@@ -127,9 +141,9 @@ def watching(rules: tuple[str, ...], namespace: dict[str, Any], boundary: FrameT
         if callable(own := namespace.get(rule)) and not hasattr(builtins, rule):  # another exercise's answer
             rebound.append((namespace, rule, own))
             namespace[rule] = tripwire(rule, own)
-        module, _, attribute = _in_full(rule).rpartition(".")
+        module, attribute = ".".join(_path(rule)[:-1]), _path(rule)[-1]
         home = getattr(sys.modules.get(module), "__dict__", {})
-        if _is_compiled(compiled := home.get(attribute)):
+        if attribute in home and _is_compiled(compiled := home[attribute]):
             if module == "builtins" and attribute not in namespace:
                 namespace[attribute] = compiled
                 shadowed.append(attribute)

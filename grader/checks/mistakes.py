@@ -1,12 +1,12 @@
 """Recognises a declared mistake by what the answer does."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from grader.checks.advice import error_signature
-from grader.checks.compare import as_numbers, difference
+from grader.checks.compare import as_numbers, difference, is_same
 from grader.checks.entries import flattened, is_distinctive
 from grader.checks.suite import KnownMistake, Outcome, Suite
 
@@ -68,17 +68,17 @@ def partial_match(suite: Suite, outcomes: list[Outcome], failing: list[int]) -> 
 
 def scaled_match(suite: Suite, outcomes: list[Outcome]) -> Match | None:
     """The mistake whose numbers the answer gives on every case, but for one constant factor."""
-    results = [outcome.value for outcome in outcomes]
+    results: list[Any] = [flattened(outcome.value) for outcome in outcomes]
     if (yours := flattened(results)) is None or not is_distinctive(yours):
         return None
     for mistake in suite.mistakes:
-        known = [outcome.value for outcome in mistake.outcomes]
+        known = [flattened(outcome.value) for outcome in mistake.outcomes]
         if (theirs := flattened(known)) is None or theirs.size != yours.size:
             continue
         largest = np.abs(theirs).argmax()
         factor = (yours[largest] / theirs[largest]).real
-        pairs = zip(map(flattened, results), map(flattened, known), strict=True)
-        if not any(difference(got / factor, other, suite.spec.tolerance) for got, other in pairs):
+        pairs = zip(results, known, strict=True)
+        if all(is_same(got / factor, other, suite.spec.tolerance) for got, other in pairs):
             apart = {"1": "the form of its result", "-1": "the sign"}.get(text := f"{factor:.4g}")
             extent = f"Apart from {apart or f'a factor of {text}'},"
             return Match(mistake, list(range(len(outcomes))), likeness(mistake, extent))
@@ -95,4 +95,4 @@ def _is_alike(yours: Outcome, known: Outcome, tolerance: float) -> bool:
 
 def _has_the_value(yours: Outcome, known: Outcome, tolerance: float) -> bool:
     numbers = as_numbers(known.value) if isinstance(yours.value, np.ndarray) else None
-    return difference(yours.value, known.value if numbers is None else numbers, tolerance) is None
+    return is_same(yours.value, known.value if numbers is None else numbers, tolerance)

@@ -81,10 +81,8 @@ def empty_parameters(spec: Spec, case: Case) -> list[str]:
 
 
 def size_of(value: Any) -> int:
-    if isinstance(value, dict):
-        return size_of(list(value.values()))
-    if isinstance(value, list | tuple | set):
-        return 1 + sum(map(size_of, value))
+    if isinstance(value, (list, tuple, set, dict)):
+        return 1 + sum(map(size_of, value.values() if isinstance(value, dict) else value))
     return len(value) if isinstance(value, str) else getattr(value, "size", 1)
 
 

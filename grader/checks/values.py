@@ -3,8 +3,8 @@
 Nothing of the student's survives the conversion, so an object that equals everything gains nothing.
 """
 
-import base64
 import json
+from binascii import a2b_base64, b2a_base64
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -17,6 +17,8 @@ MAX_DEPTH = 8
 # Python refuses to print an integer that is much longer.
 MAX_INTEGER_BITS = 10_000
 NUMERIC_KINDS = "biufc"
+SCALARS: tuple[type, ...] = (float, bool, int, complex, str)
+CONTAINERS = (list, tuple, set, frozenset, dict)
 
 
 @dataclass(frozen=True)
@@ -36,34 +38,24 @@ def plain(value: Any) -> Any:
 
     def convert(item: Any, depth: int) -> Any:
         nonlocal budget
-        is_array = isinstance(item, np.ndarray)
-        budget -= item.size if is_array else len(item) if isinstance(item, str) else 1
-        budget -= item.bit_length() // 64 if isinstance(item, int) else 0
+        if isinstance(item, np.ndarray):
+            budget -= item.size
+        elif isinstance(item, str):
+            budget -= len(item)
+        else:
+            budget -= 1 + (item.bit_length() // 64 if isinstance(item, int) else 0)
         if budget < 0 or depth > MAX_DEPTH:
             raise _TooLarge
-        if is_array:
+        if isinstance(item, np.ndarray):
             if item.dtype.kind in NUMERIC_KINDS:
                 return np.array(item, order="C")
             return convert(item.tolist(), depth + 1)
-        if isinstance(item, np.generic):
-            # The widest floats have no Python twin, so item() would hand them back as they are.
-            item = {"f": float, "c": complex}.get(item.dtype.kind, np.generic.item)(item)
-        if item is None:
-            return None
-        if isinstance(item, Opaque):
-            return Opaque(str(item.description)[:200])
-        if isinstance(item, int) and item.bit_length() > MAX_INTEGER_BITS:
-            return Opaque("a huge integer")
-        if kind := next((kind for kind in (bool, int, float, complex, str) if isinstance(item, kind)), None):
-            return kind(item)
-        if isinstance(item, Fraction | Decimal):
-            return float(item)
-        for container in (list, tuple, set, frozenset):
-            if isinstance(item, container):
-                return container(convert(part, depth + 1) for part in item)
+        if not isinstance(item, CONTAINERS):
+            return _plain_scalar(item)
         if isinstance(item, dict):
             return {convert(key, depth + 1): convert(part, depth + 1) for key, part in item.items()}
-        return Opaque(f"an object of type {type(item).__name__}")
+        container = next(kind for kind in CONTAINERS if isinstance(item, kind))
+        return container([convert(part, depth + 1) for part in item])
 
     try:
         return convert(value, 0)
@@ -71,9 +63,27 @@ def plain(value: Any) -> Any:
         return Opaque("something far too large")
 
 
+def _plain_scalar(item: Any) -> Any:
+    if isinstance(item, np.generic):
+        # Python has no type for the widest floats, so item() would hand them back as they are.
+        item = {"f": float, "c": complex}.get(item.dtype.kind, np.generic.item)(item)
+    if item is None:
+        return None
+    if isinstance(item, int) and item.bit_length() > MAX_INTEGER_BITS:
+        return Opaque("a huge integer")
+    for kind in SCALARS:
+        if isinstance(item, kind):
+            return kind(item)
+    if isinstance(item, Opaque):
+        return Opaque(str(item.description)[:200])
+    if isinstance(item, Fraction | Decimal):
+        return float(item)
+    return Opaque(f"an object of type {type(item).__name__}")
+
+
 def first_opaque(value: Any) -> Opaque | None:
     """The first part of a plain value that could not be converted."""
-    if isinstance(value, list | tuple | set | frozenset | dict):
+    if isinstance(value, CONTAINERS):
         parts = value.items() if isinstance(value, dict) else value
         return next(filter(None, map(first_opaque, parts)), None)
     return value if isinstance(value, Opaque) else None
@@ -81,21 +91,24 @@ def first_opaque(value: Any) -> Opaque | None:
 
 def dumps(value: Any) -> bytes:
     """Encode a plain value."""
-    return json.dumps(_tagged(value), separators=(",", ":")).encode()
+    return _ENCODER.encode(_tagged(value)).encode()
 
 
 def loads(encoded: bytes) -> Any:
     """Decode a plain value. Safe on untrusted bytes: anything malformed is a ValueError."""
     try:
-        return json.loads(encoded, object_hook=_untagged)
+        return _DECODER.decode(encoded.decode())
     except (TypeError, KeyError, RecursionError, OverflowError, SyntaxError) as error:
         raise ValueError(f"not a plain value: {error}") from error
 
 
 def _tagged(value: Any) -> Any:
+    if value is None or isinstance(value, (str, int, float)):
+        return value
     match value:
         case np.ndarray():
-            return {"array": [value.dtype.str, value.shape, base64.b64encode(value.tobytes()).decode()]}
+            data = b2a_base64(value.tobytes(), newline=False).decode()
+            return {"array": [value.dtype.str, value.shape, data]}
         case complex():
             return {"complex": [value.real, value.imag]}
         case Opaque():
@@ -113,19 +126,20 @@ def _tagged(value: Any) -> Any:
 
 
 def _untagged(tagged: dict[str, Any]) -> Any:
-    match tagged:
-        case {"array": [str(dtype), list(shape), str(data)]} if np.dtype(dtype).kind in NUMERIC_KINDS:
-            return np.frombuffer(base64.b64decode(data), dtype).reshape(shape).copy()
-        case {"complex": [real, imaginary]}:
+    ((tag, content),) = tagged.items()
+    if tag in _CONTAINER_BY_TAG and isinstance(content, list):
+        return _CONTAINER_BY_TAG[tag](content)
+    match tag, content:
+        case "array", [str(dtype), list(shape), str(data)] if np.dtype(dtype).kind in NUMERIC_KINDS:
+            return np.frombuffer(a2b_base64(data), dtype).reshape(shape).copy()
+        case "complex", [real, imaginary]:
             return complex(real, imaginary)
-        case {"opaque": str(description)}:
+        case "opaque", str(description):
             return Opaque(description)
-        case {"tuple": list(parts)}:
-            return tuple(parts)
-        case {"set": list(parts)}:
-            return set(parts)
-        case {"frozenset": list(parts)}:
-            return frozenset(parts)
-        case {"dict": list(pairs)}:
-            return dict(pairs)
     raise ValueError("not a plain value")
+
+
+_CONTAINER_BY_TAG = {kind.__name__: kind for kind in (tuple, set, frozenset, dict)}
+# Making these takes longer than using them on a small value.
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+_DECODER = json.JSONDecoder(object_hook=_untagged)

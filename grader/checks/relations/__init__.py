@@ -96,8 +96,7 @@ def _changed_and_scaled(spec: Spec, pairs: list[Pair]) -> Relation | None:
     if not all(pair.expected.ndim for pair in pairs) or not any(_is_varied(pair, "scaled") for pair in pairs):
         return None
     for words, change in UNDER_A_FACTOR.items():
-        changed = [pair._replace(expected=change(pair.expected)) for pair in pairs]
-        if all(pair.fits for pair in changed) and (found := scaled(spec, changed)):
+        if found := scaled(spec, (pair._replace(expected=change(pair.expected)) for pair in pairs)):
             return Relation("scaled", f"{words}, and apart from that {found.message}")
     return None
 

@@ -1,14 +1,22 @@
 """A result that is the right one times a factor, or plus a shift, and what that amount is."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from grader.checks.relations.pair import Pair, Relation
 from grader.checks.suite import Arguments, Spec
 
 
-def scaled(spec: Spec, pairs: list[Pair]) -> Relation | None:
-    factors = []
-    for pair in (pair for pair in pairs if pair.expected.any() or pair.got.any()):
+def scaled(spec: Spec, candidates: Iterable[Pair]) -> Relation | None:
+    """Mostly the first pair rules a factor out, so the others need not have been worked out yet."""
+    pairs, factors = [], []
+    for pair in candidates:
+        pairs.append(pair)
+        if not pair.fits:
+            return None
+        if not pair.expected.any() and not pair.got.any():
+            continue
         largest = np.abs(pair.expected).argmax()
         factor = pair.got.flat[largest] / (1.0 * pair.expected.flat[largest])
         if not np.isfinite(factor) or not factor or not pair.got_is(factor * pair.expected):

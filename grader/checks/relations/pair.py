@@ -25,7 +25,9 @@ class Pair(NamedTuple):
         one, other = np.asarray(one), np.asarray(other)
         if one.shape != other.shape and not (other.ndim == 0 and one.size == 1):
             return False
-        return bool(np.isfinite(one).all()) and not wrong_entries(one, other, self.tolerance).any()
+        return not np.count_nonzero(wrong_entries(one, other, self.tolerance)) and bool(
+            np.isfinite(one).all()
+        )
 
     def got_is(self, other: Any) -> bool:
         return self.same(self.got, other)
