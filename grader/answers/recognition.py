@@ -57,7 +57,7 @@ class Recognition:
     # Why a person should confirm it.
     doubt: str = ""
     # The ordinary notebooks that it fits, or nearly fits, as well.
-    twins: Sequence[str] = ()
+    also_fits: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -100,9 +100,11 @@ def recognise(notebook: Notebook, file_stem: str, outlines: Sequence[Outline]) -
     else:
         written = best.questions & {cell.id for cell in notebook.cells if has_text(cell)}
         answered = len(written) + sum(map(work.is_written, best.exercises))
-    twins = [each.name for each in outlines if each.blank_cells and likeness[each] >= NEARLY * likeness[best]]
+    also_fits = [
+        each.name for each in outlines if each.blank_cells and likeness[each] >= NEARLY * likeness[best]
+    ]
     text = hashlib.sha256("\0".join(cell.source for cell in notebook.cells).encode()).hexdigest()
-    return Recognition(best.name, answered, text, doubt, twins)
+    return Recognition(best.name, answered, text, doubt, also_fits)
 
 
 def _likeliest(likeness: dict[Outline, float], notebook: Notebook, file_stem: str) -> tuple[Outline, str]:

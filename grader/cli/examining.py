@@ -28,7 +28,7 @@ def exam(
 ) -> None:
     """Make exam papers with their keys, and a Moodle quiz, from the bank of short questions."""
     course = full_course(context)
-    from grader.exams.writing import Request, all_questions, write_exam
+    from grader.exams.writing import ExamRequest, all_questions, write_exam
     from grader.problem.bank import on_chapters
 
     with plain_errors():
@@ -38,7 +38,7 @@ def exam(
             only, added, without = (
                 re.findall(r"[^,\s]+", ",".join(names or [])) for names in (only, added, without)
             )
-            request = Request(
+            request = ExamRequest(
                 name, chapters, minutes, variants, moodle_variants, only, added, without, replace
             )
             folder, questions = write_exam(course, out, request)

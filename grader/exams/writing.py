@@ -23,7 +23,7 @@ GENERATED = re.compile(r"(paper|key)-[A-Z]\.html|moodle\.xml|exam\.json")
 
 
 @dataclass(frozen=True)
-class Request:
+class ExamRequest:
     name: str
     chapters: str
     minutes: int
@@ -41,7 +41,7 @@ def all_questions(course: Course) -> list[ShortQuestion]:
     return bank.questions(course.package, course.solutions_package)
 
 
-def write_exam(course: Course, root: Path, request: Request) -> tuple[Path, list[ShortQuestion]]:
+def write_exam(course: Course, root: Path, request: ExamRequest) -> tuple[Path, list[ShortQuestion]]:
     if not PLAIN_NAME.fullmatch(request.name):
         raise ValueError(f"{request.name!r} cannot name an exam. Use letters, digits, _ and -, as in final.")
     folder = root / FOLDER / request.name
@@ -90,7 +90,7 @@ def write_exam(course: Course, root: Path, request: Request) -> tuple[Path, list
 
 
 def _choose(
-    everything: Sequence[ShortQuestion], request: Request, earlier: dict[str, Any], salt: str
+    everything: Sequence[ShortQuestion], request: ExamRequest, earlier: dict[str, Any], salt: str
 ) -> list[ShortQuestion]:
     """When an exam is changed, the questions that it had stay as far as they can."""
     dropped = setting.named(everything, request.dropped)

@@ -57,7 +57,7 @@ class _Opened:
             split_name(name)[0]
             for recognition in found
             if recognition and recognition.doubt
-            for name in recognition.twins
+            for name in recognition.also_fits
         }
 
 
@@ -255,7 +255,7 @@ def _opened(submission: Submission, inspected: Mapping[Path, Inspected]) -> _Ope
 def _preferring(assignment: str, name: str, choice: Choice) -> tuple[str, Choice]:
     """Content cannot tell an assignment from a copy of it, such as a resit; where it was handed in can."""
     found, meant = choice.inspected.recognition, f"{assignment}/{split_name(name)[1]}"
-    if not found or meant not in found.twins or found.twins == [name]:
+    if not found or meant not in found.also_fits or found.also_fits == [name]:
         return name, choice
     notes = [note for note in choice.notes if note != found.doubt]
     return meant, Choice(choice.inspected, notes, choice.needs_review and bool(notes))

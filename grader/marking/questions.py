@@ -8,7 +8,7 @@ from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import grade_id
 from grader.notebooks.naming import split_name
 from grader.notebooks.problem_cells import editions, problem_name
-from grader.notebooks.rubric import Item, split_rubric
+from grader.notebooks.rubric import DeclaredItem, split_rubric
 from grader.records.rubrics import Rubric, from_declared
 
 
@@ -50,7 +50,7 @@ def questions(assignment: Assignment, chapters: Sequence[Assignment]) -> Iterato
         name = problem_name(cell) or grade_id(cell)
         if part := assignment.parts.get(name):
             prompt = prose
-            items: list[Item] = []
+            items: list[DeclaredItem] = []
             if cell.cell_type == "code":
                 model = f"````python\n{cell.source}\n````"
             else:

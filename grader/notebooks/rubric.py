@@ -17,12 +17,12 @@ END_OF_SOLUTION = re.compile(r"(?m)^.*END (SOLUTION|MARK SCHEME).*$")
 
 
 @dataclass(frozen=True)
-class Item:
+class DeclaredItem:
     text: str
     points: float
 
 
-def split_rubric(source: str) -> tuple[str, list[Item]]:
+def split_rubric(source: str) -> tuple[str, list[DeclaredItem]]:
     """The model answer, and the items under it."""
     answer, *rest = HEADING.split(source, maxsplit=1)
     if not rest:
@@ -31,7 +31,7 @@ def split_rubric(source: str) -> tuple[str, list[Item]]:
     for entry in filter(str.strip, re.split(r"(?m)^[-*] ", END_OF_SOLUTION.split(rest[0])[0])):
         if not (item := ITEM.fullmatch(entry.strip())):
             raise ValueError(f'Write the rubric item {entry.strip()!r} as "- 0.5 points: what earns them".')
-        items.append(Item(" ".join(item[2].split()), float(item[1].replace(",", "."))))
+        items.append(DeclaredItem(" ".join(item[2].split()), float(item[1].replace(",", "."))))
     return answer.rstrip(), items
 
 
@@ -41,11 +41,13 @@ def check_rubric(name: str, source: str, points: float) -> None:
         raise ValueError(f"The rubric of {name} adds up to {number(total)}, not {points_in_words(points)}.")
 
 
-def scaled(items: Sequence[Item], points: float) -> list[Item]:
+def scaled(items: Sequence[DeclaredItem], points: float) -> list[DeclaredItem]:
     """In hundredths that add up to `points`: the running total is what gets rounded."""
     total = sum(item.points for item in items) or 1
     steps = [round(points * each / total, 2) for each in accumulate((i.points for i in items), initial=0.0)]
-    return [Item(item.text, round(b - a, 2)) for item, (a, b) in zip(items, pairwise(steps), strict=True)]
+    return [
+        DeclaredItem(item.text, round(b - a, 2)) for item, (a, b) in zip(items, pairwise(steps), strict=True)
+    ]
 
 
 def with_checklist(source: str) -> str:

@@ -32,7 +32,9 @@ class Rubric:
             return replace(self, out_of=out_of)
         total = sum(item.points for item in self.items) * out_of / self.out_of
         if total > 0:
-            shares = declared.scaled([declared.Item(item.text, item.points) for item in self.items], total)
+            shares = declared.scaled(
+                [declared.DeclaredItem(item.text, item.points) for item in self.items], total
+            )
             points = [share.points for share in shares]
         else:
             points = [round(item.points * out_of / self.out_of, 2) for item in self.items]
@@ -43,7 +45,7 @@ class Rubric:
 Rubrics = dict[tuple[str, str], Rubric]
 
 
-def from_declared(items: Sequence[declared.Item], out_of: float) -> Rubric:
+def from_declared(items: Sequence[declared.DeclaredItem], out_of: float) -> Rubric:
     shares = enumerate(declared.scaled(items, out_of), 1)
     return Rubric(tuple(Item(str(at), item.text, item.points) for at, item in shares), out_of)
 

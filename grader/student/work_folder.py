@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from grader.answers.reading import Unreadable, load_notebook
 from grader.files import write_whole
+from grader.notebooks.naming import counting_order
 from grader.settings import Course
 
 if TYPE_CHECKING:
@@ -23,8 +24,7 @@ CHECK = re.compile(r'^check\("(\w+)"\)', re.MULTILINE)
 def exercises_by_notebook(folder: Path) -> dict[Path, tuple[str, ...]]:
     """The notebooks that hold exercises, with week2 before week10."""
     paths = [path for path in folder.glob("*.ipynb") if path.is_file() and not path.name.startswith(".")]
-    paths.sort(key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(9), path.stem))
-    found = {path: _exercises(path, version(path)) for path in paths}
+    found = {path: _exercises(path, version(path)) for path in sorted(paths, key=counting_order)}
     return {path: names for path, names in found.items() if names}
 
 

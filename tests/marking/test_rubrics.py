@@ -2,7 +2,7 @@ import pytest
 
 from grader.notebooks import catalogue
 from grader.notebooks.cells import written_answer_cell
-from grader.notebooks.rubric import Item, scaled, split_rubric
+from grader.notebooks.rubric import DeclaredItem, scaled, split_rubric
 from grader.settings import load_course
 
 COURSE = load_course("course")
@@ -25,7 +25,7 @@ def test_solution_shows_a_checklist():
 
 @pytest.mark.parametrize("points", [0, 0.07, 1, 1.9, 10])
 def test_scaled_items_add_up(points):
-    items = scaled([Item(text, 1) for text in "abc"], points)
+    items = scaled([DeclaredItem(text, 1) for text in "abc"], points)
     assert round(sum(item.points for item in items), 2) == points
     assert all(abs(item.points - points / 3) <= 0.01 for item in items)
 

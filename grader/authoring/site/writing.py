@@ -21,6 +21,7 @@ from grader.notebooks import catalogue
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.document import Node
 from grader.notebooks.mathematics import math_css
+from grader.notebooks.naming import counting_order
 from grader.settings import Course
 
 CONTENTS, SEARCH, STATIC = "index.html", "search.html", "course-static"
@@ -44,7 +45,7 @@ class Page:
 
 def write_site(course: Course, chapters: Sequence[Assignment], folder: Path, with_solutions: bool) -> Path:
     """Other chapters that the folder holds stay in the book. Returns its table of contents."""
-    sources = sorted((course.solutions_folder / slides.FOLDER).glob("*.md"), key=_in_counting_order)
+    sources = sorted((course.solutions_folder / slides.FOLDER).glob("*.md"), key=counting_order)
     deck_files = {f"{slides.FOLDER}/{source.stem}.html": source for source in sources}
     names = catalogue.chapter_names(course)
     for path in (
@@ -113,11 +114,6 @@ def _static_files() -> dict[str, str]:
     texts = {name: path.read_text(encoding="utf-8") for name, path in paths.items()}
     texts["type.css"] = HtmlFormatter(style="xcode").get_style_defs(".highlight") + math_css()
     return {f"{STATIC}/{name}": text for name, text in texts.items()}
-
-
-def _in_counting_order(path: Path) -> list[str]:
-    """So that week2 comes before week10."""
-    return [part.zfill(9) for part in re.split(r"(\d+)", path.stem)]
 
 
 def _link(page: Page, present: set[str]) -> None:
