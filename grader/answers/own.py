@@ -21,7 +21,7 @@ class SavedAnswer(NamedTuple):
 
 
 def saved_answer(saved: Path, blank: Path | None, practice: Suite) -> SavedAnswer:
-    """As in grading, it is the one at its check, unless only the one at the end of the notebook is right."""
+    """As in grading, the definition at its check counts, unless only the notebook's last one is right."""
     name, notebook = practice.spec.name, load_notebook(saved)
     ids = {cell.id for cell in notebook.cells}
     exercises = {name, *(part for part in ids if check_id(part) in ids)}

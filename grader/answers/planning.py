@@ -8,7 +8,7 @@ from grader.answers.work import LocatedStatement, Work
 
 
 def code_to_run(work: Work, checked: Iterable[str], whole_cells: Collection[int] = ()) -> dict[int, str]:
-    """By cell, in order. `checked` are the names that are judged, and `whole_cells` run in any case."""
+    """The code to run, by cell and in order. The names in `checked` are judged. `whole_cells` always run."""
     by_cell: dict[int, list[LocatedStatement]] = defaultdict(list)
     for located in work.statements:
         by_cell[located.cell].append(located)
@@ -18,7 +18,7 @@ def code_to_run(work: Work, checked: Iterable[str], whole_cells: Collection[int]
     chosen: set[LocatedStatement] = set()
     while new:
         chosen |= new
-        # A statement may rely on what stands above it in its cell. The figure comes last, and is spared.
+        # A statement may rely on what stands above it in its cell. What stands below it is left out.
         last = {located.cell: located.position for located in sorted(new, key=_position) if _is_data(located)}
         above = [
             located
@@ -37,14 +37,14 @@ def code_to_run(work: Work, checked: Iterable[str], whole_cells: Collection[int]
 
 
 def _without(source: str, left_out: Collection[LocatedStatement]) -> str:
-    """The other lines keep their numbers."""
+    """A cell's source without some statements. The other lines keep their numbers."""
     gone = {line for located in left_out for line in located.statement.lines}
     lines = trimmed(source).split("\n")
     return "\n".join("#" if number in gone else line for number, line in enumerate(lines, 1))
 
 
 def _only(kept: Iterable[LocatedStatement]) -> str:
-    """Each stays on its own line, so that an error there can be traced to it."""
+    """A cell of just these statements. Each keeps its line number, so that an error can be traced to it."""
     lines: list[str] = []
     for located in sorted(kept, key=_position):
         lines += ["#"] * (located.statement.lines.start - 1 - len(lines))

@@ -22,7 +22,7 @@ def opens_with_question(text: str) -> bool:
 
 
 def from_last_question(text: str) -> str:
-    """Without the prose that comes before it."""
+    """The text from its last question on, without the prose before that."""
     return text[max((opening.start() for opening in OPENING.finditer(text)), default=0) :]
 
 
@@ -32,7 +32,7 @@ def without_points(text: str) -> str:
 
 
 def restated(text: str, points: Mapping[str, float]) -> str:
-    """With these points, by name, in place of those that it states."""
+    """The text with each question's points, by name, in place of those that it states."""
 
     def restate(stated: re.Match[str]) -> str:
         name = stated["name"]

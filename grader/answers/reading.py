@@ -33,7 +33,7 @@ OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive", b"<": "a web 
 
 
 class Unreadable(ValueError):
-    """Completes a sentence that starts with the file's name."""
+    """Its message completes a sentence that starts with the file's name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +44,9 @@ class Cell:
     id: str = ""
     # The pasted pictures by file name and media type, in base64.
     attachments: dict[str, dict[str, str]] = field(default_factory=dict)
-    # As the file has them. They are most of its size, and few are ever looked at.
+    # The saved outputs, unchecked. They are most of a file's size, and few are ever looked at.
     outputs: list[Any] = field(default_factory=list)
-    # By the tag with which nbgrader passes over a cell.
+    # Whether it has the tag with which nbgrader passes over a cell.
     is_skipped: bool = False
     # Whether nbgrader's metadata makes it a cell for the student to fill in.
     is_answer: bool = False
@@ -168,7 +168,7 @@ def _cell(cell: dict[str, Any]) -> Cell:
 
 
 def picture_type(encoded: str) -> str | None:
-    """Only real base64 has one: formgrader puts it into a page as it is."""
+    """The media type of a picture. Anything but clean base64 has none: formgrader does not escape it."""
     if len(encoded) > MAX_PICTURE_CHARACTERS or encoded.encode().translate(None, BASE64):
         return None
     return next((kind for kind, start in PICTURE_SIGNATURES.items() if encoded.startswith(start)), None)

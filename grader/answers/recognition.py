@@ -23,12 +23,14 @@ SECONDS_TO_READ = 60
 
 @dataclass(frozen=True)
 class Outline:
+    """What an assignment's notebook can be recognised by."""
+
     name: str
     exercises: frozenset[str]
     questions: frozenset[str]
     # Checksums of its longer text cells.
     prose: frozenset[int]
-    # Of an ordinary nbgrader notebook, whose ids and texts tell less: checksums of all its blank cells.
+    # Checksums of all the cells as handed out. Only for an ordinary nbgrader notebook, whose ids tell less.
     blank_cells: frozenset[int] = frozenset()
 
     @classmethod
@@ -91,8 +93,10 @@ def recognise(notebook: Notebook, file_stem: str, outlines: Sequence[Outline]) -
     cells = _checksums(notebook.cells)
     known = cells & {text for outline in outlines for text in outline.blank_cells}
     likeness = {
-        each: _overlap(parts, each.parts) + _overlap(prose, each.prose) + _overlap(known, each.blank_cells)
-        for each in outlines
+        outline: _overlap(parts, outline.parts)
+        + _overlap(prose, outline.prose)
+        + _overlap(known, outline.blank_cells)
+        for outline in outlines
     }
     best, doubt = _likeliest(likeness, notebook, file_stem)
     if best.blank_cells:
@@ -101,29 +105,34 @@ def recognise(notebook: Notebook, file_stem: str, outlines: Sequence[Outline]) -
         written = best.questions & {cell.id for cell in notebook.cells if has_text(cell)}
         answered = len(written) + sum(map(work.is_written, best.exercises))
     also_fits = [
-        each.name for each in outlines if each.blank_cells and likeness[each] >= NEARLY * likeness[best]
+        outline.name
+        for outline in outlines
+        if outline.blank_cells and likeness[outline] >= NEARLY * likeness[best]
     ]
     text = hashlib.sha256("\0".join(cell.source for cell in notebook.cells).encode()).hexdigest()
     return Recognition(best.name, answered, text, doubt, also_fits)
 
 
 def _likeliest(likeness: dict[Outline, float], notebook: Notebook, file_stem: str) -> tuple[Outline, str]:
-    ranks = {each: (value, split_name(each.name)[1] == file_stem) for each, value in likeness.items()}
+    """The assignment that the notebook is graded as, and why a person should confirm it, if one should."""
+    ranks = {
+        outline: (value, split_name(outline.name)[1] == file_stem) for outline, value in likeness.items()
+    }
     best = max(ranks, key=ranks.__getitem__)
-    twin = next((each for each in ranks if each != best and ranks[each] == ranks[best]), None)
+    tied = next((outline for outline in ranks if outline != best and ranks[outline] == ranks[best]), None)
     claimed = next((outline for outline in likeness if outline.name == notebook.assignment), None)
-    # Content tells the chapter. Between a chapter and the weeks cut from it, deleted cells could mislead.
+    # The content cannot tell a chapter from the weeks that were cut from it, so there the metadata decides.
     if claimed and (claimed.parts & best.parts or not likeness[best]):
         return claimed, ""
-    if ranks[best][1] and not (notebook.chapter or twin):
+    if ranks[best][1] and not (notebook.chapter or tied):
         return best, ""
     if not likeness[best]:
         raise Unreadable("is not a notebook of this course: it holds none of the exercises.")
     if notebook.chapter and not claimed:
         claim = notebook.assignment[:80]
         return best, f"It says that it is {claim}, unknown here; it is graded as {best.name}."
-    if twin:
-        return best, f"It fits {twin.name} as well as {best.name}, which it is graded as."
+    if tied:
+        return best, f"It fits {tied.name} as well as {best.name}, which it is graded as."
     if likeness[best] < MIN_SURE_LIKENESS:
         return best, f"It holds little of {best.name}, which it is graded as. Is it the right file?"
     return best, ""

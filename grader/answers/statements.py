@@ -20,6 +20,7 @@ BLOCK_START = re.compile(r"^(?=(?!(?:else|elif|except|finally)\b)[A-Za-z_@])", r
 DEFINED_NAME = re.compile(r"^(?:def|class)\s+(\w+)|\A(\w+)\s*=", re.MULTILINE)
 THROUGH_YOURS = re.compile(r"\byours\.(\w+)")
 IMPORT = re.compile(r"(?:from ([\w.]+) )?import ([\w., ]*)")
+NAME_IN_TEXT = re.compile(r"(?<![\w.])[^\W\d]\w*")
 RUNS_ITS_CODE = ("%%time", "%%capture", "%%prun")
 MAX_BLOCKS_JOINED = 20
 MAX_CHARACTERS_WITH_MAGICS = 100_000
@@ -34,8 +35,9 @@ class Statement:
     source: str
     kind: Kind
     binds: Names = frozenset()
-    # Read when it runs, and read or set when the functions that it defines are called.
+    # The names that it reads when it runs.
     uses: Names = frozenset()
+    # The names that the functions which it defines read or set when they are called.
     uses_when_called: Names = frozenset()
     # The objects whose items or attributes it sets, or whose methods it calls for their effect.
     changes: Names = frozenset()
@@ -48,7 +50,7 @@ class Statement:
 
     @property
     def imports(self) -> Iterator[str]:
-        """What may be modules that it imports, in a function or not."""
+        """The modules that it imports anywhere, along with some imported names that are no modules."""
         if "import " not in self.source:
             return
         for parent, names in IMPORT.findall(self.source):
@@ -103,7 +105,7 @@ def _parsed(source: str) -> list[Statement] | None:
 
 
 def _parts(node: ast.stmt, lines: list[str]) -> Iterator[Statement]:
-    """Each name of an import goes alone, and the code under a cell magic is read too."""
+    """An import becomes one statement for each name. A cell magic is followed by the code under it."""
     match node:
         case ast.Import() | ast.ImportFrom():
             for alias in list(node.names):
@@ -167,9 +169,9 @@ def _names(node: ast.AST) -> set[str]:
 
 
 def _names_in_strings(node: ast.AST) -> set[str]:
-    """A magic's code is a string, and so is that of `exec`."""
+    """A magic's code is a string, and so is that of `exec`. A word after a dot is an attribute."""
     constants = (part.value for part in ast.walk(node) if isinstance(part, ast.Constant))
-    return {word for text in constants if isinstance(text, str) for word in re.findall(r"[^\W\d]\w*", text)}
+    return {word for text in constants if isinstance(text, str) for word in NAME_IN_TEXT.findall(text)}
 
 
 def _changed(node: ast.AST) -> Iterator[str]:

@@ -24,7 +24,8 @@ HIDDEN_TESTS = "### BEGIN HIDDEN TESTS"
 MAX_TEXT_READ_AS_CODE = 20_000
 DEFINITIONS = ("def", "class", "stub")
 
-# "course": its cell is as it was handed out. "text": it is in a text cell, where a kernel would not run it.
+# Who wrote a statement. It is the "course" if its cell is as it was handed out. "text" is for the student's
+# code in a text cell, where a kernel would not run it.
 Origin = Literal["student", "course", "text"]
 
 
@@ -98,13 +99,15 @@ class Work:
         return [self.cells[index] for index in self._checks[name]]
 
     def copies(self, cell_id: str) -> list[int]:
+        """The cells with this id. Duplicating a cell in Jupyter keeps its nbgrader id."""
         return self._copies[cell_id]
 
     def binders(self, name: str) -> list[LocatedStatement]:
+        """The statements that give this name a value, from the top down."""
         return [located for located in self._binders[name] if name in located.statement.binds]
 
     def answer(self, name: str, at_end: bool = False) -> LocatedStatement | None:
-        """What last gives the name a value above its check, or else below it."""
+        """The last statement that gives the name a value above its check, or else the last one below it."""
         binders, check = self.binders(name), self._judged_before(name, at_end)
         binders = [located for located in binders if located.statement.kind != "stub"] or binders
         return max(binders, key=lambda located: (located.cell < check, located.position), default=None)
@@ -163,7 +166,7 @@ class Work:
                 continue
             seen.add(need)
             name, position = need
-            for binder in self._givers(name, position):
+            for binder in self._definitions(name, position):
                 wanted += [(used, position) for used in binder.statement.uses_when_called]
                 if (name, binder) in followed:
                     break
@@ -171,7 +174,7 @@ class Work:
                 wanted += [(used, binder.position) for used in binder.statement.uses]
         return sorted({binder for _, binder in followed}, key=lambda located: located.position)
 
-    def _givers(self, name: str, position: int) -> Iterator[LocatedStatement]:
+    def _definitions(self, name: str, position: int) -> Iterator[LocatedStatement]:
         """The statements that give `name` its value at `position`, the latest first."""
         binders = self._binders[name]
         count = bisect_left(binders, position, key=lambda located: located.position)
@@ -186,7 +189,7 @@ class Work:
                 return
 
     def _binders_by_name(self) -> dict[str, list[LocatedStatement]]:
-        """With those that change it. A text cell counts only for a name that no code binds."""
+        """The statements that bind or change each name. A text cell counts only where no code cell does."""
         parts = [located.statement for located in self.statements]
         modules = {name for statement in parts if statement.kind == "import" for name in statement.binds}
         in_code: dict[str, list[LocatedStatement]] = defaultdict(list)
@@ -213,7 +216,7 @@ class Work:
 
     def _code(self, cell: Cell) -> str:
         if cell.kind == "code":
-            # The worked notebook's checks call the hidden cases, which the grader does itself.
+            # A worked notebook's check also runs the hidden cases. That is the grader's job, so it is cut.
             is_check = cell.id.endswith(check_id("")) and CHECK_CALL.match(cell.source)
             return cell.source.partition(HIDDEN_TESTS)[0] if is_check else cell.source
         source = FENCE.sub("", cell.source[:MAX_TEXT_READ_AS_CODE])
@@ -229,13 +232,13 @@ def _handed_out(blank: Notebook | None) -> HandedOut:
 
 
 def is_named_after_source(cell: Cell) -> bool:
-    """True of an unchanged cell of the course, from whichever build."""
+    """Whether it is an unchanged cell of the course. Its id holds a digest of its text, in every version."""
     digest = hashlib.sha256(cell.source.strip("\n").encode()).hexdigest()
     return cell.id.startswith(f"course-{digest[:8]}")
 
 
 def appended_to_source(cell: Cell) -> str:
-    """What was typed after the text that a cell of the course is named after, from whichever build."""
+    """What was typed at the end of an otherwise unchanged cell of the course, from whichever version."""
     text, digest = cell.source.strip("\n"), hashlib.sha256()
     for word in re.finditer(r"\s*\S+", text) if cell.id.startswith("course-") else ():
         digest.update(word[0].encode())

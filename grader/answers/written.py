@@ -188,7 +188,7 @@ def _is_prose_in_code(cell: Cell) -> bool:
     return (
         cell.kind == "code"
         and has_text(cell)
-        and {each.kind for each in statements(cell.source)} == {"broken"}
+        and {statement.kind for statement in statements(cell.source)} == {"broken"}
     )
 
 

@@ -51,9 +51,8 @@ def _cloze(question: ShortQuestion, posed: Posed, name: str) -> Element:
         html += f"<p>{_markdown.renderInline(blank.label)}: {_gaps(blank, posed.answer[key])}</p>"
     statement = _text(cloze, "questiontext", html, format="html")
     if png:
-        SubElement(statement, "file", name=PICTURE, path="/", encoding="base64").text = b64encode(
-            png
-        ).decode()
+        file = SubElement(statement, "file", name=PICTURE, path="/", encoding="base64")
+        file.text = b64encode(png).decode()
     slips = [
         f"{'; '.join(question.blanks[key].spelled(value) for key, value in slip.values.items())} is wrong. "
         f"It comes out if {slip.cause}."
@@ -65,16 +64,13 @@ def _cloze(question: ShortQuestion, posed: Posed, name: str) -> Element:
 
 
 def _gaps(blank: Blank, right: Any) -> str:
-    """Each has the weight 1. Moodle shows the answer of a gap whose weight is not whole."""
+    """A blank as cloze gaps. Each has the weight 1: Moodle gives away a gap whose weight is not whole."""
     if blank.options:
         escaped = {
             option: SPECIAL_IN_A_GAP.sub(r"\\\g<0>", escape(option, False)) for option in blank.options
         }
-        return (
-            "{1:MULTICHOICE:"
-            + "~".join("=" * (option == right) + text for option, text in escaped.items())
-            + "}"
-        )
+        choices = "~".join("=" * (option == right) + text for option, text in escaped.items())
+        return f"{{1:MULTICHOICE:{choices}}}"
     values = (f"{round(value, 8) + 0.0:.10g}" for value in np.ravel(right).astype(float).tolist())
     tolerance = np.format_float_positional(blank.tolerance, trim="-")
     return " ".join(f"{{1:NUMERICAL:={value}:{tolerance}}}" for value in values)

@@ -9,8 +9,8 @@ from itertools import islice
 from grader.problem import bank
 from grader.problem.short import Posed, ShortQuestion
 
-# Draws in a row that repeat earlier ones, before a question counts as having no more variants.
-PATIENCE = 200
+# A question has no more variants once this many draws in a row have repeated earlier ones.
+MAX_REPEATS = 200
 
 
 def named(questions: Sequence[ShortQuestion], names: Sequence[str]) -> list[ShortQuestion]:
@@ -55,7 +55,7 @@ def fingerprint(question: ShortQuestion, posed: Posed) -> str:
 
 def _new_variants(question: ShortQuestion, salt: str, used: set[str]) -> Iterator[Posed]:
     edition, number, repeats = question.edition(salt, 0), 0, 0
-    while repeats < PATIENCE:
+    while repeats < MAX_REPEATS:
         posed = edition.variant(number := number + 1).posed
         repeats = repeats + 1 if fingerprint(question, posed) in used else 0
         if not repeats:

@@ -1,7 +1,7 @@
 """An assignment: a worked notebook and the exercises that it holds."""
 
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -52,7 +52,7 @@ class Assignment:
 
     @cached_property
     def seal(self) -> Seal:
-        """As released, or as it would be released now."""
+        """The seal that it was released with, or else the one that it would get now."""
         return self.sealed or Seal.of(self.points, self.declared, self.course)
 
     @cached_property
@@ -64,11 +64,11 @@ class Assignment:
 
     def released_code(self) -> AbstractContextManager[object]:
         """Call a problem's or an exercise's hooks within this, and they are those that were released."""
-        return self.seal.snapshot.in_use() if self.seal.snapshot else nullcontext()
+        return self.seal.code_in_use()
 
     @property
     def chapter(self) -> str:
-        """The name of the one that it was cut from."""
+        """The name of the chapter that it was cut from."""
         origin = self.source.metadata.get("course", {})
         return origin.get("chapter", origin.get("assignment", self.name))
 
@@ -147,7 +147,7 @@ class Assignment:
     def earlier(self, name: str) -> dict[str, "Exercise"]:
         """The exercises that an answer to `name` may build on."""
         names = list(self.declared)
-        return {each: self.declared[each] for each in names[: names.index(name)]}
+        return {other: self.declared[other] for other in names[: names.index(name)]}
 
     def student_notebook(self) -> Node:
         """What `nbgrader generate_assignment` makes of the source, without a gradebook."""

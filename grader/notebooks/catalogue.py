@@ -34,14 +34,14 @@ def chapter_texts(folder: Path) -> list[Path]:
 def declared(course: Course, chapter: str) -> dict[str, "Exercise"]:
     from grader.exercise import Exercise
 
-    return _declarations(course, chapter, Exercise, lambda each: each.reference)
+    return _declarations(course, chapter, Exercise, lambda exercise: exercise.reference)
 
 
 @cache
 def declared_problems(course: Course, chapter: str) -> dict[str, "Problem"]:
     from grader.problem.declaration import Problem
 
-    return _declarations(course, chapter, Problem, lambda each: each.solve)
+    return _declarations(course, chapter, Problem, lambda problem: problem.solve)
 
 
 def _declarations(
@@ -91,7 +91,7 @@ def assignment(course: Course, chapter: str) -> Assignment:
 
 
 def assignments(course: Course) -> list[Assignment]:
-    """Not one that is unbuilt, or that a merge has damaged: it must not stop the grading of releases."""
+    """The chapters. One that is unbuilt or damaged is left out, so that releases can still be graded."""
     found = []
     for name in chapter_names(course):
         with suppress(FileNotFoundError, ValueError):

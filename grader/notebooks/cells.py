@@ -11,9 +11,11 @@ from grader.wording import points_in_words
 if TYPE_CHECKING:
     from grader.exercise import Exercise
 
-# The ids of a release's cell with its terms, of its cell that finds the course, and how a stub's id begins.
-NOTICE, FIND_COURSE, EARLIER = "release-notice", "find-course", "earlier-"
-# How the id ends of a text that sets a task apart from any teaching.
+# The ids of a release's cell with its due date, and of its cell that finds the course.
+NOTICE, FIND_COURSE = "release-notice", "find-course"
+# The start of the id of a stub for a function from an earlier week.
+EARLIER = "earlier-"
+# The end of the id of a text that only states a task, and teaches nothing.
 STATEMENT = "-statement"
 OPTION = re.compile(r"^- \[([ x])\] ", re.MULTILINE)
 # Code, mathematics, tags and entities are matched whole, so that their letters stay as they are.
@@ -29,7 +31,7 @@ def roles(cell: Mapping[str, Any]) -> Mapping[str, Any]:
 def grade_id(cell: Mapping[str, Any]) -> str:
     """Empty for a cell that has no role."""
     role = roles(cell)
-    has_role = any(role.get(each) for each in ("grade", "solution", "locked", "task"))
+    has_role = any(role.get(flag) for flag in ("grade", "solution", "locked", "task"))
     return role.get("grade_id", "") if has_role else ""
 
 
@@ -51,9 +53,9 @@ def setup_cell(source: str) -> Node:
 
 
 def insert_below_setup(notebook: Node, cells: list[Node]) -> None:
-    """Or below the title, in a notebook that has no set-up cell."""
-    at = next((at + 1 for at, cell in enumerate(notebook.cells) if cell.id == "setup"), 1)
-    notebook.cells[at:at] = cells
+    """In a notebook that has no set-up cell, they go below the title."""
+    below = next((index + 1 for index, cell in enumerate(notebook.cells) if cell.id == "setup"), 1)
+    notebook.cells[below:below] = cells
 
 
 def answer_cell(exercise: "Exercise") -> Node:

@@ -26,7 +26,7 @@ FOLLOWED = {
         "db_url",
         "directory_structure",
         "ignore",
-        *(f"{s}_directory" for s in STEPS),
+        *(f"{step}_directory" for step in STEPS),
     ),
     "Autograde": ("exclude_overwriting",),
     "Execute": ("timeout",),
@@ -44,8 +44,8 @@ class CourseConfig:
         self.folder = folder.resolve()
 
     def get(self, name: str, default: Any) -> Any:
-        """One of FOLLOWED. `default` must be nbgrader's."""
-        return self._understood[name] if name in self._mentioned else default
+        """The value of a setting that FOLLOWED lists. `default` must be nbgrader's own default."""
+        return self._values[name] if name in self._mentioned else default
 
     def step(self, step: str) -> Path:
         """The folder of one of STEPS."""
@@ -70,7 +70,7 @@ class CourseConfig:
 
     @cached_property
     def data_folders(self) -> list[Path]:
-        """The one setting that is ours. nbgrader passes over it."""
+        """Grader.data_folders, which is our own setting. nbgrader ignores it."""
         named = self._settings.Grader.get("data_folders", [])
         names = [named] if isinstance(named, str | Path) else named
         if not isinstance(names, list | tuple) or not all(isinstance(name, str | Path) for name in names):
@@ -83,7 +83,7 @@ class CourseConfig:
         return (self.folder / self.get("root", "")).resolve()
 
     def located(self, path: str | Path) -> Path:
-        """A course that was copied or moved still names its old root, and must not write there."""
+        """Resolves a configured path. A copied course still names its old root, and must not use it."""
         root = self.named_root
         if root.is_relative_to(self.folder):
             return root / path
@@ -93,7 +93,7 @@ class CourseConfig:
 
     @cached_property
     def _settings(self) -> Any:
-        """From where nbgrader reads them: the system's files, the user's, and last the folder's."""
+        """The settings from the files that nbgrader reads: the system's, the user's, then the folder's."""
         from jupyter_core.paths import jupyter_config_path
         from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 
@@ -114,16 +114,16 @@ class CourseConfig:
         return names | ({"root"} if "course_directory" in names else set())  # its name until nbgrader 0.5
 
     @cached_property
-    def _understood(self) -> dict[str, Any]:
+    def _values(self) -> dict[str, Any]:
         digest = hashlib.sha256(repr((self.folder, self._settings, FOLLOWED)).encode()).hexdigest()
         kept = self.folder / ".course" / "config.json"
         with suppress(OSError, ValueError, KeyError):
             return json.loads(kept.read_bytes())[digest]
-        understood = _ask_nbgrader(self._settings, self.folder)
+        values = _ask_nbgrader(self._settings, self.folder)
         if self.folder.is_dir():
             with suppress(OSError, TypeError):
-                write_whole(kept, json.dumps({digest: understood}).encode())
-        return understood
+                write_whole(kept, json.dumps({digest: values}).encode())
+        return values
 
 
 def _ask_nbgrader(settings: Any, folder: Path) -> dict[str, Any]:
@@ -161,7 +161,7 @@ def _names_in(section: Mapping[str, Any]) -> Iterator[str]:
 
 @contextmanager
 def _started_in(folder: Path) -> Iterator[None]:
-    """As nbgrader would be: a configuration may read files there, and import the modules beside it."""
+    """Works in the folder, as nbgrader would: a configuration may read files and import modules there."""
     search_path, modules = sys.path[:], set(sys.modules)
     sys.path.insert(0, str(folder))
     try:

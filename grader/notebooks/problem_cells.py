@@ -31,10 +31,10 @@ def declaration(check: Node) -> Problem:
 
 
 def practice_cells(problem: Problem) -> list[Node]:
-    """None has a role in nbgrader, which would blank the answer's cell."""
+    """None of these cells has a role in nbgrader, which would replace the answer's form by a stub."""
     name = problem.name
     draw = f'{problem.holder} = draw("{name}", 1)  # another number draws other data'
-    entries = "".join(f'    "{key}": None,  # {each.about}\n' for key, each in problem.fields.items())
+    entries = "".join(f'    "{key}": None,  # {field.about}\n' for key, field in problem.fields.items())
     check = new_cell("code", f'check("{name}")', check_id(name))
     check.metadata.course = Node(problem=problem.hooks["problem"])
     return [new_cell("code", draw, draw_id(name)), new_cell("code", f"{name} = {{\n{entries}}}", name), check]
@@ -59,8 +59,8 @@ def graded_check_cell(edition: Edition, points: float) -> Node:
 
 
 def opening_cells(editions: Iterable[Edition]) -> list[Node]:
-    """They ask for the id, and carry what the variants are drawn from."""
-    packed = pack(each.public() for each in editions)
+    """The cells that ask for the student's id, and carry what the variants are drawn from."""
+    packed = pack(edition.public() for edition in editions)
     source = f'# @title The data of the problems. Run this cell, and leave it as it is.\nRELEASE = "{packed}"'
     data = for_nbgrader("code", source, DATA, locked=True)
     data.metadata.update(jupyter=Node(source_hidden=True), cellView="form")  # for JupyterLab and for Colab
@@ -72,7 +72,7 @@ def opening_cells(editions: Iterable[Edition]) -> list[Node]:
 
 
 def packed_editions(source: Node) -> dict[str, str]:
-    """With their keys. A student's notebook has none."""
+    """Each problem's edition with its key, from the hidden tests. A student's notebook has none."""
     found = ((problem_name(cell), PACKED.search(cell.source)) for cell in source.cells if problem_name(cell))
     return {name: packed[1] for name, packed in found if packed}
 

@@ -48,7 +48,7 @@ def inside(source: str, delimiters: Delimiters) -> list[bool]:
     """For each line, whether it belongs to a region. One that is never closed runs to the end."""
     flags, is_open = [], False
     for line in source.split("\n"):
-        begins, ends = (each in line for each in delimiters)
+        begins, ends = (delimiter in line for delimiter in delimiters)
         flags.append(is_open or begins or ends)
         is_open = begins or (is_open and not ends)
     return flags
@@ -58,7 +58,7 @@ def _without(source: str, delimiters: Delimiters, stub: str = "") -> str:
     kept = []
     for line, is_inside in zip(source.split("\n"), inside(source, delimiters), strict=True):
         if delimiters[0] in line and stub:
-            kept += [line.removesuffix(line.lstrip()) + each for each in stub.split("\n")]
+            kept += [line.removesuffix(line.lstrip()) + stub_line for stub_line in stub.split("\n")]
         elif not is_inside:
             kept.append(line)
     return "\n".join(kept)

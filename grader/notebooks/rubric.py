@@ -42,11 +42,13 @@ def check_rubric(name: str, source: str, points: float) -> None:
 
 
 def scaled(items: Sequence[DeclaredItem], points: float) -> list[DeclaredItem]:
-    """In hundredths that add up to `points`: the running total is what gets rounded."""
+    """The items scaled to `points`, in hundredths. Rounding the running total makes them add up exactly."""
     total = sum(item.points for item in items) or 1
-    steps = [round(points * each / total, 2) for each in accumulate((i.points for i in items), initial=0.0)]
+    running = accumulate((item.points for item in items), initial=0.0)
+    steps = pairwise(round(points * so_far / total, 2) for so_far in running)
     return [
-        DeclaredItem(item.text, round(b - a, 2)) for item, (a, b) in zip(items, pairwise(steps), strict=True)
+        DeclaredItem(item.text, round(end - start, 2))
+        for item, (start, end) in zip(items, steps, strict=True)
     ]
 
 
@@ -58,12 +60,5 @@ def with_checklist(source: str) -> str:
     # Markdown's own boxes, "- [ ]", are drawn disabled.
     box = '<label><input type="checkbox"> {} *({})*</label>\n'
     lines = [box.format(item.text, points_in_words(item.points)) for item in items]
-    return "\n".join(
-        [
-            answer,
-            "",
-            "**Mark your own answer.** Tick each thing that it says, and add up the points:",
-            "",
-            *lines,
-        ]
-    )
+    heading = "**Mark your own answer.** Tick each thing that it says, and add up the points:"
+    return "\n".join([answer, "", heading, "", *lines])

@@ -6,6 +6,7 @@ Points, rubrics, model answers, plain tests and the problems' keys are in the so
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -58,6 +59,10 @@ class Seal:
         if self.snapshot and self.snapshot.archive != (archive := self.snapshot.file_in(path.parent)):
             write_whole(archive, self.snapshot.content())
         write_whole(path, self._content)
+
+    def code_in_use(self) -> AbstractContextManager[object]:
+        """Within this, the course's packages are imported as they were released."""
+        return self.snapshot.in_use() if self.snapshot else nullcontext()
 
     @cached_property
     def digest(self) -> str:

@@ -42,7 +42,7 @@ class Snapshot:
         return replace(self, digest=_digest(archive := zipped(files)), archive=archive)
 
     def file_in(self, folder: Path) -> Path:
-        """Releases of the same code share one."""
+        """Where its archive is stored. Releases of the same code share that file."""
         return folder / f"code-{self.digest}.zip"
 
     def content(self) -> bytes:
@@ -61,7 +61,7 @@ class Snapshot:
 
     @contextmanager
     def in_use(self) -> Iterator[Course]:
-        """Meanwhile the course's packages are imported from here, also by a sandbox that is started."""
+        """Within this, the course's packages are imported from the snapshot, also by a new sandbox."""
         _imports.enter(self)
         try:
             yield load_course(self.package)

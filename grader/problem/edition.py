@@ -30,7 +30,7 @@ class Variant(dict[str, Any]):
 
     def __repr__(self) -> str:
         return "\n".join(
-            f".{name}: {_described(it)}" for name, it in self.items() if not name.startswith("_")
+            f".{name}: {_described(value)}" for name, value in self.items() if not name.startswith("_")
         )
 
 
@@ -51,8 +51,9 @@ class Edition:
     hints: tuple[str, ...]
     # Import paths: "draw" and "present", which students have, and "problem", which they do not.
     hooks: dict[str, str]
-    # Empty for practice.
+    # Mixed into each student's seed, so that every release has other data. It is empty for practice.
     salt: str
+    # The material that all variants are drawn from.
     stock: Any
     # What only the judge may know about the stock.
     key: Any
@@ -64,7 +65,7 @@ class Edition:
     def variant(self, typed_id: Any) -> Variant:
         label = normalised_id(typed_id)
         digest = hashlib.sha256("\n".join([self.salt, self.name, label]).encode()).digest()
-        # The one generator whose numbers NumPy promises never to change: students' versions differ.
+        # Students have different versions of NumPy, and only this generator is the same in all of them.
         rng = np.random.RandomState(np.frombuffer(digest, "<u4"))
         return Variant(self.hook("draw")(rng, self.stock), _id=label, _salt=self.salt)
 
@@ -75,17 +76,22 @@ class Edition:
         return replace(self, key=None)
 
     def as_plain(self) -> dict[str, Any]:
-        return {**vars(self), "fields": {name: vars(each) for name, each in self.fields.items()}}
+        return {**vars(self), "fields": {name: vars(field) for name, field in self.fields.items()}}
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> Self:
+        fields: Any = {name: Field(**field) for name, field in plain["fields"].items()}
+        return cls(**plain | {"fields": fields})
 
 
 def normalised_id(typed: Any) -> str:
-    """Capitals and spaces make no other variant."""
+    """An id without capitals and spaces, so that those do not change a student's data."""
     text = unicodedata.normalize("NFKC", "" if typed is None else str(typed))
     return "".join(text.casefold().split())[:MAX_ID_CHARACTERS]
 
 
 def pack(editions: Iterable[Edition]) -> str:
-    """As text that can stand between quotes in a cell."""
+    """The editions as text that can stand between quotes in a cell."""
     return practice.pack([edition.as_plain() for edition in editions])
 
 
@@ -95,10 +101,7 @@ def unpack(packed: str) -> dict[str, Edition]:
         stored = practice.unpack(packed)
     except (ValueError, lzma.LZMAError) as error:
         raise ValueError("The problems' data are damaged. Copy their cell from a fresh notebook.") from error
-    return {
-        each["name"]: Edition(**each | {"fields": {key: Field(**it) for key, it in each["fields"].items()}})
-        for each in stored
-    }
+    return {plain["name"]: Edition.from_plain(plain) for plain in stored}
 
 
 def practice_paths(course: Course) -> dict[str, Path]:

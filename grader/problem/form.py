@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 MAX_TEXT = 200
-# Beyond this a float swallows whatever a judge subtracts from it.
+# Larger numbers are refused, since subtracting the right value from one would be lost in rounding.
 MAX_NUMBER = 1e12
 GROUPED_DIGITS = re.compile(r"\s*[-−]?[1-9]\d{0,2}([,\s]\d{3})+\s*")
 
@@ -62,6 +62,8 @@ class Field:
 
 @dataclass
 class Reading:
+    """An answer as it was read. A field that is missing or unreadable has its blank value."""
+
     values: dict[str, Any]
     # The fields that are not filled in, those that cannot be read, and a sentence for each fault.
     missing: list[str] = field(default_factory=list)
@@ -80,23 +82,23 @@ class Reading:
 
 def read_answer(name: str, answer: Any, fields: Mapping[str, Field]) -> Reading:
     """`answer` is the plain value of the student's variable `name`, or None if there is none."""
-    reading = Reading({key: each.blank for key, each in fields.items()})
+    reading = Reading({key: wanted.blank for key, wanted in fields.items()})
     if answer is not None and not isinstance(answer, dict):
         entries = ", ".join(f'"{key}": ...' for key in fields)
         reading.faults.append(f"`{name}` must keep the form `{{{entries}}}`.")
         return reading
     answer = answer or {}
-    for key, each in fields.items():
+    for key, wanted in fields.items():
         if answer.get(key) is None or (isinstance(answer[key], str) and not answer[key].strip()):
             reading.missing.append(key)
             continue
         try:
-            reading.values[key] = each.read(answer[key])
+            reading.values[key] = wanted.read(answer[key])
         except (TypeError, ValueError, ArithmeticError):
             reading.unreadable.append(key)
-            is_unordered = isinstance(answer[key], set) and each.count > 1 and not each.any_order
+            is_unordered = isinstance(answer[key], set) and wanted.count > 1 and not wanted.any_order
             why = ": the order matters, and a set has none" if is_unordered else ""
-            reading.faults.append(f"`{key}` must be {each.wanted}{why}.")
+            reading.faults.append(f"`{key}` must be {wanted.wanted}{why}.")
     if reading.missing and (strays := [key for key in answer if key not in fields]):
         reading.faults.append(f"The answer has no entry called `{str(strays[0])[:40]}`.")
     return reading

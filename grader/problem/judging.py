@@ -42,5 +42,5 @@ def judged(edition: Edition, variant_id: str, reading: Reading) -> Finding:
         share, message = edition.hook("problem").judge(
             edition.variant(variant_id), edition.key, **reading.values
         )
-    # A diagnosis of half an answer would blame the blank.
+    # An incomplete answer is told what it lacks. A diagnosis would take the blank for a wrong value.
     return Finding(float(share), reading.complaint or message)

@@ -50,7 +50,7 @@ class Blank(Field):
         return bool((distance <= self.tolerance + 1e-9).all())
 
     def entries(self, value: Any) -> list[str]:
-        """As the key prints them."""
+        """The value's numbers, or its text, as the exam's key prints them."""
         if self.kind == "text":
             return [str(value)]
         decimals = self.decimals if self.kind == "number" else 0
@@ -104,7 +104,7 @@ class ShortQuestion(Problem):
         return {"posed": posed}
 
     def usual_slips(self, posed: Posed) -> list[Slip]:
-        """Without those that happen to give the right answer for these numbers."""
+        """The variant's slips, without those that happen to give the right answer for these numbers."""
         return [slip for slip in posed.slips if not _fits(self.blanks, posed.answer, slip.values)]
 
 

@@ -16,7 +16,7 @@ from grader.checks.calling import MAX_TEXT
 from grader.checks.syntax import names_in
 from grader.settings import Course
 from grader.student import handed_out, runs, skipped
-from grader.student.runs import Note, Run
+from grader.student.runs import CodeUsed, Run
 from grader.student.session import student_namespace
 from grader.student.yours import Yours
 from grader.wording import sentence_html
@@ -31,7 +31,7 @@ class CellWatcher:
     def __init__(self, course: Course, yours: Yours, shell: Any) -> None:
         self._course, self._yours, self._shell = course, yours, shell
         # The student's functions whose results went into each of the examples' variables.
-        self._origins: dict[str, list[Note]] = {}
+        self._origins: dict[str, list[CodeUsed]] = {}
         # Magics run cells within cells.
         self._open: list[tuple[Any, Run, ExitStack]] = []
         shell.events.register("pre_run_cell", self._before)
@@ -108,7 +108,7 @@ class CellWatcher:
             shell.custom_exceptions, shell.CustomTB = usual
 
 
-def _rests_on(note: Note, error: BaseException) -> str:
+def _rests_on(note: CodeUsed, error: BaseException) -> str:
     """Earlier cells are not run again, so which of their results is unfit cannot be known."""
     start = f"This cell cannot be shown. It uses an earlier result of your `{note.name}`, which"
     again = "run this section's cells again from the top"

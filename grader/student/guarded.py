@@ -10,11 +10,11 @@ from matplotlib._pylab_helpers import Gcf
 from grader.checks.calling import quiet
 from grader.checks.deadline import TooSlow, deadline
 from grader.student import runs, skipped
-from grader.student.runs import Function, Note, Run
+from grader.student.runs import CodeUsed, Function, Run
 
-# One call may compute for this long, and wait or sleep for the longer time.
+# How long one call may compute, and how long it may take by the clock.
 SECONDS_PER_CALL, SECONDS_OF_WAITING = 1.0, 8.0
-# After this long in one run, a function that is so many times slower than its stand-in hands over.
+# A function hands over to its stand-in once it has used this long in a run, if it is this many times slower.
 SECONDS_PER_RUN, SLOWER_BY = 0.5, 5
 TOO_SLOW = "because yours is too slow on this much data"
 
@@ -40,8 +40,8 @@ class Guarded:
         whose = f"your saved `{name}`" if is_saved else f"your `{name}`"
         if fault:
             whose += " (it fails its check)"
-        self._note = Note(name, self, whose, is_own=True, fault=fault)
-        self._slow_note = Note(name, self, f"a library stand-in for `{name}`, {TOO_SLOW}")
+        self._note = CodeUsed(name, self, whose, is_own=True, fault=fault)
+        self._slow_note = CodeUsed(name, self, f"a library stand-in for `{name}`, {TOO_SLOW}")
         self._too_large, self._largest_finished = math.inf, -1
         self._allowance = SECONDS_PER_RUN
         self._usual_axes: dict[tuple[int, ...], float] = {}
@@ -68,7 +68,7 @@ class Guarded:
         except BaseException as error:
             run.lacking += skipped.lacking(skipped.undefined(error))
             remark = runs.undrawable(self.name, self.fault, error)
-            note = Note(self.name, self, f"a library stand-in for `{self.name}`", remark=remark)
+            note = CodeUsed(self.name, self, f"a library stand-in for `{self.name}`", remark=remark)
             return self._hand_over(run, note, arguments, options)
         run.notes[self._note] = None
         run.spent[self.name] += seconds
@@ -91,7 +91,7 @@ class Guarded:
         return timed
 
     def _axes(self, arguments: Any, options: Any) -> float:
-        """How many the stand-in's result has, where that is an array."""
+        """How many axes the stand-in's result has. There is no limit if that is not an array."""
         form = tuple(getattr(argument, "ndim", 0) for argument in arguments)
         if form not in self._usual_axes:
             usual = self.stand_in and self.stand_in(*_copied(arguments), **options)
@@ -116,7 +116,7 @@ class Guarded:
         if is_slow:
             run.spent[self.name], self._allowance = math.inf, SECONDS_PER_RUN / 5
 
-    def _hand_over(self, run: Run, note: Note, arguments: Any, options: Any) -> Any:
+    def _hand_over(self, run: Run, note: CodeUsed, arguments: Any, options: Any) -> Any:
         if self.stand_in is None:
             run.notes[self._note] = None
             raise Unusable(note.remark or f"Your `{self.name}` is too slow on this much data.")

@@ -34,9 +34,8 @@ def hidden_score(course: Course, name: str, points: float) -> float:
         call = caller(suite.spec, namespace)
         verdict = judge(suite, call)
         if verdict.status != "solved":
-            with replacing(
-                namespace, _references_before(name, sources)
-            ):  # one wrong function costs points once
+            # One wrong function costs points once.
+            with replacing(namespace, _references_before(name, sources)):
                 verdict = max(verdict, judge(suite, call), key=credit)
     return score(verdict, float(points))
 
@@ -57,7 +56,7 @@ def _sealed() -> Seal | None:
 
 
 def _released_code(seal: Seal | None) -> AbstractContextManager[object]:
-    return seal.snapshot.in_use() if seal and seal.snapshot else nullcontext()
+    return seal.code_in_use() if seal else nullcontext()
 
 
 def _references_before(name: str, sources: dict[str, str]) -> dict[str, Any]:

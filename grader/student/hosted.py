@@ -20,7 +20,7 @@ def use(handout: Path) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         raise RuntimeError("The course needs a kernel with Python 3.11 or newer.")
     lines = (handout / "requirements.txt").read_text(encoding="utf-8").splitlines()
-    if missing := [each for each in map(Requirement, lines) if _is_missing(each)]:
+    if missing := [requirement for requirement in map(Requirement, lines) if _is_missing(requirement)]:
         _install(missing)
     if str(handout) not in sys.path:
         sys.path.insert(0, str(handout))
@@ -36,7 +36,7 @@ def _is_missing(requirement: Requirement) -> bool:
 
 
 def _install(missing: list[Requirement]) -> None:
-    names = [each.name for each in missing]
+    names = [requirement.name for requirement in missing]
     print(f"Installing {', '.join(names)}.", flush=True)
     command = [sys.executable, "-m", "pip", "install", "--quiet", *map(str, missing)]
     finished = subprocess.run(command, capture_output=True, text=True, errors="replace")

@@ -1,14 +1,14 @@
-"""What a student has solved. The file is a log, one line an event, so damage costs only the lines it hits."""
+"""What a student has solved, and what to do next."""
 
 import re
 from collections import defaultdict
-from contextlib import suppress
 from pathlib import Path
 
 from grader.answers.question_line import asked_names
 from grader.answers.reading import load_notebook
 from grader.settings import Course
 from grader.student import revision_log
+from grader.student.logs import append_line, read_log
 from grader.student.work_folder import exercises_by_notebook
 
 FILE_NAME = ".course-progress"
@@ -23,19 +23,16 @@ States = dict[str, dict[str, str]]
 
 def read(folder: Path) -> dict[str, str]:
     states: dict[str, str] = defaultdict(lambda: "untouched")
-    with suppress(OSError):
-        for line in (folder / FILE_NAME).read_text(encoding="utf-8-sig", errors="replace").splitlines():
-            name, _, state = line.strip().partition(" ")
-            if state in SIGNS:
-                states[name] = state
+    for line in read_log(folder / FILE_NAME).splitlines():
+        name, _, state = line.strip().partition(" ")
+        if state in SIGNS:
+            states[name] = state
     return states
 
 
 def record(folder: Path, name: str, state: str) -> None:
     if read(folder)[name] != state:
-        # A read-only folder must not break a check. The leading newline closes a torn line.
-        with suppress(OSError), (folder / FILE_NAME).open("a", encoding="utf-8") as log:
-            log.write(f"\n{name} {state}")
+        append_line(folder / FILE_NAME, f"{name} {state}")
 
 
 def summary(course: Course, folder: Path) -> str:

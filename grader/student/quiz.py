@@ -12,7 +12,7 @@ from grader.problem.judging import judged
 from grader.problem.short import Posed, ShortQuestion
 from grader.settings import Course
 from grader.student import revision_log
-from grader.student.revision_log import Outcome
+from grader.student.revision_log import QuizOutcome
 
 # A missed kind comes back after this many other questions, and is asked this often at most.
 GAP, MOST_TRIES = 2, 2
@@ -34,7 +34,7 @@ class Quiz:
 
         self._waiting = deque(sorted(bank.mixed(pool, rng), key=urgency)[:length])
         self._tries: Counter[str] = Counter()
-        self._first_outcomes: dict[str, Outcome] = {}
+        self._first_outcomes: dict[str, QuizOutcome] = {}
         self.is_over = self.is_answered = False
         self.advance()
 
@@ -45,9 +45,8 @@ class Quiz:
     @property
     def heading(self) -> str:
         asked = self._tries.total()
-        again = " You missed this kind before, so here it is with new numbers." * (
-            self._tries[self.question.name] > 1
-        )
+        is_repeat = self._tries[self.question.name] > 1
+        again = " You missed this kind before, so here it is with new numbers." if is_repeat else ""
         place = f"Question {asked} of {asked + len(self._waiting)}"
         return f"**{place}: {self.question.title}.** About {self.question.minutes} minutes.{again}"
 
@@ -60,7 +59,7 @@ class Quiz:
             self._variant = self._edition.variant(self._rng.getrandbits(64))
 
     def answer(self, typed: Mapping[str, Any]) -> str:
-        """Markdown. An answer that cannot be read is not marked, so the student can mend it."""
+        """The verdict, as Markdown. An answer that cannot be read is not marked, so it can be mended."""
         reading = read_answer(self.question.name, dict(typed), self._edition.fields)
         if reading.complaint:
             labels = "; ".join(
@@ -83,7 +82,7 @@ class Quiz:
 
     def _settle(self, is_right: bool, verdict: str) -> str:
         question, self.is_answered = self.question, True
-        outcome = Outcome(question.chapter, question.section, is_right)
+        outcome = QuizOutcome(question.chapter, question.section, is_right)
         self._first_outcomes.setdefault(question.name, outcome)
         revision_log.record(self._folder, question.name, outcome)
         if not is_right and self._tries[question.name] < MOST_TRIES:

@@ -38,11 +38,8 @@ class QuizPanel(widgets.VBox):
             self._ask()
         else:
             typed = {name: [box.value or "" for box in boxes] for name, boxes in self.boxes.items()}
-            self._say(
-                self.quiz.answer(
-                    {name: values if values[1:] else values[0] for name, values in typed.items()}
-                )
-            )
+            answer = {name: values if len(values) > 1 else values[0] for name, values in typed.items()}
+            self._say(self.quiz.answer(answer))
 
     def _ask(self) -> None:
         quiz = self.quiz
@@ -83,7 +80,7 @@ def start_quiz(course: Course, chapters: object, questions: int) -> None:
 
 
 def _boxes(blank: Blank) -> list[widgets.Widget]:
-    """One for each number, so that a comma can only be a decimal comma."""
+    """Each number has a box of its own, so that a comma can only be a decimal comma."""
     if blank.options:
         return [
             widgets.Dropdown(options=blank.options, value=None, layout={"width": "auto"}, tooltip=blank.label)

@@ -12,11 +12,11 @@ from grader.student import skipped
 
 Function = Callable[..., Any]
 # Does a run's work once more, and returns its error.
-Attempt = Callable[[], BaseException | None]
+Retry = Callable[[], BaseException | None]
 
 
-class Note(NamedTuple):
-    """That some code did an exercise's job."""
+class CodeUsed(NamedTuple):
+    """Says whose code did an exercise's job in a run: the student's or a stand-in."""
 
     name: str
     # What `yours.name` was at the time.
@@ -32,19 +32,21 @@ class Note(NamedTuple):
 
 @dataclass
 class Run:
-    notes: dict[Note, None] = field(default_factory=dict)
+    notes: dict[CodeUsed, None] = field(default_factory=dict)
     printed: ClippedText = field(default_factory=ClippedText)
-    # By exercise: what was looked up, the seconds that it has used, and why it is passed over.
+    # By exercise: what its name held in the notebook, and the function that `yours` gave for that.
     found: dict[str, tuple[Any, Function]] = field(default_factory=dict)
+    # By exercise: the seconds that the student's function has used.
     spent: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    # By exercise: why the student's function is passed over.
     set_aside: dict[str, str] = field(default_factory=dict)
     # What it needed and the kernel lacks, though the saved notebook defines it further up.
     lacking: list[str] = field(default_factory=list)
 
-    def suspects(self) -> list[Note]:
+    def suspects(self) -> list[CodeUsed]:
         return likeliest([note for note in self.notes if note.is_own and note.name not in self.set_aside])
 
-    def recover(self, error: BaseException | None, attempt: Attempt) -> BaseException | None:
+    def recover(self, error: BaseException | None, retry: Retry) -> BaseException | None:
         """After an error, tries again with stand-ins, and returns the error that remains.
 
         A function stays set aside, and is blamed, only if the attempt fails with it and succeeds without.
@@ -53,13 +55,13 @@ class Run:
 
         def without(functions: dict[str, str]) -> BaseException | None:
             self.set_aside, self.notes, self.found = earlier | functions, {}, {}
-            return attempt()
+            return retry()
 
         while error and (suspects := self.suspects()):
             blamed |= {note.name: undrawable(note.name, note.fault, error) for note in suspects}
             error = without(blamed)
         if error:
-            # The error is nobody's, unless it is that one of them has no stand-in.
+            # No function is blamed, unless the error is that a blamed one has no stand-in.
             self.set_aside = earlier | {name: why for name, why in blamed.items() if why == str(error)}
             return error
         for name in list(blamed):
@@ -78,8 +80,8 @@ class Run:
         return list(dict.fromkeys(filter(None, said)))
 
 
-def likeliest(notes: list[Note]) -> list[Note]:
-    """Those that fail their check, if any do."""
+def likeliest(notes: list[CodeUsed]) -> list[CodeUsed]:
+    """The functions to suspect: those that fail their check, or all if none does."""
     return [note for note in notes if note.fault] or notes
 
 

@@ -12,7 +12,7 @@ from grader.student.work_folder import PASTE_HERE, answer_in, exercises_by_noteb
 
 
 def solved_in_saved_notebook(course: Course, name: str) -> Callable[..., Any] | None:
-    """Only a function that passes its check: an unfinished chapter must not break this one."""
+    """The saved function, but only if it passes its check: an unfinished chapter must not break this one."""
     # A definition in this kernel is newer than the saved one, even if it is the exercise's stub.
     defined = session.student_namespace().get(name)
     if (defined is not None and not _is_left_for_pasting(defined)) or session.nbgrader_step():

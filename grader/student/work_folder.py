@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from grader.answers.reading import Unreadable, load_notebook
 from grader.files import write_whole
+from grader.notebooks.cells import EARLIER
 from grader.notebooks.naming import counting_order
 from grader.settings import Course
 
@@ -29,6 +30,7 @@ def exercises_by_notebook(folder: Path) -> dict[Path, tuple[str, ...]]:
 
 
 def version(path: Path) -> tuple[int, int]:
+    """Changes when the file is saved. As an argument, it renews what a cached function knows of the file."""
     stored = path.stat()
     return stored.st_mtime_ns, stored.st_size
 
@@ -54,7 +56,7 @@ def answer_in(course: Course, notebook: Path, name: str) -> "SavedAnswer":
 
 
 def copy_notebook(course: Course, blank: Path, folder: Path) -> str:
-    """Never over the student's work. Returns what was done, in words."""
+    """Copies a notebook to the work folder, but never over the student's work. Returns what was done."""
     copy, kept = folder / blank.name, folder / HANDOUTS / blank.stem
     fresh, kept_blank = blank.read_bytes(), kept / "notebooks" / blank.name
     earlier = kept_blank.read_bytes() if kept_blank.exists() else fresh
@@ -69,19 +71,15 @@ def copy_notebook(course: Course, blank: Path, folder: Path) -> str:
 
 
 def _with_earlier_answers(course: Course, blank: bytes, folder: Path) -> bytes:
-    """Does the pasting for the student. The answers then travel with the notebook that is handed in."""
+    """Pastes the student's answers from earlier weeks over their stubs, so that they are handed in too."""
     notebook, is_filled = json.loads(blank), False
     for cell in notebook["cells"]:
         if "".join(cell["source"]).endswith(PASTE_HERE):
-            name = cell["id"].removeprefix("earlier-")
+            name = cell["id"].removeprefix(EARLIER)
             paths = (path for path, names in exercises_by_notebook(folder).items() if name in names)
             if answer := next(filter(None, (answer_in(course, path, name).source for path in paths)), None):
                 cell["source"], is_filled = answer, True
     return json.dumps(notebook, indent=1).encode() if is_filled else blank
-
-
-def _code(path: Path) -> list[str]:
-    return [cell.source for cell in load_notebook(path).cells if cell.kind == "code"]
 
 
 def _keep_handout(course: Course, kept: Path) -> None:
@@ -100,6 +98,7 @@ def _keep_handout(course: Course, kept: Path) -> None:
 @lru_cache(maxsize=256)
 def _exercises(path: Path, version: tuple[int, int]) -> tuple[str, ...]:
     try:
-        return tuple(dict.fromkeys(name for source in _code(path) for name in CHECK.findall(source)))
+        code = [cell.source for cell in load_notebook(path).cells if cell.kind == "code"]
     except Unreadable:
         return ()
+    return tuple(dict.fromkeys(name for source in code for name in CHECK.findall(source)))

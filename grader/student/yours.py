@@ -13,7 +13,7 @@ from grader.checks.verdict import Verdict, judge
 from grader.settings import Course
 from grader.student import runs, skipped
 from grader.student.guarded import Guarded, Unusable
-from grader.student.runs import Function, Note, Run
+from grader.student.runs import CodeUsed, Function, Run
 from grader.student.saved import solved_in_saved_notebook
 from grader.student.session import is_defined_in_notebook, student_namespace
 
@@ -21,7 +21,7 @@ ABSENT = object()
 
 
 @dataclass
-class Judged:
+class JudgedFunction:
     # The notebook's names that the function can reach, with their values when it was judged.
     reached: dict[str, Any]
     verdict: Verdict | None
@@ -33,7 +33,7 @@ class Yours:
 
     def __init__(self, course: Course) -> None:
         self._course = course
-        self._judged: dict[str, Judged] = {}
+        self._judged: dict[str, JudgedFunction] = {}
         self._stand_in = cache(lambda name: stand_in(course, name))
         self._saved = cache(lambda name, own: Guarded(name, own, self._stand_in(name), is_saved=True))
 
@@ -45,7 +45,7 @@ class Yours:
             advice = "" if name in run.lacking else " Write it and run its cell first."
             raise Unusable(run.set_aside.get(name, f"This needs your {name}.{advice}"))
         if not isinstance(found, Guarded):
-            run.notes[Note(name, found, f"a library stand-in for `{name}`")] = None
+            run.notes[CodeUsed(name, found, f"a library stand-in for `{name}`")] = None
         return found
 
     def written(self, name: str) -> bool:
@@ -59,7 +59,7 @@ class Yours:
         """
 
         def decorate(compute: Function) -> Function:
-            kept: dict[Any, tuple[Any, dict[Note, None]]] = {}
+            kept: dict[Any, tuple[Any, dict[CodeUsed, None]]] = {}
 
             @wraps(compute)
             def remembered(*key: Any) -> Any:
@@ -109,13 +109,13 @@ class Yours:
         run.lacking += skipped.lacking([name])
         return self._stand_in(name)
 
-    def _judge(self, name: str) -> Judged:
+    def _judge(self, name: str) -> JudgedFunction:
         namespace, judged = student_namespace(), self._judged.get(name)
-        if judged and all(namespace.get(each) is value for each, value in judged.reached.items()):
+        if judged and all(namespace.get(used) is value for used, value in judged.reached.items()):
             return judged
         own, suite = namespace.get(name), practice_suite(self._course, name)
         # Meanwhile, in case the function itself asks for `yours`.
-        self._judged[name] = Judged({}, None, Guarded(name, own, None))  # type: ignore[arg-type]
+        self._judged[name] = JudgedFunction({}, None, Guarded(name, own, None))  # type: ignore[arg-type]
         try:
             with runs.running():  # what it calls on the practice cases is no part of this figure
                 verdict = judge(suite, caller(suite.spec, namespace))
@@ -123,15 +123,15 @@ class Yours:
             del self._judged[name]
         fault = "" if verdict.status == "solved" else verdict.message
         guarded = Guarded(name, own, self._stand_in(name), fault)  # type: ignore[arg-type]
-        return self._judged.setdefault(name, Judged(_reached(name, namespace), verdict, guarded))
+        return self._judged.setdefault(name, JudgedFunction(_reached(name, namespace), verdict, guarded))
 
 
 def _reached(name: str, namespace: dict[str, Any]) -> dict[str, Any]:
     reached: dict[str, Any] = {}
     waiting = [name]
     while waiting:
-        if (each := waiting.pop()) not in reached:
-            value = reached[each] = namespace.get(each)
+        if (used := waiting.pop()) not in reached:
+            value = reached[used] = namespace.get(used)
             function = inspect.unwrap(value) if inspect.isfunction(value) else None
             if getattr(function, "__globals__", None) is namespace:
                 waiting += _names(function.__code__)  # type: ignore[union-attr]

@@ -55,7 +55,7 @@ def what_the_check_says(typed_id, answer, monkeypatch):
 
 
 def results():
-    return {each["student"]: each for each in json.loads(Path("grading/results.json").read_bytes())}
+    return {entry["student"]: entry for entry in json.loads(Path("grading/results.json").read_bytes())}
 
 
 def write_class(monkeypatch):
@@ -89,7 +89,7 @@ def test_each_student_is_marked_on_the_data_that_their_notebook_drew(course, mon
     course("grade class")
     found = results()
     assert {
-        name: (each["exercises"][NAME]["score"], each["status"]) for name, each in found.items()
+        name: (entry["exercises"][NAME]["score"], entry["status"]) for name, entry in found.items()
     } == expected
     assert "right for the id `changed`" in " ".join(found["changed"]["notes"])
     page = Path("grading/feedback/borrower/w/w.html").read_text(encoding="utf-8")
@@ -97,15 +97,15 @@ def test_each_student_is_marked_on_the_data_that_their_notebook_drew(course, mon
 
     hand_in("copier", "lender", worked("lender"))
     groups = {"lender": "A", "copier": "A"}
-    rows = [f"{each},{each},{groups.get(each, '')}" for each in expected]
+    rows = [f"{student},{student},{groups.get(student, '')}" for student in expected]
     Path("roster.csv").write_text("\n".join(["id,name,group", *rows]), encoding="utf-8")
     course("grade class --roster roster.csv --teams group")
-    assert [results()[each]["status"] for each in groups] == ["graded", "graded"]
+    assert [results()[student]["status"] for student in groups] == ["graded", "graded"]
 
 
 def test_the_check_of_a_released_problem_tells_only_the_form(course, monkeypatch):
     course(RELEASE)
-    right, wrong = (what_the_check_says("s1", worked(each), monkeypatch) for each in ("s1", "s2"))
+    right, wrong = (what_the_check_says("s1", worked(student), monkeypatch) for student in ("s1", "s2"))
     assert right.replace(str(worked("s1")), "") == wrong.replace(str(worked("s2")), "")
     assert "one whole number" in what_the_check_says("s1", {"length": 30.5, "plate": "A"}, monkeypatch)
     assert "not typed your id" in what_the_check_says("", worked(""), monkeypatch)
@@ -149,7 +149,7 @@ def test_gradescope_marks_a_problem_and_keeps_the_mark_until_it_is_published(cou
     hand_in("s1", "s1", worked("s1")).rename(root / "submission" / "w.ipynb")
     gradescope.run(root, confined=True)
     report = json.loads((root / "results" / "results.json").read_bytes())
-    test = next(each for each in report["tests"] if each["name"] == NAME)
+    test = next(test for test in report["tests"] if test["name"] == NAME)
     assert (report["score"], test["score"], test["visibility"]) == (4, 4, "after_published")
 
     saved = f"For the data of `s1` your answer is `{worked('s1')}`."
@@ -157,7 +157,7 @@ def test_gradescope_marks_a_problem_and_keeps_the_mark_until_it_is_published(cou
         hand_in("s1", "s1", worked("s1") | slip, saved).replace(root / "submission/w.ipynb")
         gradescope.run(root, confined=True)
         doubted = json.loads((root / "results" / "results.json").read_bytes())
-        (hidden,) = (each for each in doubted["tests"] if each["visibility"] == "after_published")
+        (hidden,) = (test for test in doubted["tests"] if test["visibility"] == "after_published")
         assert hidden.get("score") == score and "would score more" in hidden["output"]
         assert doubted["output"] == report["output"]
 
@@ -167,8 +167,8 @@ def test_stock_nbgrader_gives_the_same_marks(course, monkeypatch):
     course(RELEASE)
     everyone = write_class(monkeypatch)
     # Only the students and the cells that matter here, since each costs a kernel.
-    expected = {each: everyone[each] for each in ("mistyped", "halfway", "borrower", "helped")}
-    for path in (Path("class", each, "w.ipynb") for each in expected):
+    expected = {student: everyone[student] for student in ("mistyped", "halfway", "borrower", "helped")}
+    for path in (Path("class", student, "w.ipynb") for student in expected):
         notebook = nbformat.read(path, as_version=4)
         notebook.cells = [cell for cell in notebook.cells if not cell.id.startswith("course-")]
         target = Path("grading/submitted", path.parent.name, "w", path.name)
@@ -180,5 +180,8 @@ def test_stock_nbgrader_gives_the_same_marks(course, monkeypatch):
     from nbgrader.api import Gradebook
 
     with Gradebook("sqlite:///grading/gradebook.db") as gradebook:
-        stock = {each: gradebook.find_grade(f"{NAME}-check", "w", "w", each).auto_score for each in expected}
+        stock = {
+            student: gradebook.find_grade(f"{NAME}-check", "w", "w", student).auto_score
+            for student in expected
+        }
     assert stock == {student: mark for student, (mark, _) in expected.items()}

@@ -48,7 +48,9 @@ def test_the_worked_answer_passes_on_its_own_data_and_on_no_other(name):
 def test_missing_and_absurd_values_get_a_message_and_never_full_marks(name):
     right = worked(name, 1).answer
     for field, value in right.items():
-        absurd = ["?"] if isinstance(value, str) else [np.full(np.shape(value), each) for each in (-7, 1e300)]
+        absurd = (
+            ["?"] if isinstance(value, str) else [np.full(np.shape(value), number) for number in (-7, 1e300)]
+        )
         for wrong in [None, {}, *absurd]:
             share, message = finding(name, 1, right | {field: wrong})
             assert share < 1 and message

@@ -34,8 +34,11 @@ def shown(folder, *sources, first=None):
     ).execute()
     return [
         "\n".join(
-            each.get("ename") or each.get("text") or each.data.get("text/markdown") or each.data["text/plain"]
-            for each in cell.outputs
+            output.get("ename")
+            or output.get("text")
+            or output.data.get("text/markdown")
+            or output.data["text/plain"]
+            for output in cell.outputs
         )
         for cell in notebook.cells
     ]

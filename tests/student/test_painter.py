@@ -37,7 +37,7 @@ def test_presses_and_drags_that_arrive_together_each_count_once():
     drag, click = {"id": 1, "press": press, "at": at}, {"id": 2, "press": press, "at": press}
     explorer.screen.gestures = [drag]
     explorer.screen.gestures = [drag, click, click | {"id": 3}]
-    steps = [(each.x, each.y, each.first) for each in seen]
+    steps = [(event.x, event.y, event.first) for event in seen]
     np.testing.assert_allclose(steps, [(1, 1, 1), (1.5, 5, 0), (1, 1, 1), (1, 1, 1)])
 
 

@@ -112,7 +112,7 @@ def test_an_explorer_draws_a_wrong_result_or_says_why_it_cannot(notebook):
 def test_only_the_functions_that_a_figure_fails_with_are_blamed(unfit):
     def attempt():
         used = [name for name in "abc" if name not in run.set_aside]
-        run.notes |= {runs.Note(name, print, name, is_own=True, fault="Wrong."): None for name in used}
+        run.notes |= {runs.CodeUsed(name, print, name, is_own=True, fault="Wrong."): None for name in used}
         return ValueError() if unfit & {*used, "the data"} else None
 
     run = runs.Run()

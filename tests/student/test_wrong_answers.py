@@ -20,7 +20,7 @@ MISCHIEF = [
     "for _ in range(300): print('x' * 99)\n    return np.asarray(value) * np.nan",
     "return np.ravel(value)[:-1]",
     "raise SystemExit",
-    "[each.fill(0) for each in arguments if isinstance(each, np.ndarray)]\n    return value",
+    "[array.fill(0) for array in arguments if isinstance(array, np.ndarray)]\n    return value",
     "plt.figure(); plt.show(); display(1)\n    return 'done'",
     "return -1e300 * np.asarray(value)",
     "return np.asarray(value)[..., None]",
@@ -37,7 +37,8 @@ def mischievous(exercise, turn):
 def wrong_answers(chapter, kind, turn):
     if kind == "mischief":
         return {
-            name: mischievous(each, turn + at) for at, (name, each) in enumerate(chapter.exercises.items())
+            name: mischievous(exercise, turn + at)
+            for at, (name, exercise) in enumerate(chapter.exercises.items())
         }
     sources = defaultdict(list)
     for name, exercise in chapter.exercises.items():
@@ -45,7 +46,7 @@ def wrong_answers(chapter, kind, turn):
             sources[name] = [exercise.source(mistake.function) for mistake in exercise.mistakes]
         else:
             sources[name] = [case["source"] for case in CASES if case["exercise"] == name]
-    return {name: each[turn] for name, each in sources.items() if turn < len(each)}
+    return {name: answers[turn] for name, answers in sources.items() if turn < len(answers)}
 
 
 def run_all(chapter, answers, folder):
@@ -66,9 +67,11 @@ def run_all(chapter, answers, folder):
     outputs = {cell.source: cell.outputs for cell in notebook.cells if cell.cell_type == "code"}
     for source, shown in outputs.items():
         assert len(shown) < 25 and len(json.dumps(shown)) < 10**6, source
-        assert [each for each in shown if each.output_type == "error" or each.get("name") == "stderr"] == []
+        assert [
+            output for output in shown if output.output_type == "error" or output.get("name") == "stderr"
+        ] == []
     states = notebook.metadata.widgets["application/vnd.jupyter.widget-state+json"]["state"].values()
-    assert [each["state"]["readout"] for each in states if each["state"].get("failed")] == []
+    assert [widget["state"]["readout"] for widget in states if widget["state"].get("failed")] == []
     return outputs
 
 
