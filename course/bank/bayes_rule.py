@@ -4,10 +4,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.random import RandomState
 
-from course.bank.typeset import factor, matrix, number, table, terms, vector
+from course.bank.typeset import ABC, factor, matrix, number, table, terms, vector
 from grader.problem.short import Blank, Posed, Slip, short_question
 
-LETTERS = ("A", "B", "C")
 CLASSES = ("healthy", "viral", "bacterial")
 TREATMENTS = ("rest", "antiviral", "antibiotic")
 
@@ -53,7 +52,7 @@ def posterior_of_three_classes(rng: RandomState) -> Posed:
     section="3.4",
     minutes=5,
     points=3,
-    answer={"ellipse": Blank("its ellipse", "text", options=LETTERS), "square": Blank("$q$ at that point")},
+    answer={"ellipse": Blank("its ellipse", "text", options=ABC), "square": Blank("$q$ at that point")},
 )
 def ellipse_of_a_gaussian(rng: RandomState) -> Posed:
     """A covariance matrix and its ellipse."""
@@ -63,10 +62,10 @@ def ellipse_of_a_gaussian(rng: RandomState) -> Posed:
     cov, determinant = np.array([[a, b], [b, c]]), a * c - b * b
     partway = np.array([[c, -b], [-b, a]]) @ point
     order = rng.permutation(3)
-    right, mirrored, swapped = (LETTERS[at] for at in np.argsort(order))
+    right, mirrored, swapped = (ABC[at] for at in np.argsort(order))
     shapes = np.array([cov, [[a, -b], [-b, c]], [[c, b], [b, a]]])[order]
     angle = np.linspace(0, 2 * np.pi, 200)
-    outlines = dict(zip(LETTERS, np.linalg.cholesky(shapes) @ [np.cos(angle), np.sin(angle)], strict=True))
+    outlines = dict(zip(ABC, np.linalg.cholesky(shapes) @ [np.cos(angle), np.sin(angle)], strict=True))
 
     def picture(figure: Figure) -> None:
         for axes, (letter, outline) in zip(figure.subplots(1, 3), outlines.items(), strict=True):
@@ -236,7 +235,7 @@ def threshold_and_border(rng: RandomState) -> Posed:
     section="3.6",
     minutes=5,
     points=3,
-    answer={"rule": Blank("the best rule", "text", options=LETTERS), "loss": Blank("its mean loss")},
+    answer={"rule": Blank("the best rule", "text", options=ABC), "loss": Blank("its mean loss")},
 )
 def point_on_a_roc_curve(rng: RandomState) -> Posed:
     """Three rules on a ROC curve."""
@@ -253,14 +252,14 @@ def point_on_a_roc_curve(rng: RandomState) -> Posed:
     def picture(figure: Figure) -> None:
         axes = figure.subplots()
         axes.plot([0, *alarms, 1], [0, *found, 1], "-o", color="black", markevery=[1, 2, 3], linewidth=1)
-        for letter, x, y in zip(LETTERS, alarms, found, strict=True):
+        for letter, x, y in zip(ABC, alarms, found, strict=True):
             axes.text(x + 0.01, y - 0.09, letter)
         axes.set(xlabel="false-alarm rate", ylabel="sensitivity", xlim=(0, 1), ylim=(0, 1), box_aspect=0.6)
         axes.set(xticks=np.arange(11) / 10, yticks=np.arange(11) / 10)
         axes.tick_params(labelsize=8)
         axes.grid(linewidth=0.4)
 
-    points = ", ".join(f"{name} at ${vector(at)}$" for name, *at in zip(LETTERS, alarms, found, strict=True))
+    points = ", ".join(f"{name} at ${vector(at)}$" for name, *at in zip(ABC, alarms, found, strict=True))
     unweighted = alarm * alarms + miss * (1 - found)
     return Posed(
         f"The ROC curve shows three rules for one marker. Of all patients, {100 * prior:.0f}% are ill. A "
@@ -270,9 +269,9 @@ def point_on_a_roc_curve(rng: RandomState) -> Posed:
             f"Read off the false-alarm rate $f$ and the sensitivity $s$: {points}.",
             rf"The mean loss is ${alarm} \cdot {number(1 - prior)}\,f + {miss} \cdot {number(prior)}\,(1 - "
             rf"s)$, since false alarms come from the healthy and misses from the ill.",
-            f"That gives ${vector(losses)}$, so {LETTERS[wanted]} is best.",
+            f"That gives ${vector(losses)}$, so {ABC[wanted]} is best.",
         ],
-        answer={"rule": LETTERS[wanted], "loss": losses[wanted]},
+        answer={"rule": ABC[wanted], "loss": losses[wanted]},
         slips=[
             Slip({"rule": "B"}, "the point nearest the corner is taken, whatever the costs and priors"),
             Slip({"loss": unweighted.min()}, "the priors are left out"),

@@ -4,10 +4,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.random import RandomState
 
-from course.bank.typeset import matrix, terms, vector
+from course.bank.typeset import ABC, matrix, terms, vector
 from grader.problem.short import Blank, Posed, Slip, short_question
 
-LETTERS = ("A", "B", "C")
 CONVOLUTION = r"$y[m,n] = \sum_{j,k} h[j,k]\,x[m-j,\,n-k]$"
 
 
@@ -56,7 +55,7 @@ def small_convolution(rng: RandomState) -> Posed:
     minutes=3,
     points=3,
     answer={
-        "psf": Blank("the PSF", "text", options=LETTERS),
+        "psf": Blank("the PSF", "text", options=ABC),
         "total": Blank("the sum of all pixels of $y$", "whole"),
         "flat": Blank("the level that the flat area gets", "whole"),
     },
@@ -70,8 +69,8 @@ def psf_from_two_lamps(rng: RandomState) -> Posed:
     ]
     h = np.rot90(hooks[rng.randint(3)], rng.randint(4))
     order = rng.permutation(3)
-    right, turned, mirrored = (LETTERS[at] for at in np.argsort(order))
-    psfs = {letter: [h, h[::-1, ::-1], h[:, ::-1]][at] for letter, at in zip(LETTERS, order, strict=True)}
+    right, turned, mirrored = (ABC[at] for at in np.argsort(order))
+    psfs = {letter: [h, h[::-1, ::-1], h[:, ::-1]][at] for letter, at in zip(ABC, order, strict=True)}
     lamps, level, taps = rng.choice(np.arange(2, 10), 2, replace=False), rng.randint(11, 30), h.sum()
     x, y = np.zeros((2, 7, 7), dtype=int)
     for lamp, (m, n) in zip(lamps, [(0, rng.randint(5)), (4, rng.randint(5))], strict=True):

@@ -4,10 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.random import RandomState
 
-from course.bank.typeset import factor, matrix, number, terms, vector
+from course.bank.typeset import ABCD, factor, matrix, number, terms, vector
 from grader.problem.short import Blank, Posed, Slip, short_question
-
-LETTERS = ("A", "B", "C", "D")
 
 
 @short_question(
@@ -184,8 +182,8 @@ def size_of_a_network(rng: RandomState) -> Posed:
     minutes=4,
     points=3,
     answer={
-        "map": Blank("the filter's map", "text", options=LETTERS),
-        "negated": Blank("the map if every tap changes its sign", "text", options=LETTERS),
+        "map": Blank("the filter's map", "text", options=ABCD),
+        "negated": Blank("the map if every tap changes its sign", "text", options=ABCD),
         "bias": Blank("the largest bias with which the map is 0 everywhere", "whole"),
     },
 )
@@ -197,7 +195,7 @@ def map_of_an_edge_filter(rng: RandomState) -> Posed:
     x = np.rot90(x, rng.randint(4))
     filters = [np.rot90(np.outer([outer, middle, outer], [-1, 0, 1]), turn) for turn in range(4)]
     windows = np.lib.stride_tricks.sliding_window_view(x, (3, 3))
-    letters, turn = rng.permutation(LETTERS).tolist(), rng.randint(4)
+    letters, turn = rng.permutation(ABCD).tolist(), rng.randint(4)
     maps = {
         letter: np.maximum(np.tensordot(windows, w), 0) for letter, w in zip(letters, filters, strict=True)
     }
@@ -205,7 +203,7 @@ def map_of_an_edge_filter(rng: RandomState) -> Posed:
     sides = ["left", "lower", "right", "upper"]
 
     def picture(figure: Figure) -> None:
-        shown = {"picture": x[1:-1, 1:-1]} | {letter: maps[letter] for letter in LETTERS}
+        shown = {"picture": x[1:-1, 1:-1]} | {letter: maps[letter] for letter in ABCD}
         for axes, (title, levels) in zip(figure.subplots(1, 5), shown.items(), strict=True):
             axes.imshow(levels, cmap="gray_r")
             axes.set(title=title, xticks=[], yticks=[])

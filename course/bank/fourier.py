@@ -4,10 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.random import RandomState
 
-from course.bank.typeset import matrix, number, terms, vector
+from course.bank.typeset import ABC, matrix, number, terms, vector
 from grader.problem.short import Blank, Posed, Slip, short_question
-
-LETTERS = ("A", "B", "C")
 
 
 @short_question(
@@ -133,7 +131,7 @@ def peaks_of_stripes(rng: RandomState) -> Posed:
     minutes=3,
     points=2,
     answer={
-        "spectrum": Blank("its spectrum", "text", options=LETTERS),
+        "spectrum": Blank("its spectrum", "text", options=ABC),
         "period": Blank("the distance between its crests, in pixels", decimals=1),
     },
 )
@@ -143,8 +141,8 @@ def spectrum_of_a_grating(rng: RandomState) -> Posed:
     # The right pair of dots, the pair along the stripes, and the mirror image.
     places = [(down, across), (-across, down), (-down, across)]
     order = rng.permutation(3)
-    right, along, mirrored = (LETTERS[at] for at in np.argsort(order))
-    dots = {letter: places[at] for letter, at in zip(LETTERS, order, strict=True)}
+    right, along, mirrored = (ABC[at] for at in np.argsort(order))
+    dots = {letter: places[at] for letter, at in zip(ABC, order, strict=True)}
     m, n = np.indices((64, 64))
     grating, cycles = np.cos(2 * np.pi * (down * m + across * n) / 64), np.hypot(down, across)
 

@@ -4,10 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.random import RandomState
 
-from course.bank.typeset import number, table, terms
+from course.bank.typeset import ABC, number, table, terms
 from grader.problem.short import Blank, Posed, Slip, short_question
-
-LETTERS = ("A", "B", "C")
 
 
 @short_question(
@@ -236,8 +234,8 @@ def claim_and_interval(rng: RandomState) -> Posed:
     minutes=3,
     points=3,
     answer={
-        "hungry": Blank("the model that more data would help most", "text", options=LETTERS),
-        "underfits": Blank("the model that underfits most", "text", options=LETTERS),
+        "hungry": Blank("the model that more data would help most", "text", options=ABC),
+        "underfits": Blank("the model that underfits most", "text", options=ABC),
         "expected": Blank("the best accuracy to expect on new samples now, in per cent", "whole"),
     },
 )
@@ -250,7 +248,7 @@ def three_learning_curves(rng: RandomState) -> Posed:
         (low + 20 * left, low - 15 * left),
         (best + (100 - best) * left, best - 30 * left),
     ]
-    hungry, underfits, good = map(str, rng.permutation(LETTERS))
+    hungry, underfits, good = map(str, rng.permutation(ABC))
     curves = dict(sorted(zip((hungry, underfits, good), kinds, strict=True)))
 
     def picture(figure: Figure) -> None:

@@ -3,10 +3,8 @@
 import numpy as np
 from numpy.random import RandomState
 
-from course.bank.typeset import factor, number, table, terms, vector
+from course.bank.typeset import ABCD, factor, number, table, terms, vector
 from grader.problem.short import Blank, Posed, Slip, short_question
-
-SAMPLES = ("A", "B", "C", "D")
 
 
 @short_question(
@@ -35,7 +33,7 @@ def margin_of_a_line(rng: RandomState) -> Posed:
         rf"The boundary $w \cdot x + b = 0$ has $w = {vector(w)}$ and $b = {b}$. Its margin is its distance "
         "from the nearest of these samples. Find it. Then keep $w$, and change $b$ to make the margin as "
         "wide as it can be, with each sample still on its own side.\n\n"
-        + table({"sample": SAMPLES, "$x_1$": X[:, 0], "$x_2$": X[:, 1], "label": y}),
+        + table({"sample": ABCD, "$x_1$": X[:, 0], "$x_2$": X[:, 1], "label": y}),
         steps=[
             rf"The scores $w \cdot x + b$ are ${vector(scores)}$, and $\lVert w \rVert = 5$. "
             f"The margin is ${min(above, below)}/5 = {number(margin)}$.",
@@ -74,11 +72,11 @@ def price_of_slack(rng: RandomState) -> Posed:
         r"A soft-margin SVM has the cost $\tfrac12 \lVert w \rVert^2 + C \sum_i \xi_i$. Each slack "
         r"$\xi_i \ge 0$ is as small as the constraint $y_i\,(w \cdot x_i + b) \ge 1 - \xi_i$ allows. Work "
         f"out the slacks and the cost for $w = {vector(w)}$, $b = {number(b)}$ and $C = {C}$.\n\n"
-        + table({"sample": SAMPLES, "$x_1$": X[:, 0], "$x_2$": X[:, 1], "label $y$": y}),
+        + table({"sample": ABCD, "$x_1$": X[:, 0], "$x_2$": X[:, 1], "label $y$": y}),
         steps=[
             f"The scores are ${vector(y * signed)}$, and times their labels ${vector(signed)}$.",
             f"A slack is the amount by which that falls short of 1: ${vector(slacks)}$. "
-            f"Sample {SAMPLES[list(signed).index(0.5)]} is on its own side, but in the street.",
+            f"Sample {ABCD[list(signed).index(0.5)]} is on its own side, but in the street.",
             rf"The cost is $\tfrac12 \cdot 2 + {C} \cdot {number(slacks.sum())} = "
             f"{number(1 + C * slacks.sum())}$.",
         ],
@@ -160,7 +158,7 @@ def score_from_support_vectors(rng: RandomState) -> Posed:
         "\n\n"
         + table(
             {
-                "support vector": SAMPLES[:3],
+                "support vector": ABCD[:3],
                 "first feature": X[:, 0],
                 "second feature": X[:, 1],
                 "label $y_i$": y,

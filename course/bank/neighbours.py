@@ -4,10 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.random import RandomState
 
-from course.bank.typeset import number, table, vector
+from course.bank.typeset import ABC, number, table, vector
 from grader.problem.short import Blank, Posed, Slip, short_question
-
-LETTERS = ("A", "B", "C")
 
 
 @short_question(
@@ -88,9 +86,9 @@ def vote_of_the_neighbours(rng: RandomState) -> Posed:
     minutes=4,
     points=3,
     answer={
-        "raw": Blank("the nearest in the table's units", "text", options=LETTERS),
+        "raw": Blank("the nearest in the table's units", "text", options=ABC),
         "squared": Blank("the squared distances to A, B and C after standardising", "whole", count=3),
-        "standardised": Blank("the nearest after standardising", "text", options=LETTERS),
+        "standardised": Blank("the nearest after standardising", "text", options=ABC),
     },
 )
 def neighbours_and_units(rng: RandomState) -> Posed:
@@ -102,12 +100,12 @@ def neighbours_and_units(rng: RandomState) -> Posed:
         squared, raw = (steps**2).sum(axis=1), ((steps * spread) ** 2).sum(axis=1)
         if len(set(squared)) == len(set(abs(steps[:, 1]))) == 3 and squared.argmin() != raw.argmin():
             break
-    known, before, after = fish + steps * spread, LETTERS[raw.argmin()], LETTERS[squared.argmin()]
+    known, before, after = fish + steps * spread, ABC[raw.argmin()], ABC[squared.argmin()]
     return Posed(
         f"A new fish is {fish[0]} cm long and weighs {fish[1]} g. Which of these three is nearest to it, by "
         "Euclidean distance? Which is nearest once both features are standardised? In the whole training "
         f"set, the standard deviations are {spread[0]} cm and {spread[1]} g.\n\n"
-        + table({"fish": LETTERS, "length (cm)": known[:, 0], "weight (g)": known[:, 1]}),
+        + table({"fish": ABC, "length (cm)": known[:, 0], "weight (g)": known[:, 1]}),
         steps=[
             f"The differences from the new fish are ${', '.join(map(vector, steps * spread))}$. "
             f"The grams outweigh the centimetres, and {before} is nearest.",
@@ -129,9 +127,9 @@ def neighbours_and_units(rng: RandomState) -> Posed:
     minutes=3,
     points=3,
     answer={
-        "neighbour": Blank("1-NN", "text", options=LETTERS),
-        "means": Blank("the nearest-mean rule", "text", options=LETTERS),
-        "svm": Blank("the linear SVM with a hard margin", "text", options=LETTERS),
+        "neighbour": Blank("1-NN", "text", options=ABC),
+        "means": Blank("the nearest-mean rule", "text", options=ABC),
+        "svm": Blank("the linear SVM with a hard margin", "text", options=ABC),
     },
 )
 def whose_boundary(rng: RandomState) -> Posed:
@@ -157,11 +155,11 @@ def whose_boundary(rng: RandomState) -> Posed:
         (grid - (mu1 + mu2) / 2) @ (mu1 - mu2),
         grid @ directions[:, widest] - (near + far)[widest] / 2,
     ]
-    neighbour, means, svm = letters = [LETTERS[at] for at in rng.permutation(3)]
+    neighbour, means, svm = letters = [ABC[at] for at in rng.permutation(3)]
     panels = dict(zip(letters, scores, strict=True))
 
     def picture(figure: Figure) -> None:
-        for ax, letter in zip(figure.subplots(1, 3), LETTERS, strict=True):
+        for ax, letter in zip(figure.subplots(1, 3), ABC, strict=True):
             ax.contour(ticks, ticks, panels[letter], [0], colors="black", linewidths=1)
             ax.plot(*X1.T, "kx", *X2.T, "ko", fillstyle="none", markersize=4.5)
             ax.set(title=letter, aspect="equal", xticks=[-4, 0, 4], yticks=[-4, 0, 4])

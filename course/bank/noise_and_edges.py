@@ -4,10 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.random import RandomState
 
-from course.bank.typeset import factor, matrix, number, terms, vector
+from course.bank.typeset import ABC, factor, matrix, number, terms, vector
 from grader.problem.short import Blank, Posed, Slip, short_question
-
-LETTERS = ("A", "B", "C")
 
 
 @short_question(
@@ -91,8 +89,8 @@ def grain_after_smoothing(rng: RandomState) -> Posed:
     minutes=4,
     points=3,
     answer={
-        "three": Blank("the median of 3", "text", options=LETTERS),
-        "five": Blank("the median of 5", "text", options=LETTERS),
+        "three": Blank("the median of 3", "text", options=ABC),
+        "five": Blank("the median of 5", "text", options=ABC),
         "window": Blank("the smallest window that leaves only zeros", "whole"),
     },
 )
@@ -108,8 +106,8 @@ def three_filtered_rows(rng: RandomState) -> Posed:
     results = [row.copy(), row.copy(), np.convolve(row, np.ones(3) / 3, "same")]
     results[0][runs[1]] = results[1][runs[1]] = results[1][runs[2]] = 0
     order = rng.permutation(3)
-    three, five, mean = (LETTERS[at] for at in np.argsort(order))
-    shown = {letter: results[at] for letter, at in zip(LETTERS, order, strict=True)}
+    three, five, mean = (ABC[at] for at in np.argsort(order))
+    shown = {letter: results[at] for letter, at in zip(ABC, order, strict=True)}
 
     def picture(figure: Figure) -> None:
         panels = figure.subplots(2, 2, sharex=True, sharey=True)

@@ -1,9 +1,12 @@
-"""Numbers, vectors and tables as they stand in a question."""
+"""Labels, numbers, vectors and tables as they stand in a question."""
 
 from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+# The labels of three or four things that a question asks to choose from.
+ABC, ABCD = ("A", "B", "C"), ("A", "B", "C", "D")
 
 
 def number(value: float, decimals: int = 4) -> str:

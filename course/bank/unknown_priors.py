@@ -4,10 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.random import RandomState
 
-from course.bank.typeset import number, table, vector
+from course.bank.typeset import ABC, number, table, vector
 from grader.problem.short import Blank, Posed, Slip, short_question
-
-LETTERS = ("A", "B", "C")
 
 
 @short_question(
@@ -15,7 +13,7 @@ LETTERS = ("A", "B", "C")
     minutes=4,
     points=3,
     answer={
-        "rule": Blank("the minimax rule", "text", options=LETTERS),
+        "rule": Blank("the minimax rule", "text", options=ABC),
         "worst": Blank("its worst mean loss"),
     },
 )
@@ -30,8 +28,8 @@ def safest_of_three_rules(rng: RandomState) -> Posed:
         worst, totals = np.maximum(on_healthy, on_ill), alarms + miss * missed
         if np.diff(np.sort(worst))[0] > 0.04 and totals[worst.argmin()] > totals.min():
             break
-    counts = table({"rule": LETTERS, "false alarms": alarms, "misses": missed})
-    best = LETTERS[worst.argmin()]
+    counts = table({"rule": ABC, "false alarms": alarms, "misses": missed})
+    best = ABC[worst.argmin()]
     return Posed(
         f"Three rules were tried on {healthy} healthy and {ill} ill people.\n\n{counts}\n\nA false alarm "
         f"costs 1, a miss {miss}, and a right decision nothing. The rule will be used where the share of the "
@@ -47,7 +45,7 @@ def safest_of_three_rules(rng: RandomState) -> Posed:
         answer={"rule": best, "worst": worst.min()},
         slips=[
             Slip(
-                {"rule": LETTERS[totals.argmin()]},
+                {"rule": ABC[totals.argmin()]},
                 "the costs are added up over this sample, with its few ill",
             ),
             Slip({"worst": np.maximum(on_healthy, missed / ill).min()}, "the cost of a miss is left out"),
@@ -62,8 +60,8 @@ def safest_of_three_rules(rng: RandomState) -> Posed:
     minutes=4,
     points=3,
     answer={
-        "unlimited": Blank("the best rule if the prior may be anything", "text", options=LETTERS),
-        "limited": Blank("the best rule under the limit", "text", options=LETTERS),
+        "unlimited": Blank("the best rule if the prior may be anything", "text", options=ABC),
+        "limited": Blank("the best rule under the limit", "text", options=ABC),
         "worst": Blank("that rule's worst error under the limit"),
     },
 )
@@ -78,11 +76,11 @@ def lines_over_the_prior(rng: RandomState) -> Posed:
         is_clear = np.diff(np.sort([anywhere, within]))[:, 0].min() > 0.03
         if is_clear and (starts + ends < 0.95).all() and anywhere.argmin() != within.argmin():
             break
-    safest, best = LETTERS[anywhere.argmin()], LETTERS[within.argmin()]
+    safest, best = ABC[anywhere.argmin()], ABC[within.argmin()]
 
     def picture(figure: Figure) -> None:
         axes = figure.subplots()
-        for letter, style, *errors in zip(LETTERS, ("-", "--", "-."), starts, ends, strict=True):
+        for letter, style, *errors in zip(ABC, ("-", "--", "-."), starts, ends, strict=True):
             axes.plot([0, 1], errors, style, color="black")
             axes.text(1.01, errors[1], letter, va="center")
         axes.set(xlabel="true prior of illness", ylabel="error", xlim=(0, 1), ylim=(0, 0.85), box_aspect=0.45)
@@ -104,7 +102,7 @@ def lines_over_the_prior(rng: RandomState) -> Posed:
         ],
         answer={"unlimited": safest, "limited": best, "worst": within.min()},
         slips=[
-            Slip({"unlimited": LETTERS[ends.argmin()]}, "only the right ends of the lines are compared"),
+            Slip({"unlimited": ABC[ends.argmin()]}, "only the right ends of the lines are compared"),
             Slip({"limited": safest}, "you still guard against priors that cannot occur"),
             Slip({"worst": anywhere[within.argmin()]}, "the line is followed beyond the limit"),
             Slip({"worst": starts[within.argmin()]}, "the error is read at the prior 0"),
