@@ -182,7 +182,7 @@ class Exercise:
             return Case("made smaller", arguments, outcome.value) if is_sound else None
 
         def is_agreed(case: Case) -> bool:
-            outcomes = (self._outcomes(each, [("", case.arguments)])[0] for each in self.alternatives)
+            outcomes = (self._outcomes(other, [("", case.arguments)])[0] for other in self.alternatives)
             return all(passes(self.spec, case, outcome) for outcome in outcomes)
 
         smallest = {case.group: case for case in sorted(cases, key=lambda case: -case.size)}
@@ -208,7 +208,7 @@ def _lasting(outcome: Outcome) -> Outcome:
 
 def _computes_nothing(cases: list[Case], outcomes: list[Outcome]) -> bool:
     results = [values.dumps(outcome.value) for outcome in outcomes]
-    inputs = [[values.dumps(each) for each in case.arguments] for case in cases]
+    inputs = [[values.dumps(argument) for argument in case.arguments] for case in cases]
     return len(set(results)) == 1 or all(
         result in given for result, given in zip(results, inputs, strict=True)
     )
@@ -293,7 +293,7 @@ def exercise(
         paths = {role: import_path(hook, reference) for role, hook in hooks.items() if hook}
         parameters = tuple(inspect.signature(reference).parameters)
         changeable = _names(in_place) + _names(may_change)
-        if unknown := [each for each in changeable if each not in parameters]:
+        if unknown := [changed for changed in changeable if changed not in parameters]:
             raise ValueError(f"The exercise {name} has no parameter {unknown[0]!r} to change.")
         compared = _names(in_place) + ((RESULT,) if in_place and _returns_a_value(reference) else ())
         spec = Spec(name, parameters, _names(hints), _names(forbid), kinds, tolerance, reveal, paths)
@@ -317,7 +317,7 @@ def _returns_a_value(function: Function) -> bool:
         if isinstance(node, ast.Return):
             return node.value is not None and ast.unparse(node.value) != "None"
         return any(
-            returns(each) for each in ast.iter_child_nodes(node) if not isinstance(each, ast.FunctionDef)
+            returns(child) for child in ast.iter_child_nodes(node) if not isinstance(child, ast.FunctionDef)
         )
 
     return returns(ast.parse(textwrap.dedent(inspect.getsource(function))).body[0])

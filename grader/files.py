@@ -42,8 +42,8 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def code_digest(*places: Path) -> str:
-    """Of source files, and of folders of them with their templates."""
-    paths = [path for each in places for path in (sorted(each.rglob("*.*")) if each.is_dir() else [each])]
+    """A digest of these source files, and of all source files and templates in these folders."""
+    paths = [path for place in places for path in (sorted(place.rglob("*.*")) if place.is_dir() else [place])]
     sources = (path for path in paths if path.suffix in SOURCE_SUFFIXES)
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 

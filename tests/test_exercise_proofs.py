@@ -113,7 +113,9 @@ def test_answers_that_compute_nothing_get_nothing(exercise):
     assert not any(scores.values()), scores
 
 
-@pytest.mark.parametrize("name", [name for name, each in EXERCISES.items() if "library" in each.spec.hooks])
+@pytest.mark.parametrize(
+    "name", [name for name, exercise in EXERCISES.items() if "library" in exercise.spec.hooks]
+)
 def test_the_stand_in_is_no_answer(name):
     exercise = EXERCISES[name]
     result = marked(exercise, caller(exercise.spec, {exercise.name: exercise.spec.hook("library")}))

@@ -19,7 +19,9 @@ from grader.notebooks.snapshot import public_files
 from tests.support.answers import mark
 
 CHAPTERS = catalogue.assignments(COURSE)
-EXERCISES = {name: (chapter, each) for chapter in CHAPTERS for name, each in chapter.exercises.items()}
+EXERCISES = {
+    name: (chapter, exercise) for chapter in CHAPTERS for name, exercise in chapter.exercises.items()
+}
 NUMERIC = re.compile(
     r"(?:(?:list|tuple|Sequence|Iterable)\[)*"
     r"(?:np\.ndarray|NDArray|ArrayLike|Floats|Pixels|Layers|float|int|complex|Any|list$|tuple$)"
@@ -60,7 +62,7 @@ def fits(function, exercise):
     required = len(parameters) - len(function.args.defaults)
     if not required <= count <= (count if function.args.vararg else len(parameters)):
         return False
-    annotations = [each.annotation for each in parameters[:count]]
+    annotations = [parameter.annotation for parameter in parameters[:count]]
     if "harness" in exercise.spec.hooks:  # it draws on an Axes
         return all(map(is_numeric, annotations[1:])) and "Axes" in ast.unparse(function.args)
     is_method = bool(parameters) and parameters[0].arg in ("self", "cls")
@@ -103,7 +105,7 @@ def form(value):
 @pytest.mark.parametrize("name", EXERCISES)
 def test_no_function_of_the_handout_earns_a_mark(name):
     chapter, exercise = EXERCISES[name]
-    fitting = [each for each in handout() if fits(each[1], exercise)]
+    fitting = [entry for entry in handout() if fits(entry[1], exercise)]
     if "library" in exercise.spec.hooks:
         assert any(path.endswith("stand_ins.py") and function.name == name for path, function, _ in fitting)
     earning = [

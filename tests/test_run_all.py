@@ -42,12 +42,14 @@ def test_run_all_is_clean_and_shows_every_figure(path, tmp_path, monkeypatch):
         "a picture is stored twice, or has no alt text"
     )
     assert all(re.search(r'alt="[^"]{30,}"', picture.get("text/html", "")) for picture in pictures)
-    captions = " ".join(re.findall(r"<b>Figure (.*?)</b>", "".join(each["text/html"] for each in pictures)))
+    captions = " ".join(
+        re.findall(r"<b>Figure (.*?)</b>", "".join(picture["text/html"] for picture in pictures))
+    )
     assert set(FIGURES[path.name[:2]]) <= set(re.findall(r"\w+\.\d+", captions))
 
     explorers = [picture for picture in pictures if "explorer-still" in picture["text/html"]]
     assert len(explorers) == sum(WIDGET in bundle for bundle in bundles) > 0
     states = notebook.metadata.widgets["application/vnd.jupyter.widget-state+json"]["state"].values()
-    screens = [each["state"] for each in states if "failed" in each["state"]]
+    screens = [widget["state"] for widget in states if "failed" in widget["state"]]
     assert len(screens) == len(explorers)
     assert [screen["readout"] for screen in screens if screen["failed"] or not screen["readout"]] == []

@@ -49,7 +49,7 @@ def test_the_guide_builds_releases_checks_and_grades_it(root):
     (root / "submitted" / "bob.ipynb").write_text(answered(blank, right), encoding="utf-8")
     said += run(grade, root)
 
-    ann, bob = (each["exercises"] for each in json.loads((root / "grading" / "results.json").read_bytes()))
+    ann, bob = (entry["exercises"] for entry in json.loads((root / "grading" / "results.json").read_bytes()))
     scores = {name: part["score"] for name, part in ann.items()}
     assert scores == {"vocabulary": 1, "turn_round": 1, "why_lower": 0, "tally_counts": 0}
     assert (ann["vocabulary"]["mistake"], bob["tally_counts"]["score"]) == ("keeps_capitals", 2)
@@ -130,7 +130,7 @@ UNSOUND = [
 ]
 
 
-@pytest.mark.parametrize(("changes", "complaint"), UNSOUND, ids=[each for _, each in UNSOUND])
+@pytest.mark.parametrize(("changes", "complaint"), UNSOUND, ids=[complaint for _, complaint in UNSOUND])
 def test_a_build_refuses_an_exercise_that_would_give_a_wrong_mark(root, changes, complaint):
     fields = USUAL | changes
     (root / "wordplay_solutions/counting/task.py").write_text(DECLARATION.format(**fields), "utf-8")

@@ -52,7 +52,7 @@ def test_stock_nbgrader_gives_the_same_marks(chapter, tmp_path):
     run(tmp_path, "course", "grade", "class", "--out", "course")
     results = json.loads((course / "results.json").read_text(encoding="utf-8"))
     ours = {
-        entry["student"]: {each: entry["exercises"][each]["score"] for each in chapter.points}
+        entry["student"]: {part: entry["exercises"][part]["score"] for part in chapter.points}
         for entry in results
     }
     assert ours["right"] == chapter.points
@@ -72,8 +72,8 @@ def test_stock_nbgrader_gives_the_same_marks(chapter, tmp_path):
     with Gradebook(database) as gradebook:
         for student in STUDENTS:
             stock = {
-                each: gradebook.find_grade(f"{each}-check", name, name, student).auto_score
-                for each in chapter.points
+                part: gradebook.find_grade(f"{part}-check", name, name, student).auto_score
+                for part in chapter.points
             }
             assert stock == ours[student]
     assert "this known mistake" in (course / "feedback" / "partly" / name / f"{name}.html").read_text(

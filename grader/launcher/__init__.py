@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from grader.launcher.environment import Environment, Needs
+from grader.launcher.environment import Environment, Requirements
 
 WORK_FOLDER = "my-course"
 # How the commands learn of the work folder that a term's handouts share.
@@ -41,7 +41,9 @@ def main(root: Path, arguments: list[str]) -> int:
 def _for_checkout(root: Path, is_test: bool) -> Environment:
     environment = Environment(root)
     identity = os.fsencode(root) + (root / "pyproject.toml").read_bytes()
-    environment.provide(Needs(root, ["-e", "."], identity, "[test]" if is_test else ""), keep_older=False)
+    environment.provide(
+        Requirements(root, ["-e", "."], identity, "[test]" if is_test else ""), keep_older=False
+    )
     return environment
 
 
@@ -50,7 +52,7 @@ def _for_handout(root: Path) -> Environment:
     home = Path(os.environ.get("COURSE_HOME") or Path.home() / f"{_setting(root, 'name')}-work").resolve()
     environment = Environment(home)
     environment.provide(
-        Needs(root, ["-r", REQUIREMENTS], (root / REQUIREMENTS).read_bytes()), keep_older=True
+        Requirements(root, ["-r", REQUIREMENTS], (root / REQUIREMENTS).read_bytes()), keep_older=True
     )
     environment.import_from(root)
     own, shared = root / WORK_FOLDER, home / WORK_FOLDER

@@ -26,7 +26,7 @@ COMPILED = ("matplotlib", "numpy", "pandas", "PIL", "scipy", "skimage", "sklearn
 
 
 @dataclass(frozen=True)
-class Needs:
+class Requirements:
     # Where the installer runs, and its arguments.
     folder: Path
     arguments: list[str]
@@ -52,20 +52,20 @@ class Environment:
         # It outlives an installation only if that was interrupted.
         self._unfinished = self._tools / "unfinished"
 
-    def provide(self, needs: Needs, keep_older: bool) -> None:
+    def provide(self, requirements: Requirements, keep_older: bool) -> None:
         """With `keep_older`, what was installed before still counts as installed."""
-        if self._holds(needs):
+        if self._holds(requirements):
             return
         self._tools.mkdir(parents=True, exist_ok=True)
         with _locked(self._tools / "lock"):
-            if self._holds(needs):
+            if self._holds(requirements):
                 return
             say(f"Installing into {self._folder}. This happens once.")
-            self._install(needs)
+            self._install(requirements)
             if not keep_older:
                 for stamp in self._folder.glob("installed*"):
                     stamp.unlink()
-            for name in (needs.stamp, needs.stamp + needs.extra):
+            for name in (requirements.stamp, requirements.stamp + requirements.extra):
                 (self._folder / name).touch()
             self._unfinished.unlink()
 
@@ -74,11 +74,11 @@ class Environment:
         line = f"import sys; sys.path.append({str(folder)!a})\n"
         (self._libraries() / "handout.pth").write_text(line, encoding="ascii")
 
-    def _holds(self, needs: Needs) -> bool:
-        is_stamped = (self._folder / (needs.stamp + needs.extra)).exists()
+    def _holds(self, requirements: Requirements) -> bool:
+        is_stamped = (self._folder / (requirements.stamp + requirements.extra)).exists()
         return is_stamped and not self._unfinished.exists() and self._version() is not None
 
-    def _install(self, needs: Needs) -> None:
+    def _install(self, requirements: Requirements) -> None:
         installer = Installer(self._tools)
         version, has_served = self._version() or (), any(self._folder.glob("installed*"))
         is_kept = version >= OLDEST and (version <= NEWEST or has_served) and not self._unfinished.exists()
@@ -88,10 +88,10 @@ class Environment:
                 shutil.rmtree(self._folder)
             installer.create(self._folder)
         is_tested = (self._version() or ()) <= NEWEST
-        arguments = [*needs.arguments[:-1], needs.arguments[-1] + needs.extra]
-        if is_tested and needs.pins.exists():
-            arguments += ["-c", needs.pins.name]
-        if not installer.install(self.python, arguments, needs.folder):
+        arguments = [*requirements.arguments[:-1], requirements.arguments[-1] + requirements.extra]
+        if is_tested and requirements.pins.exists():
+            arguments += ["-c", requirements.pins.name]
+        if not installer.install(self.python, arguments, requirements.folder):
             if is_kept:
                 self._unfinished.unlink()  # with no network, earlier weeks must still open
             failure = "The installation failed, for the reason above. Mend that, and run this again."

@@ -6,7 +6,6 @@ import ast
 from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 # Each overrides those before it.
 SECTIONS = ("global", "install", ":env:")
@@ -49,12 +48,13 @@ def uv_variables(settings: Mapping[str, str]) -> dict[str, str]:
 
 def uv_options(settings: Mapping[str, str]) -> list[str]:
     is_offline = settings.get("no-index", "").lower() in ("1", "true", "yes", "on")
-    constraints = [f"-c{each}" for each in settings.get("constraint", "").split()]
+    constraints = [f"-c{file}" for file in settings.get("constraint", "").split()]
     return ["--no-index", *constraints] if is_offline else constraints
 
 
 def _places(listed: str) -> list[str]:
     """Without the folders that do not exist, which pip passes over and uv does not."""
+    from urllib.request import url2pathname  # slow to import, and every command imports the launcher
 
     def is_there(place: str) -> bool:
         address = urlsplit(place)

@@ -74,7 +74,8 @@ def test_a_later_week_uses_checks_and_lists_an_earlier_one(course, tmp_path):
 
 def test_an_earlier_answer_is_pasted_into_the_week_that_builds_on_it(tmp_path):
     first, second = (
-        handout(tmp_path / each, compose(CHAPTERS, "2", each, f"w{each}", [])) for each in ("9", "10")
+        handout(tmp_path / section, compose(CHAPTERS, "2", section, f"w{section}", []))
+        for section in ("9", "10")
     )
     start(first, tmp_path / "work")
     mine = "def forward(layers, X):\n    return 'mine'"
@@ -89,7 +90,7 @@ def test_an_earlier_answer_is_pasted_into_the_week_that_builds_on_it(tmp_path):
 
 
 def test_a_changed_handout_replaces_only_a_notebook_that_was_never_touched(tmp_path):
-    old, new = (handout(tmp_path / each, compose(CHAPTERS, "1", each, "w", [])) for each in "67")
+    old, new = (handout(tmp_path / section, compose(CHAPTERS, "1", section, "w", [])) for section in "67")
     path = tmp_path / "work" / "w.ipynb"
     start(old, path.parent)
     assert start(new, path.parent).startswith("Copied") and 'check(\\"heq' in path.read_text("utf-8")
@@ -103,7 +104,7 @@ def test_a_changed_handout_replaces_only_a_notebook_that_was_never_touched(tmp_p
 def test_on_colab_the_first_cell_asks_for_the_zip(tmp_path, monkeypatch):
     files = student_files(COURSE, [compose(CHAPTERS, "1", "7", "w", [])])
     (cell,) = [
-        each for each in json.loads(files["notebooks/w.ipynb"])["cells"] if each["id"] == "find-course"
+        cell for cell in json.loads(files["notebooks/w.ipynb"])["cells"] if cell["id"] == "find-course"
     ]
     inside = {f"w/{name}": content for name, content in files.items()}
     colab = SimpleNamespace(files=SimpleNamespace(upload=lambda: write_zip(tmp_path / "w (1).zip", inside)))
@@ -141,7 +142,7 @@ def test_sections_are_listed_with_their_points(course):
 
 
 def test_the_guides_term_hands_out_every_part_once():
-    (plan,) = [each for each in fenced("term.md", "sh") if "week2" in each]
+    (plan,) = [block for block in fenced("term.md", "sh") if "week2" in block]
     lines = re.findall(r"release (\d)(?: --sections (\S+))? --name (\w+)", plan)
     for chapter in CHAPTERS:
         weeks = [compose(CHAPTERS, *line, []) for line in lines if chapter.name.startswith(f"0{line[0]}")]
@@ -162,7 +163,9 @@ def test_a_handout_installs_a_new_dependency_but_not_the_instructors(tmp_path):
     "chapter", [one for one in CHAPTERS[1:] if one.parts], ids=lambda chapter: chapter.name
 )
 def test_every_section_runs_alone_with_only_its_own_zip(chapter, tmp_path):
-    weeks = [cut(chapter, f"w{section.number}", [section]) for each, section in BY_SECTION if each is chapter]
+    weeks = [
+        cut(chapter, f"w{section.number}", [section]) for owner, section in BY_SECTION if owner is chapter
+    ]
     for week in weeks:
         start(handout(tmp_path / week.name, week), tmp_path / "work")
     run([sys.executable, "-c", RUN_ALL, *(f"{week.name}.ipynb" for week in weeks)], tmp_path / "work")

@@ -13,7 +13,7 @@ from course.explore import PhotoPicker
 @contextmanager
 def borrowed(run, test_name):
     """The explorer that the test's name begins with, put back afterwards."""
-    found = next(each for name, each in run.explorers.items() if test_name.startswith(f"test_{name}"))
+    found = next(explorer for name, explorer in run.explorers.items() if test_name.startswith(f"test_{name}"))
     knobs = [_knob(control) for control in found.controls.values()]
     values = [knob.value for knob in knobs]
     yield found
@@ -30,7 +30,7 @@ def move(explorer, **values):
     for name, value in values.items():
         _knob(explorer.controls[name]).value = value
     assert not explorer.screen.failed, explorer.screen.readout
-    return [float(each) for each in re.findall(r"-?\d+\.?\d*(?:e-\d+)?", explorer.screen.readout)]
+    return [float(number) for number in re.findall(r"-?\d+\.?\d*(?:e-\d+)?", explorer.screen.readout)]
 
 
 def shown(explorer, panel):

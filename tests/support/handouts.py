@@ -20,10 +20,10 @@ for path in sys.argv[1:]:
     notebook = nbformat.read(path, as_version=4)
     nbclient.NotebookClient(notebook, timeout=900, startup_timeout=300).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert not (warnings := [each.text for each in outputs if each.get("name") == "stderr"]), warnings
+    assert not (warnings := [output.text for output in outputs if output.get("name") == "stderr"]), warnings
     (widgets,) = notebook.metadata.pop("widgets", {"": {"state": {}}}).values()
-    states = [each["state"] for each in widgets["state"].values()]
-    assert not (failures := [each["readout"] for each in states if each.get("failed")]), failures
+    states = [widget["state"] for widget in widgets["state"].values()]
+    assert not (failures := [state["readout"] for state in states if state.get("failed")]), failures
     nbformat.write(notebook, path)
 """
 
@@ -56,7 +56,7 @@ def shown(path):
     outputs = [
         output for cell in nbformat.read(path, as_version=4).cells for output in cell.get("outputs", [])
     ]
-    return "\n".join(each.get("text") or each.get("data", {}).get("text/plain", "") for each in outputs)
+    return "\n".join(output.get("text") or output.get("data", {}).get("text/plain", "") for output in outputs)
 
 
 def uv(*arguments, folder=None):

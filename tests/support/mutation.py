@@ -56,7 +56,7 @@ def replacements(node, parameters):
                 yield node.value
         case ast.Call():
             for keyword in node.keywords:
-                yield changed(node, keywords=[each for each in node.keywords if each is not keyword])
+                yield changed(node, keywords=[other for other in node.keywords if other is not keyword])
             if len(node.args) == 1:
                 yield node.args[0]
             if isinstance(node.func, ast.Attribute) and ast.unparse(node.func.value).split(".")[0] != "np":

@@ -53,7 +53,7 @@ def squares(x):
     return x * x
 
 
-DECLARED = {each.name: each for each in (length, shares, squares)}
+DECLARED = {declared.name: declared for declared in (length, shares, squares)}
 RIGHT = {
     "length": "def length(x):\n    return np.sum(np.abs(x))",
     "shares": "def shares(x):\n    return x / length(x)",
@@ -66,8 +66,11 @@ SETUP_CELL = "import numpy as np\nfrom course.notebook import check, hint, show,
 @cache
 def quiz(names=tuple(DECLARED), name="quiz", chapter=None):
     built = [new_markdown_cell("# A quiz", id="course-title"), cells.setup_cell(SETUP_CELL)]
-    for each in names:
-        built += [cells.answer_cell(DECLARED[each]), cells.check_cell(DECLARED[each], DECLARED[each].points)]
+    for exercise_name in names:
+        built += [
+            cells.answer_cell(DECLARED[exercise_name]),
+            cells.check_cell(DECLARED[exercise_name], DECLARED[exercise_name].points),
+        ]
     built += [
         new_code_cell("photo = np.ones(3)\nshow('A figure.')", id="course-figure"),
         new_markdown_cell("**Question** (`why`, 3 points). Why?", id="course-question"),

@@ -71,6 +71,6 @@ def leaks(text):
             found += ["hidden test"] * (squeezed(f"score({name}, points") in text)
         for cell in (cell for cell in chapter.source.cells if cell.id in chapter.questions):
             # The answer and its rubric are shown apart, and either may leak alone.
-            pieces = (re.split(r"\$[^$]*\$|\.\s", each) for each in cell.source.split("**Rubric**"))
-            found += [cell.id] * any(squeezed(max(each, key=len)) in text for each in pieces)
+            pieces = (re.split(r"\$[^$]*\$|\.\s", half) for half in cell.source.split("**Rubric**"))
+            found += [cell.id] * any(squeezed(max(piece, key=len)) in text for piece in pieces)
     return found

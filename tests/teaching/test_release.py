@@ -79,7 +79,7 @@ def test_a_released_assignment_keeps_its_terms_and_is_not_changed_by_accident(co
 
 
 def test_an_earlier_weeks_function_gets_a_stub_and_earns_nothing():
-    (section,) = [each for each in sections(CHAPTER.source) if each.number == 2]
+    (section,) = [found for found in sections(CHAPTER.source) if found.number == 2]
     del section.cells[1 : [cell.id for cell in section.cells].index("idft2")]
     week = cut(CHAPTER, "w", [section])
     stubs = [cell for cell in week.student_notebook().cells if cell.id.startswith("earlier-")]
