@@ -7,19 +7,23 @@ from typing import Any
 
 from grader.authoring import remembering
 from grader.authoring.handout import engine_files
+from grader.authoring.reach import Reach
 from grader.authoring.rehearsal import refuse_raising
+from grader.authoring.selection import add_cells
+from grader.authoring.site import scenes
 from grader.checks import practice, values
 from grader.checks.compare import difference
 from grader.files import Files, files_under, write_whole
 from grader.notebooks import catalogue
 from grader.notebooks.assignment import Assignment
-from grader.notebooks.snapshot import public_files
+from grader.notebooks.snapshot import CHAPTER_SUFFIXES, public_files
 from grader.settings import Course
 
 # Machines round differently, and that alone must not make a suite stale.
 ROUNDING = 1e-7
 # As text, since a merge may leave a generated notebook that is not valid JSON.
 SAVED_BY_JUPYTER = re.compile(rb'"version": ?"\d')
+INDEX_DIRECTIVE = re.compile(rb"(?m)^.*(```|~~~|<!--).*\bindex\b")
 
 
 def build(course: Course, chapter: str, write: bool) -> list[Path]:
@@ -32,22 +36,47 @@ def build(course: Course, chapter: str, write: bool) -> list[Path]:
 
 def generate(course: Course, chapter: str, write: bool) -> list[Path]:
     """A build that does not run the chapter's figures."""
-    if remembering.has_passed(check := f"build {chapter}", _deciding_files(course, chapter)):
+    check = f"build {chapter} among {catalogue.chapter_names(course)}"
+    if remembering.has_passed(check, _build_inputs(course, chapter)):
         return []
     stale = _generate(course, chapter, write)
     catalogue.assignment.cache_clear()
     if write or not stale:
-        remembering.remember_pass(check, _deciding_files(course, chapter))
+        remembering.remember_pass(check, _build_inputs(course, chapter))
     return stale
 
 
-def _deciding_files(course: Course, chapter: str) -> Files:
-    """All but what the other chapters' builds generate."""
-    files = engine_files() | public_files(course) | files_under(course.notebooks, "notebooks")
+def _build_inputs(course: Course, chapter: str) -> Files:
+    """All code and data, and the chapter's own text and generated files. An index reads every text."""
+    text = course.solutions_folder / f"{chapter}.md"
+    texts = catalogue.chapter_texts(text.parent) if INDEX_DIRECTIVE.search(text.read_bytes()) else [text]
+    own = [*texts, *_notebook_paths(course, chapter), *_orphaned_cases(course)]
+    return _code_and_data(course, chapter) | {
+        f"{path.parent.name}/{path.name}": path.read_bytes() for path in own if path.exists()
+    }
+
+
+def _code_and_data(course: Course, chapter: str) -> Files:
+    """Of the engine and the course. The only practice cases among them are the chapter's own."""
+    files = engine_files() | public_files(course)
     files |= files_under(course.solutions_folder, course.solutions_package)
-    others = set(catalogue.chapter_names(course)) - {chapter}
-    generated = {f"{name}{suffix}" for name in others for suffix in (".ipynb", practice.SUFFIX)}
-    return {path: content for path, content in files.items() if path.rpartition("/")[2] not in generated}
+    ignored = (*CHAPTER_SUFFIXES, practice.SUFFIX, f"/{scenes.FILE_NAME}")
+    return {
+        path: content
+        for path, content in files.items()
+        if not path.endswith(ignored) or path.startswith("data/") or path.endswith(chapter + practice.SUFFIX)
+    }
+
+
+def _notebook_paths(course: Course, chapter: str) -> tuple[Path, Path]:
+    """The worked notebook's, and the student's."""
+    return course.solutions_folder / f"{chapter}.ipynb", course.notebooks / f"{chapter}.ipynb"
+
+
+def _orphaned_cases(course: Course) -> list[Path]:
+    """Those of a chapter that was renamed or dropped. A check would still find them by an exercise's name."""
+    names = catalogue.chapter_names(course)
+    return sorted(path for path in course.practice.glob(f"*{practice.SUFFIX}") if path.stem not in names)
 
 
 def _generate(course: Course, chapter: str, write: bool) -> list[Path]:
@@ -55,7 +84,6 @@ def _generate(course: Course, chapter: str, write: bool) -> list[Path]:
     import nbformat
 
     from grader.authoring.consistency import refuse_inconsistent
-    from grader.authoring.proofs import refuse_unsound
     from grader.authoring.text import worked_notebook
 
     declared = catalogue.declared(course, chapter)
@@ -63,31 +91,57 @@ def _generate(course: Course, chapter: str, write: bool) -> list[Path]:
     source = worked_notebook(course.solutions_folder / f"{chapter}.md", declared, problems)
     assignment = Assignment(chapter, source, declared, course=course)
     refuse_inconsistent(course, assignment)
-    refuse_unsound(course, assignment)
-    notebooks = {
-        course.solutions_folder / f"{chapter}.ipynb": nbformat.writes(source) + "\n",
-        course.notebooks / f"{chapter}.ipynb": nbformat.writes(assignment.student_notebook()) + "\n",
-    }
-    contents = {path: text.encode() for path, text in notebooks.items()}
-    cases = practice.chapter_path(course, chapter)
-    fresh: dict[tuple[str, str], Any] = {
-        ("exercise", name): exercise.practice.as_plain() for name, exercise in assignment.exercises.items()
-    }
-    placed = (cell.id for cell in source.cells if cell.id in problems)
-    fresh |= {("problem", name): [problems[name].practice_edition().as_plain()] for name in placed}
-    contents[cases] = _practice_file(cases, fresh)
+    notebooks = zip(_notebook_paths(course, chapter), (source, assignment.student_notebook()), strict=True)
+    contents = {path: f"{nbformat.writes(notebook)}\n".encode() for path, notebook in notebooks}
+    contents[practice.chapter_path(course, chapter)] = _proven_cases(course, assignment)
     stale = [path for path, content in contents.items() if not path.exists() or path.read_bytes() != content]
-    # Those of a chapter that was renamed or dropped: a check finds its cases by the exercise's name.
-    names = catalogue.chapter_names(course)
-    orphans = sorted(path for path in course.practice.glob(f"*{practice.SUFFIX}") if path.stem not in names)
+    orphans = _orphaned_cases(course)
     if write:
         for path in stale:
-            if path in notebooks:
+            if path.suffix == ".ipynb":
                 _set_aside_if_worked_in(path)
             write_whole(path, contents[path])
         for path in orphans:
             path.unlink()
     return [*stale, *orphans]
+
+
+def _proven_cases(course: Course, chapter: Assignment) -> bytes:
+    """The content of its practice file, once its checks have passed the proofs.
+
+    Both are done again only if its code cells, its declarations or what these reach have changed.
+    """
+    path = practice.chapter_path(course, chapter.name)
+    inputs = _proof_inputs(course, chapter)
+    check = f"prove {[cell for cell in chapter.source.cells if cell.cell_type == 'code']}"
+    name = path.relative_to(course.root).as_posix()
+    if name in inputs and remembering.has_passed(check, inputs):
+        return inputs[name]
+    from grader.authoring.proofs import refuse_unsound  # slow to import
+
+    refuse_unsound(course, chapter)
+    fresh: dict[tuple[str, str], Any] = {
+        ("exercise", exercise.name): exercise.practice.as_plain() for exercise in chapter.exercises.values()
+    }
+    problems = catalogue.declared_problems(course, chapter.name)
+    placed = (problems[cell.id] for cell in chapter.source.cells if cell.id in problems)
+    fresh |= {("problem", problem.name): [problem.practice_edition().as_plain()] for problem in placed}
+    content = _practice_file(path, fresh)
+    remembering.remember_pass(check, inputs | {name: content})
+    return content
+
+
+def _proof_inputs(course: Course, chapter: Assignment) -> Files:
+    """Without the course's Python code that neither the chapter's cells nor its declarations reach."""
+    files = _code_and_data(course, chapter.name)
+    packages = [course.package, course.solutions_package]
+    code = {path: files[path] for path in files if path.endswith(".py") and path.split("/")[0] in packages}
+    reach = Reach(code, packages)
+    add_cells(reach, chapter)
+    for path in code:
+        if path.startswith(f"{course.solutions_package}/{chapter.name.partition('_')[2]}/"):
+            reach.add(path.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
+    return {path: files[path] for path in files if path not in code} | reach.files()
 
 
 def _practice_file(path: Path, fresh: dict[tuple[str, str], Any]) -> bytes:

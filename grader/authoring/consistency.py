@@ -4,14 +4,16 @@ import ast
 import builtins
 import keyword
 import re
-from collections.abc import Iterator
+from contextlib import suppress
 from difflib import get_close_matches
+from functools import cache
 from importlib.util import find_spec
+from typing import Literal, NamedTuple
 
 import numpy as np
-from IPython.core.inputtransformer2 import TransformerManager
 
 from grader.answers.statements import statements
+from grader.authoring.selection import as_python
 from grader.checks.forbidden import why_unwatchable
 from grader.checks.practice import chapters
 from grader.notebooks import catalogue
@@ -22,46 +24,34 @@ from grader.student.yours import Yours
 DIRECTIVE = re.compile(r'(?m)^(?:```|<!--).*\b(?:answer|solution|test)="([^"]+)"')
 
 
+class NameUse(NamedTuple):
+    kind: Literal["yours", "check", "call", "definition"]
+    name: str
+
+
 def refuse_inconsistent(course: Course, chapter: Assignment) -> None:
     _refuse_shared_names(course, chapter)
     _refuse_undeclared_uses(course, chapter)
     setup = next((cell.source for cell in chapter.source.cells if cell.id == "setup"), "")
     for name, exercise in chapter.exercises.items():
-        if any(name in each.binds for each in statements(setup)):
+        if any(name in statement.binds for statement in statements(setup)):
             raise ValueError(f"The exercise {name} would replace the set-up cell's {name}. Rename it.")
         for rule in exercise.spec.forbid:
-            if rule not in chapter.declared and (why := why_unwatchable(rule) or _why_idle(rule)):
+            if rule not in chapter.declared and (why := why_unwatchable(rule) or _why_unknown(rule)):
                 raise ValueError(
                     f"The exercise {name} forbids {rule}, which {why}. "
                     "Name a function, a method or a module, or drop the rule."
                 )
 
 
-def _why_idle(rule: str) -> str:
-    """A package that is not installed may be forbidden as a whole, unless its name looks like a slip."""
+def _why_unknown(rule: str) -> str:
+    """A package that is not installed may be forbidden as a whole, unless its name looks like a typo."""
     top = rule.partition(".")[0]
     if hasattr(builtins, top) or (top.isidentifier() and find_spec(top)):
         return ""
     is_call = get_close_matches(top, dir(builtins), cutoff=0.8) or top in {*dir(np), *dir(list), *dir(str)}
-    is_slip = top != rule or keyword.iskeyword(top) or is_call
-    return "does not begin with the full name of an installed package" if is_slip else ""
-
-
-def students_code(course: Course, chapter: Assignment) -> Iterator[tuple[str, ast.AST]]:
-    """Each node of the chapter's cells and of the course's package, with its file."""
-    texts = [
-        (f"{chapter.name}.md", TransformerManager().transform_cell(cell.source))
-        for cell in chapter.student_notebook().cells
-        if cell.cell_type == "code"
-    ]
-    for path in sorted((course.root / course.package).rglob("*.py")):
-        texts.append((path.relative_to(course.root).as_posix(), path.read_text(encoding="utf-8")))
-    for place, text in texts:
-        try:
-            tree = ast.parse(text)
-        except SyntaxError:
-            continue  # a chapter may show one on purpose
-        yield from ((place, node) for node in ast.walk(tree))
+    is_typo = top != rule or keyword.iskeyword(top) or is_call
+    return "does not begin with the full name of an installed package" if is_typo else ""
 
 
 def _refuse_shared_names(course: Course, chapter: Assignment) -> None:
@@ -73,24 +63,44 @@ def _refuse_shared_names(course: Course, chapter: Assignment) -> None:
 
 
 def _refuse_undeclared_uses(course: Course, chapter: Assignment) -> None:
-    known = {name for each in catalogue.chapter_names(course) for name in catalogue.declared(course, each)}
-    built = set(chapters(course))
-    nodes = list(students_code(course, chapter))
-    defined = {node.name for place, node in nodes if isinstance(node, ast.FunctionDef) and ".md" in place}
-    for place, node in nodes:
-        match node:
-            case ast.Attribute(ast.Name("yours"), name) if name not in dir(Yours):
-                pass
-            case ast.Call(ast.Attribute(ast.Name("yours"), "written"), [ast.Constant(str(name))]):
-                pass
-            case ast.Call(ast.Name("check" | "hint"), [ast.Constant(str(name))]) if name in built:
-                pass
-            case ast.Call(ast.Name(name)) if name in built - defined and ".md" in place:
-                pass
-            case _:
-                continue
-        if name not in known:
+    declared = {
+        name for other in catalogue.chapter_names(course) for name in catalogue.declared(course, other)
+    }
+    # Only a name that was an exercise at the last build is taken for one in a plain call or a check.
+    removed = set(chapters(course)) - declared
+    cells = [as_python(cell.source) for cell in chapter.student_notebook().cells if cell.cell_type == "code"]
+    uses = [(f"{chapter.name}.md", use) for cell in cells for use in _uses(cell)]
+    defined = {use.name for _, use in uses if use.kind == "definition"}
+    for path in sorted((course.root / course.package).rglob("*.py")):
+        place = path.relative_to(course.root).as_posix()
+        uses += [(place, use) for use in _uses(path.read_text(encoding="utf-8")) if use.kind != "call"]
+    for place, (kind, name) in uses:
+        if (
+            (kind == "yours" and name not in declared)
+            or (kind == "check" and name in removed)
+            or (kind == "call" and name in removed - defined)
+        ):
             raise ValueError(
                 f"{place} uses the exercise {name}, which is not declared. Declare it, or remove that use. "
                 f"To leave it out of one assignment, run `course release --without {name}`."
             )
+
+
+@cache
+def _uses(code: str) -> list[NameUse]:
+    """Each place where it may name an exercise."""
+    uses = []
+    with suppress(SyntaxError):  # a chapter may show one on purpose
+        for node in ast.walk(ast.parse(code)):
+            match node:
+                case ast.Attribute(ast.Name("yours"), name) if name not in dir(Yours):
+                    uses.append(NameUse("yours", name))
+                case ast.Call(ast.Attribute(ast.Name("yours"), "written"), [ast.Constant(str(name))]):
+                    uses.append(NameUse("yours", name))
+                case ast.Call(ast.Name("check" | "hint"), [ast.Constant(str(name))]):
+                    uses.append(NameUse("check", name))
+                case ast.Call(ast.Name(name)):
+                    uses.append(NameUse("call", name))
+                case ast.FunctionDef(name):
+                    uses.append(NameUse("definition", name))
+    return uses

@@ -46,7 +46,7 @@ def student_files(course: Course, assignments: Sequence[Assignment], own: Files 
 def own_files(
     course: Course, assignments: Sequence[Assignment], handed_out_before: Collection[str] = ()
 ) -> Files:
-    """As they were sealed, if they were."""
+    """The code, data and cases that these notebooks need. Those of a release come from its snapshot."""
     snapshot = assignments[0].sealed and assignments[0].sealed.snapshot
     return selected(
         snapshot.files() if snapshot else public_files(course), course.package, assignments, handed_out_before
@@ -62,7 +62,7 @@ def _with_the_engine(course: Course, own: Files) -> Files:
     files |= loose_files(course)
     settings = _pyproject(course.files)
     needed = _student_requirements(course, settings, _pyproject(_engine_folder(course)))
-    files[REQUIREMENTS] = "".join(f"{each}\n" for each in needed).encode()
+    files[REQUIREMENTS] = "".join(f"{requirement}\n" for requirement in needed).encode()
     folders = ["notebooks", *(["data"] if any(name.startswith("data/") for name in files) else [])]
     files["pyproject.toml"] = _filled(
         "student_pyproject.toml",
@@ -88,8 +88,8 @@ def loose_files(course: Course) -> Files:
 def grading_requirements(course: Course) -> list[str]:
     """For a copy that holds the whole engine and the solutions."""
     projects = (_pyproject(_engine_folder(course)), _pyproject(course.files))
-    needed = {each for project in projects for each in project.get("dependencies", [])}
-    return sorted(each for each in needed if _name(each) != ENGINE)
+    needed = {line for project in projects for line in project.get("dependencies", [])}
+    return sorted(line for line in needed if _name(line) != ENGINE)
 
 
 def _engine_folder(course: Course) -> Path:
@@ -98,10 +98,10 @@ def _engine_folder(course: Course) -> Path:
 
 def _student_requirements(course: Course, project: dict[str, Any], engine: dict[str, Any]) -> list[str]:
     """A handout holds the engine itself, so another course's gets the engine's dependencies in its place."""
-    engines = [each for each in engine["dependencies"] if _name(each) not in TEACHING_DEPENDENCIES]
+    engines = [line for line in engine["dependencies"] if _name(line) not in TEACHING_DEPENDENCIES]
     own = [] if project == engine else project.get("dependencies", [])
     left_out = {ENGINE, *map(_name, course.instructor_dependencies)}
-    return sorted({each for each in [*engines, *own] if _name(each) not in left_out})
+    return sorted({line for line in [*engines, *own] if _name(line) not in left_out})
 
 
 def _pyproject(folder: Path) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def finding_notebook(course: Course, assignment: Assignment, carried: Files | No
     cell = new_cell("code", source.strip(), FIND_COURSE)
     cell.metadata.update(folded)
     notebook = assignment.student_notebook()
-    position = next((index for index, each in enumerate(notebook.cells) if each.cell_type == "code"), 0)
+    position = next((index for index, other in enumerate(notebook.cells) if other.cell_type == "code"), 0)
     notebook.cells.insert(position, cell)
     return notebook
 

@@ -1,8 +1,8 @@
 """Keeps a private chapter's files out of other releases' snapshots, which students' code can read."""
 
+from grader.authoring.chapter_files import public_chapters
 from grader.authoring.reach import Reach
 from grader.authoring.selection import add_cells
-from grader.authoring.text import public_chapters
 from grader.checks import practice
 from grader.notebooks import catalogue
 from grader.notebooks.assignment import Assignment

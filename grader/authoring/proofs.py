@@ -55,13 +55,13 @@ def _faults(exercise: Exercise) -> Iterator[str]:
     spec, cases, printed = exercise.spec, exercise.hidden.cases, ClippedText()
 
     def is_accepted(outcomes: list[Outcome]) -> bool:
-        return all(passes(spec, case, each) for case, each in zip(cases, outcomes, strict=True))
+        return all(passes(spec, case, outcome) for case, outcome in zip(cases, outcomes, strict=True))
 
     def outcomes(function: Function) -> list[Outcome]:
         with quiet():
             return [attempt(spec, function, case.arguments, {}) for case in cases]
 
-    given = [exercise.example, *(each for _, each in exercise.draw(HIDDEN_SEED, HIDDEN_DRAWS))]
+    given = [exercise.example, *(arguments for _, arguments in exercise.draw(HIDDEN_SEED, HIDDEN_DRAWS))]
     for part in filter(_is_changed_by_sending, _parts(given)):
         yield f"An argument holds {_kind(part)}, which would lose its type. Pass a plain one, {WAYS_OUT}"
     harness = spec.hook("harness") or (lambda function, *arguments: function(*arguments))

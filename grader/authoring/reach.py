@@ -5,8 +5,9 @@ import copy
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache
 from importlib.util import resolve_name
 from itertools import pairwise
 from pathlib import PurePosixPath
@@ -19,50 +20,69 @@ DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
 FILE_NAME = re.compile(r"[\w./-]+\.\w+")
 # `from a.b import b` in a's __init__.py leads from a.b to a.b.b, and on without end.
 LONGEST_NAME = 12
-# It credits the data.
-ALWAYS_KEPT = "data/README.md"
+IMPORTS = (ast.Import, ast.ImportFrom)
+# Every handout has it.
+DATA_CREDITS = "data/README.md"
+
+
+@dataclass(frozen=True, eq=False)
+class ParsedStatement:
+    """A top-level statement, with all that following names needs to know of it."""
+
+    node: ast.stmt
+    # Each name that an import within it binds, with all that is loaded for it.
+    imports: list[tuple[str, Dotted]]
+    defines: list[str]
+    uses: set[Dotted]
+    strings: set[str]
+
+
+@cache
+def _parse(source: bytes | str, package: str) -> tuple[ParsedStatement, ...]:
+    """Cached, since a build follows names through the same modules for every chapter and explorer."""
+    return tuple(
+        ParsedStatement(
+            node,
+            list(_imports(node, package)),
+            _defined(node),
+            set(_names_used(node)),
+            set(map(_text, ast.walk(node))),
+        )
+        for node in ast.parse(source).body
+    )
 
 
 class Module:
-    """A file's top-level statements, and which of their names are wanted so far."""
+    """A file's top-level statements, and which of them are wanted so far."""
 
-    def __init__(self, source: bytes | str, package: str = "") -> None:
-        self.source, self.package = source, package
-        self.statements = ast.parse(source).body
+    def __init__(self, statements: Sequence[ParsedStatement]) -> None:
+        self.statements = statements
+        imports = [pair for statement in statements for pair in statement.imports]
+        # What each imported name stands for. `import a.b` binds `a` to the package a as well.
+        self.meanings = [*imports, *((name, (name,)) for name, path in imports if path[0] == name)]
         self.wanted: set[str] = set()
-        self.kept: set[ast.stmt] = set()
+        self.kept: set[ParsedStatement] = set()
 
-    def imports(self, node: ast.AST) -> Iterator[tuple[str, Dotted]]:
-        """Each name that the imports within the node bind, with all that they load for it."""
-        for found in ast.walk(node):
-            if isinstance(found, ast.Import):
-                yield from ((_bound(alias), tuple(alias.name.split("."))) for alias in found.names)
-            elif isinstance(found, ast.ImportFrom):
-                origin = resolve_name("." * found.level + (found.module or ""), self.package or "__main__")
-                yield from ((_bound(alias), (*origin.split("."), alias.name)) for alias in found.names)
-
-    @cached_property
-    def meanings(self) -> list[tuple[str, Dotted]]:
-        """What each imported name stands for. `import a.b` binds `a` to a."""
-        found = (pair for statement in self.statements for pair in self.imports(statement))
-        return [*(pairs := list(found)), *((name, (name,)) for name, path in pairs if path[0] == name)]
-
-    @cached_property
-    def mentioned(self) -> set[str]:
-        nodes = (node for statement in self.statements for node in ast.walk(statement))
-        return {node.id if isinstance(node, ast.Name) else _text(node) for node in nodes}
-
-    def content(self) -> bytes:
-        """Without what is not wanted. A statement goes with the comments above it."""
-        assert isinstance(self.source, bytes)
-        lines, parts, start = self.source.splitlines(keepends=True), [], 0
+    def unmentioned_imports(self) -> set[str]:
+        """The names that it imports at the top and never uses. They may be imported for a side effect."""
+        imported, mentioned = set(), set()
         for statement in self.statements:
-            own, start = b"".join(lines[start : statement.end_lineno]), statement.end_lineno or 0
-            if isinstance(statement, ast.Import | ast.ImportFrom):
-                fewer = copy.copy(statement)
-                fewer.names = [alias for alias in statement.names if _bound(alias) in self.wanted]
+            mentioned |= {name[0] for name in statement.uses} | statement.strings
+            if isinstance(statement.node, IMPORTS):
+                imported |= {name for name, _ in statement.imports}
+        return imported - (mentioned - {"*"})
+
+    def trimmed(self, source: bytes) -> bytes:
+        """Its source without what is not wanted. A statement goes with the comments above it."""
+        lines, parts, start = source.splitlines(keepends=True), [], 0
+        for statement in self.statements:
+            node = statement.node
+            own, start = b"".join(lines[start : node.end_lineno]), node.end_lineno or 0
+            if isinstance(node, IMPORTS):
+                fewer = copy.copy(node)
+                fewer.names = [alias for alias in node.names if _bound(alias) in self.wanted]
                 shorter = f"{ast.unparse(fewer)}\n".encode() if fewer.names else b""
-                parts.append(own if fewer.names == statement.names else shorter)
+                parts.append(own if fewer.names == node.names else shorter)
             elif statement in self.kept:
                 parts.append(own)
         return b"".join(parts)
@@ -85,12 +105,12 @@ class Reach:
 
     def add_notebook(self, code: Sequence[str], text: str) -> None:
         """`text` is all that a student reads, which may tell them to call something or to open a file."""
-        notebook = Module("")
+        statements: list[ParsedStatement] = []
         for cell in code:
             with suppress(SyntaxError):  # a chapter may show one on purpose
-                notebook.statements += ast.parse(cell).body
-        for statement in notebook.statements:
-            self._keep(notebook, statement)
+                statements += _parse(cell, "__main__")
+        notebook = Module(statements)
+        self._keep_all(notebook)
         for name in (tuple(found.split(".")) for found in DOTTED_NAME.findall(text)):
             self.names.add(name)
             self._use(notebook, name)
@@ -101,28 +121,23 @@ class Reach:
         self._follow(tuple(re.split("[.:]", path)), is_used=True)
 
     def files(self) -> Files:
-        found = {self._paths[name]: module.content() for name, module in self._modules.items()}
+        modules = {self._paths[name]: module for name, module in self._modules.items()}
+        found = {path: module.trimmed(self._files[path]) for path, module in modules.items()}
         folders = {path.rpartition("/")[0] for path in found}
         code_folders = {path.rpartition("/")[0] for path in self._paths.values()}
+        names = {part for text in self.strings for part in text.split("/")}
         for path, content in self._files.items():
             if path.startswith("data/"):
-                is_reached = path == ALWAYS_KEPT or self._is_named(path.split("/")[1])
+                is_reached = path == DATA_CREDITS or _is_named(path.split("/")[1], names)
+            elif path.endswith(".py"):
+                continue
             else:
                 # Any other file goes with the nearest package that holds it.
                 above = (folder.as_posix() for folder in PurePosixPath(path).parents)
-                is_reached = (
-                    not path.endswith(".py") and next(filter(code_folders.__contains__, above), "") in folders
-                )
+                is_reached = next((folder for folder in above if folder in code_folders), "") in folders
             if is_reached:
                 found[path] = content
         return found
-
-    def _is_named(self, entry: str) -> bool:
-        """A file or a folder in data/. A pattern, such as f"{name}.png", must spell out the file's suffix."""
-        suffix = PurePosixPath(entry).suffix
-        names = {part for text in self.strings for part in text.split("/")}
-        patterns = (name for name in names if suffix and name.endswith(suffix))
-        return entry in names or suffix in names - {""} or any(fnmatchcase(entry, each) for each in patterns)
 
     def _follow(self, path: Dotted, is_used: bool) -> None:
         """A module that is used as a value, and not merely imported, could be asked for anything."""
@@ -142,18 +157,15 @@ class Reach:
         """Importing a module runs whatever in it is not a definition."""
         if name in self._paths and name not in self._modules:
             path = self._paths[name]
-            module = self._modules[name] = Module(self._files[path], ".".join(path.split("/")[:-1]))
+            module = self._modules[name] = Module(_parse(self._files[path], ".".join(path.split("/")[:-1])))
+            for unmentioned in module.unmentioned_imports():
+                self._use(module, (unmentioned,), is_used=False)
             for statement in module.statements:
-                if isinstance(statement, ast.Import | ast.ImportFrom):
-                    for unused in {bound for bound, _ in module.imports(statement)} - (
-                        module.mentioned - {"*"}
-                    ):
-                        self._use(module, (unused,), is_used=False)
-                elif not _defined(statement):
+                if statement.defines == ["__all__"]:
+                    self._keep_exported_modules(module, statement.strings)
+                elif not statement.defines and not isinstance(statement.node, IMPORTS):
                     self._keep(module, statement)
-                elif _defined(statement) == ["__all__"]:
-                    self._keep_exported_modules(module, set(map(_text, ast.walk(statement))))
-            if any(one.end_lineno == other.lineno for one, other in pairwise(module.statements)):
+            if any(one.node.end_lineno == other.node.lineno for one, other in pairwise(module.statements)):
                 self._keep_all(module)  # two statements on a line cannot be cut apart
         return self._modules.get(name)
 
@@ -167,27 +179,43 @@ class Reach:
         for statement in module.statements:
             self._keep(module, statement)
 
-    def _keep(self, module: Module, statement: ast.stmt) -> None:
+    def _keep(self, module: Module, statement: ParsedStatement) -> None:
         if statement in module.kept:
             return
         module.kept.add(statement)
-        for name, _ in module.imports(statement):
+        for name, _ in statement.imports:
             self._use(module, (name,), is_used=False)
-        for dotted in _names_used(statement):
+        for dotted in statement.uses:
             self.names.add(dotted)
             self._use(module, dotted)
-        self.strings.update(map(_text, ast.walk(statement)))
+        self.strings |= statement.strings
 
     def _use(self, module: Module, name: Dotted, is_used: bool = True) -> None:
         first, rest = name[0], name[1:]
         if first not in module.wanted:
             module.wanted.add(first)
             for statement in module.statements:
-                if first in _defined(statement):
+                if first in statement.defines:
                     self._keep(module, statement)
         for bound, meaning in module.meanings:
             if bound == first:
                 self._follow((*meaning, *rest), is_used)
+
+
+def _is_named(entry: str, names: set[str]) -> bool:
+    """`entry` is a file or a folder in data/. A pattern, such as f"{name}.png", must spell out its suffix."""
+    suffix = PurePosixPath(entry).suffix
+    patterns = (name for name in names if suffix and name.endswith(suffix))
+    return entry in names or suffix in names - {""} or any(fnmatchcase(entry, name) for name in patterns)
+
+
+def _imports(node: ast.AST, package: str) -> Iterator[tuple[str, Dotted]]:
+    for found in ast.walk(node):
+        if isinstance(found, ast.Import):
+            yield from ((_bound(alias), tuple(alias.name.split("."))) for alias in found.names)
+        elif isinstance(found, ast.ImportFrom):
+            origin = resolve_name("." * found.level + (found.module or ""), package)
+            yield from ((_bound(alias), (*origin.split("."), alias.name)) for alias in found.names)
 
 
 def _bound(alias: ast.alias) -> str:

@@ -35,7 +35,7 @@ def standing_alone(text: str, chapter: Assignment, held: Assignment, sections: S
 
     text = NOTEBOOK_LINK.sub(r"\1", text).replace(f"{chapter.name}.ipynb", f"{held.name}.ipynb")
     text = SENTENCE.sub(
-        lambda each: "" if is_absent(SECTION.match(each[0])) else with_own_hint(each[0]), text
+        lambda sentence: "" if is_absent(SECTION.match(sentence[0])) else with_own_hint(sentence[0]), text
     )
     text = re.sub(r" \(section (\d+)\)", lambda aside: "" if is_absent(aside) else aside[0], text)
     return SECTION.sub(lambda rest: f"{rest[0]} of the full chapter" if is_absent(rest) else rest[0], text)

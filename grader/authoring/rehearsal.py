@@ -1,12 +1,8 @@
 """Runs a worked notebook with no more of the course than students get with it."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 from grader.authoring import remembering
 from grader.authoring.handout import own_files
 from grader.checks.practice import SUFFIX
-from grader.files import write_whole
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import roles
 from grader.notebooks.document import Node
@@ -15,7 +11,7 @@ from grader.settings import Course
 
 
 def refuse_raising(course: Course, assignment: Assignment) -> None:
-    """Once for each state of its code cells, and of the code and data that they reach."""
+    """Once it has passed, a notebook runs again only if its code or its handout's files change."""
     # The build's proofs run the checks and the tests.
     cells = [
         cell
@@ -34,8 +30,5 @@ def refuse_raising(course: Course, assignment: Assignment) -> None:
         return
     from grader.authoring.running import executed  # slow to import
 
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        for path, content in files.items():
-            write_whole(Path(folder, path), content)
-        executed(assignment.name, Node(assignment.source, cells=cells), Path(folder))
+    executed(assignment.name, Node(assignment.source, cells=cells), files)
     remembering.remember_pass(check, deciding)

@@ -20,7 +20,11 @@ def remember_pass(check: str, files: Files) -> None:
         marker.touch()
 
 
-def _marker(check: str, files: Files) -> Path:
+def digest(settings: object, files: Files) -> str:
+    """It changes with the settings, with any of the files, and with the installed libraries."""
     contents = {name: hashlib.sha256(content).digest() for name, content in sorted(files.items())}
-    digest = hashlib.sha256(repr([check, contents, installed_libraries()]).encode()).hexdigest()
-    return pooch.os_cache("pixels-to-decisions") / "passed" / digest
+    return hashlib.sha256(repr([settings, contents, installed_libraries()]).encode()).hexdigest()
+
+
+def _marker(check: str, files: Files) -> Path:
+    return pooch.os_cache("pixels-to-decisions") / "passed" / digest(check, files)

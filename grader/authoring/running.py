@@ -8,15 +8,14 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
+from grader.files import Files, write_whole
 from grader.notebooks.document import Node
 
 CELL_SECONDS = 600
-# nbclient lets a cell with this tag raise.
-MAY_RAISE = "raises-exception"
 
 
-def executed(name: str, notebook: Node, import_from: Path, may_be_unwritten: bool = False) -> Node:
-    """A copy with outputs. The kernel starts in an empty folder, and finds the course in `import_from`."""
+def executed(name: str, notebook: Node, files: Files, may_be_unwritten: bool = False) -> Node:
+    """A copy with outputs. The kernel starts in an empty folder, and has only these files of the course."""
     copy = nbformat.from_dict(notebook)
     started: list[int] = []
 
@@ -26,15 +25,19 @@ def executed(name: str, notebook: Node, import_from: Path, may_be_unwritten: boo
             if state.get("failed") and not may_be_unwritten:
                 raise CellExecutionError("", "an error in its explorer", state["readout"])
 
-    # The engine too, since run.py may be all that puts it on this process's path.
-    folders = [str(import_from), str(Path(__file__).parents[2])]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Proactor event loop")  # ZeroMQ's remark on Windows
+        course, work = Path(scratch, "course"), Path(scratch, "work")
+        work.mkdir()
+        for path, content in files.items():
+            write_whole(course / path, content)
+        # The engine too, since run.py may be all that puts it on this process's path.
+        folders = [str(course), str(Path(__file__).parents[2])]
         client = NotebookClient(
             copy,
             timeout=CELL_SECONDS,
             allow_error_names=["NotImplementedError"] if may_be_unwritten else [],
-            resources={"metadata": {"path": scratch}},
+            resources={"metadata": {"path": str(work)}},
             extra_arguments=[
                 "--log-level=ERROR",
                 f"--IPKernelApp.exec_lines=__import__('sys').path[:0] = {folders!a}",

@@ -6,9 +6,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell
-
 from grader.answers.question_line import restated
 from grader.authoring import issuing, references
 from grader.authoring.points import shared_out
@@ -24,10 +21,11 @@ from grader.notebooks.cells import (
     left_out_cell,
     problem_name,
 )
+from grader.notebooks.document import Node, new_cell
 from grader.student.work_folder import PASTE_HERE
 
 HEADING = re.compile(r"## +(?:(?P<number>\d+)\. +)?(?P<title>.*)")
-# The name that the build gave it stays at the end, which keeps the names apart.
+# The id of a cell that is named after its text. Once reworded, it ends in its first id, to stay unique.
 NAMED_AFTER_TEXT = re.compile(r"course-(?:[0-9a-f]{8}-)?(?P<first>[0-9a-f]{8}(?:-\d{1,3})?)")
 RANGE = re.compile(r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?\.?")
 
@@ -36,14 +34,14 @@ RANGE = re.compile(r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?\.?")
 class Section:
     number: int | None
     title: str
-    cells: list[NotebookNode]
+    cells: list[Node]
 
     @property
     def heading(self) -> str:
         return self.title if self.number is None else f"{self.number}. {self.title}"
 
 
-def sections(notebook: NotebookNode) -> list[Section]:
+def sections(notebook: Node) -> list[Section]:
     found: list[Section] = []
     for cell in notebook.cells:
         is_prose = cell.cell_type == "markdown" and "nbgrader" not in cell.metadata
@@ -58,10 +56,10 @@ def listing(chapter: Assignment) -> list[tuple[str, dict[str, float]]]:
     """Each section's heading, and the points of each part in it."""
     points = {name: part.points for name, part in chapter.parts.items()}
     checks = filter(problem_name, chapter.source.cells)
-    points |= {each.name: each.points for each in map(problem_cells.declaration, checks)}
+    points |= {problem.name: problem.points for problem in map(problem_cells.declaration, checks)}
     return [
-        (each.heading, {cell.id: points[cell.id] for cell in each.cells if cell.id in points})
-        for each in sections(chapter.source)
+        (section.heading, {cell.id: points[cell.id] for cell in section.cells if cell.id in points})
+        for section in sections(chapter.source)
     ]
 
 
@@ -73,9 +71,9 @@ def choose(chapter: Assignment, wanted: str) -> list[Section]:
     for term in filter(None, (term.strip() for term in re.split(r"[,;]|(?<=\d) (?=\d)", wanted))):
         if span := RANGE.fullmatch(term):
             numbers = range(int(span[1]), int(span[2] or span[1]) + 1)
-            fits = [numbered[each] for each in numbers] if all(each in numbered for each in numbers) else []
+            fits = [numbered[number] for number in numbers] if numbered.keys() >= set(numbers) else []
         else:
-            fits = [each for each in available if term.casefold() in each.heading.casefold()]
+            fits = [section for section in available if term.casefold() in section.heading.casefold()]
         if not fits or (len(fits) > 1 and not span):
             listed = "".join(f"\n  {section.heading}" for section in fits or available)
             fault = "fits several sections" if fits else "is not among the sections"
@@ -96,17 +94,9 @@ def cut(
     `earlier` is what was last released under this name.
     """
     source = copy.deepcopy(chapter.source)
-    source.metadata.course = NotebookNode(
-        source.metadata.get("course", {}), assignment=name, chapter=chapter.name
-    )
+    source.metadata.course = Node(source.metadata.get("course", {}), assignment=name, chapter=chapter.name)
     if chosen is not None:
-        kept = copy.deepcopy([cell for section in chosen for cell in section.cells])
-        # The opening's last paragraph says how to work, and credits the sources.
-        title, *paragraphs = source.cells[0].source.split("\n\n")
-        opening = new_markdown_cell("\n\n".join([title, *paragraphs[-1:]]), id="release-title")
-        setup = [cell for cell in source.cells if cell.id == "setup"]
-        kept = [cell for cell in kept if cell.id != "setup"]
-        source.cells = [opening, *setup, *kept]
+        source.cells = _only_sections(source.cells, chosen)
     without = issuing.issue(source, without, earlier.source if earlier else None)
     source.cells = _leaving_out(replace(chapter, name=name, source=source), without)
     insert_below_setup(source, _earlier_cells(chapter, source.cells))
@@ -122,17 +112,17 @@ def cut(
     return assignment
 
 
-def with_points(assignment: Assignment, each: Mapping[str, float], total: float | None) -> Assignment:
-    """Sets the points of the parts in `each`, and scales the others so that all come to `total`."""
+def with_points(assignment: Assignment, stated: Mapping[str, float], total: float | None) -> Assignment:
+    """Sets the points of the parts in `stated`, and scales the others so that all come to `total`."""
     points = {name: part.points for name, part in assignment.parts.items()}
-    if unknown := [name for name in each if name not in points]:
+    if unknown := [name for name in stated if name not in points]:
         raise ValueError(f"{assignment.name} has no {unknown[0]}. It has: {', '.join(points)}.")
     if not points:
         return assignment
-    points |= each
-    free = [name for name in points if name not in each]
+    points |= stated
+    free = [name for name in points if name not in stated]
     if total is not None and free:
-        points |= shared_out(total - sum(each.values()), {name: points[name] for name in free})
+        points |= shared_out(total - sum(stated.values()), {name: points[name] for name in free})
     if min(points.values()) <= 0 or (total is not None and abs(sum(points.values()) - total) > 0.001):
         raise ValueError(
             "Every part needs more than 0 points, and the parts must come to the total. "
@@ -158,11 +148,20 @@ def with_notice(assignment: Assignment, notice: str) -> Assignment:
     source = copy.deepcopy(assignment.source)
     source.cells = [cell for cell in source.cells if cell.id != NOTICE]
     position = next((index for index, cell in enumerate(source.cells) if cell.id == "setup"), 0)
-    source.cells.insert(position, new_markdown_cell(notice, id=NOTICE))
+    source.cells.insert(position, new_cell("markdown", notice, NOTICE))
     return replace(assignment, source=source)
 
 
-def _reword(cell: NotebookNode, text: str) -> None:
+def _only_sections(cells: list[Node], chosen: Sequence[Section]) -> list[Node]:
+    # The opening's last paragraph says how to work, and credits the sources.
+    title, *paragraphs = cells[0].source.split("\n\n")
+    opening = new_cell("markdown", "\n\n".join([title, *paragraphs[-1:]]), "release-title")
+    setup = [cell for cell in cells if cell.id == "setup"]
+    kept = [cell for section in chosen for cell in section.cells if cell.id != "setup"]
+    return [opening, *setup, *copy.deepcopy(kept)]
+
+
+def _reword(cell: Node, text: str) -> None:
     """A cell that is named after its text gets a new name, or the change would pass for a student's."""
     if text != cell.source and (named := NAMED_AFTER_TEXT.fullmatch(cell.id)):
         digest = hashlib.sha256(text.strip("\n").encode()).hexdigest()[:8]
@@ -170,7 +169,7 @@ def _reword(cell: NotebookNode, text: str) -> None:
     cell.source = text
 
 
-def _leaving_out(assignment: Assignment, names: Sequence[str]) -> list[NotebookNode]:
+def _leaving_out(assignment: Assignment, names: Sequence[str]) -> list[Node]:
     """The text that sets a part stays, since what follows may refer to it."""
     if unknown := [name for name in names if name not in assignment.parts]:
         raise ValueError(f"{assignment.name} has no {unknown[0]}. It has: {', '.join(assignment.parts)}.")
@@ -182,7 +181,7 @@ def _leaving_out(assignment: Assignment, names: Sequence[str]) -> list[NotebookN
     ]
 
 
-def _earlier_cells(chapter: Assignment, kept: list[NotebookNode]) -> list[NotebookNode]:
+def _earlier_cells(chapter: Assignment, kept: list[Node]) -> list[Node]:
     """Stubs for the functions of other weeks that these answers build on.
 
     The reference would give the other week away, and a library stand-in may make a call that the
@@ -203,10 +202,10 @@ def _earlier_cells(chapter: Assignment, kept: list[NotebookNode]) -> list[Notebo
         "costs none: if it is wrong or missing, your answers are marked with a correct one in its place."
     )
     stubs = [
-        new_code_cell(f"{chapter.declared[name].source_parts()[0]}\n{PASTE_HERE}", id=EARLIER + name)
+        new_cell("code", f"{chapter.declared[name].source_parts()[0]}\n{PASTE_HERE}", EARLIER + name)
         for name in names
     ]
-    return [new_markdown_cell(advice, id="release-earlier"), *stubs]
+    return [new_cell("markdown", advice, "release-earlier"), *stubs]
 
 
 def _mentioned(exercises: Iterable[str], text: str) -> set[str]:

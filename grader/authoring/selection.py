@@ -1,9 +1,10 @@
 """What of a course goes out with notebooks: their parts' cases, and the code and data that they reach."""
 
+import ast
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-
-from IPython.core.inputtransformer2 import TransformerManager
+from functools import cache
+from typing import NamedTuple
 
 from grader.authoring.reach import Reach
 from grader.checks import practice
@@ -19,6 +20,17 @@ ENTRY_POINTS = ("", ".__main__", ".cli", ".notebook")
 JUDGING_HOOKS = ("harness", "accept")
 
 
+_lines = cache(practice.parse_lines)
+
+
+class CasesLine(NamedTuple):
+    """A line of a practice file as it goes out, and the hooks that its data name."""
+
+    kind: str
+    packed: str
+    hooks: Collection[str]
+
+
 def selected(
     files: Files, package: str, notebooks: Sequence[Assignment], handed_out_before: Collection[str] = ()
 ) -> Files:
@@ -27,7 +39,7 @@ def selected(
     A figure may call an exercise of another week. It then gets that one's stand-in and no more, unless
     students have it from `handed_out_before`: its cases then let the figure run their own function.
     """
-    stored = {path: practice.parse_lines(files[path]) for path in files if path.endswith(practice.SUFFIX)}
+    stored = {path: _lines(files[path]) for path in files if path.endswith(practice.SUFFIX)}
     reach = Reach({path: content for path, content in files.items() if path not in stored}, [package])
     for module in ENTRY_POINTS:
         reach.add(package + module)
@@ -36,45 +48,71 @@ def selected(
     own = {name for notebook in notebooks for name in _held(notebook)}
     is_exam = any(notebook.is_exam for notebook in notebooks)
 
-    def line(kind: str, name: str, packed: str) -> tuple[str, str, Collection[str]]:
-        """Its kind and its data as they go out, and the hooks that those name."""
+    def outgoing(kind: str, name: str, packed: str) -> CasesLine:
         if kind == "problem":
             problem = edition.unpack(packed)[name]
-            return (
-                kind,
-                edition.pack([replace(problem, hints=())]) if is_exam else packed,
-                problem.hooks.values(),
-            )
-        suite = Suite.from_plain(practice.unpack(packed))
+            packed = edition.pack([replace(problem, hints=())]) if is_exam else packed
+            return CasesLine(kind, packed, problem.hooks.values())
+        suite = _suite(packed)
         if name not in own and (is_exam or name not in handed_out_before):
             stand_in = suite.spec.hooks.get("library", "")
-            return practice.STAND_IN, practice.pack(stand_in), [stand_in]
+            return CasesLine(practice.STAND_IN, practice.pack(stand_in), [stand_in])
         if is_exam:
-            suite = _for_an_exam(suite, needs_stand_in=_is_called(reach, kind, name))
-        return kind, practice.pack(suite.as_plain()) if is_exam else packed, suite.spec.hooks.values()
+            suite = _for_an_exam(suite, needs_stand_in=name in _called_through_yours(reach))
+            packed = practice.pack(suite.as_plain())
+        return CasesLine(kind, packed, suite.spec.hooks.values())
+
+    def still_wanted() -> list[tuple[str, str]]:
+        """Problems come first, since an exam keeps a stand-in only for what their pictures call too."""
+        called = _called_through_yours(reach)
+        parts = [
+            (kind, name) for kind, name in waiting if name in own or (kind == "exercise" and name in called)
+        ]
+        return sorted(parts, key=lambda part: part[0] != "problem")
 
     waiting = {part: packed for chapter in stored.values() for part, packed in chapter.items()}
-    kept: dict[tuple[str, str], tuple[str, str]] = {}
+    kept: dict[tuple[str, str], CasesLine] = {}
     # A stand-in or a problem's picture may itself call `yours`.
-    while wanted := [part for part in waiting if part[1] in own or _is_called(reach, *part)]:
-        for part in sorted(wanted, key=lambda part: part[0] != "problem"):
-            kind, packed, hooks = line(*part, waiting.pop(part))
-            kept[part] = kind, packed
-            for hook in hooks:
+    while wanted := still_wanted():
+        for part in wanted:
+            kept[part] = outgoing(*part, waiting.pop(part))
+            for hook in kept[part].hooks:
                 reach.add(hook)
     chosen = {
-        path: {(kept[part][0], part[1]): kept[part][1] for part in chapter if part in kept}
+        path: {(kept[part].kind, part[1]): kept[part].packed for part in chapter if part in kept}
         for path, chapter in stored.items()
     }
     return reach.files() | {path: practice.file_content(held) for path, held in chosen.items() if held}
 
 
 def add_cells(reach: Reach, notebook: Assignment) -> None:
-    """As worked, since an answer may use what the reference does."""
+    """The cells are taken with their answers, since a student's answer may use what the reference does."""
     checks = set(map(check_id, [*notebook.points, *notebook.problems]))
     cells = [cell for cell in notebook.source.cells if cell.id not in checks]
-    code = [TransformerManager().transform_cell(cell.source) for cell in cells if cell.cell_type == "code"]
+    code = [as_python(cell.source) for cell in cells if cell.cell_type == "code"]
     reach.add_notebook(code, "\n".join(cell.source for cell in notebook.student_notebook().cells))
+
+
+@cache
+def as_python(cell: str) -> str:
+    """With IPython's magics turned into calls."""
+    try:
+        ast.parse(cell)
+    except SyntaxError:
+        from IPython.core.inputtransformer2 import TransformerManager  # slow to import, and seldom needed
+
+        return TransformerManager().transform_cell(cell)
+    return cell
+
+
+def _called_through_yours(reach: Reach) -> set[str]:
+    """The names in `yours.heq`, and every string, since `yours.written` and `getattr` take one."""
+    return {name[-1] for name in reach.names if name[-2:-1] == ("yours",)} | reach.strings
+
+
+@cache
+def _suite(packed: str) -> Suite:
+    return Suite.from_plain(practice.unpack(packed))
 
 
 def _for_an_exam(suite: Suite, needs_stand_in: bool) -> Suite:
@@ -89,9 +127,3 @@ def _held(notebook: Assignment) -> set[str]:
     cells = notebook.source.cells
     stubs = (cell.id.removeprefix(EARLIER) for cell in cells if cell.id.startswith(EARLIER))
     return {*notebook.points, *map(problem_name, cells), *stubs}
-
-
-def _is_called(reach: Reach, kind: str, name: str) -> bool:
-    """As `yours.heq`, or by its name in a string, as `yours.written` and `getattr` take it."""
-    is_named = any(used[-2:] == ("yours", name) for used in reach.names)
-    return kind == "exercise" and (is_named or name in reach.strings)

@@ -49,6 +49,8 @@ def command_line(course: Course) -> typer.Typer:
     # A command makes many objects and little garbage. Searching them, also at exit, took a fifth of its time.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+    # nbformat imports jsonschema, which would spend a second on this optional parser. No notebook needs it.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         # Redirected output on Windows is in a code page that lacks ✓ and most students' names.
         if isinstance(stream, io.TextIOWrapper) and stream.encoding.lower() != "utf-8":

@@ -138,8 +138,8 @@ def release(
 
 
 def _release_all(course: Course, folder: "CourseFolder", replace: bool) -> None:
+    from grader.authoring.chapter_files import public_chapters
     from grader.authoring.rehearsal import refuse_raising
-    from grader.authoring.text import public_chapters
     from grader.teaching.handouts import hand_out_whole_course
 
     if not (names := public_chapters(course)):

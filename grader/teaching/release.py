@@ -39,14 +39,14 @@ def compose(
     kept = sections.choose(chapter, chosen) if chosen else None
     if only or is_exam:
         name = name or ("exam" if is_exam else "tasks")
-        named = _names(only) or [task for each in picked for task in tasks.task_names(each, kept)]
+        named = _names(only) or [task for source in picked for task in tasks.task_names(source, kept)]
         chapter, kept = tasks.task_sheet(picked, name, named, is_exam), None
     elif name is None:
-        labels = [str(each.number or re.sub(r"\W.*", "", each.title).lower()) for each in kept or ()]
+        labels = [str(part.number or re.sub(r"\W.*", "", part.title).lower()) for part in kept or ()]
         name = "_".join([chapter.name, *(["-".join(labels)] if labels else [])])
     if not PLAIN_NAME.fullmatch(name):
         raise ValueError(f"{name!r} cannot name an assignment. Use letters, digits, _ and -, as in week3.")
-    if any(name.casefold() == each.name and (kept or each is not chapter) for each in chapters):
+    if any(name.casefold() == other.name and (kept or other is not chapter) for other in chapters):
         raise ValueError(f"{name} is the name of a whole chapter. Choose another.")
     stated = dict(map(_stated_points, points))
     total = stated.pop("", None)
@@ -68,7 +68,10 @@ def _names(lists: Sequence[str]) -> list[str]:
 
 
 def released_as(folder: CourseFolder, chapters: Sequence[Assignment], name: str) -> Assignment | None:
-    """A chapter that only went out with the whole course leaves its name free, until it is graded."""
+    """The release that already has this name.
+
+    A chapter that only went out with the whole course does not count as one, until it has been graded.
+    """
     for found in folder.assignments(chapters):
         if found.assignment_name.casefold() == name.casefold() and (
             found.is_ordinary or (found.sealed and (found.is_cut or _is_in_the_gradebook(folder, found.name)))
@@ -118,7 +121,7 @@ def needs_replace(folder: CourseFolder, name: str, found: Sequence[str]) -> Valu
 
 
 def sealed(assignment: Assignment) -> Assignment:
-    """From now on, its copies keep the seal of this moment."""
+    """Fixes its cases and its snapshot of the course as they are now, also for copies made of it later."""
     seal = assignment.seal
     if assignment.course and seal.snapshot:
         seal = dataclasses.replace(
@@ -154,8 +157,8 @@ def set_ordinary_terms(
     """For an assignment that was written for nbgrader, which also hands it out."""
     name = notebooks[0].assignment_name
     terms = new_terms(folder, name, due, penalty, timezone)
-    for each in notebooks:
-        folder.install(each)
+    for notebook in notebooks:
+        folder.install(notebook)
     _save_terms(folder, name, terms, bool(timezone))
     return f"{name}: {_in_words(terms) or 'It has no due date.'}"
 
@@ -218,4 +221,4 @@ def _origin(assignment: Assignment) -> tuple[str, bool]:
 
 
 def _headings(assignment: Assignment) -> list[str]:
-    return [each.heading for each in sections.sections(assignment.source)]
+    return [section.heading for section in sections.sections(assignment.source)]

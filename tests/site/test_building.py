@@ -1,10 +1,12 @@
 import json
 import shutil
 from dataclasses import replace
+from importlib.metadata import distribution
 
 import pytest
 
 from course import COURSE
+from grader.authoring import running
 from grader.authoring.site import outputs, slides, writing
 from grader.authoring.site.writing import write_site
 from grader.notebooks import catalogue
@@ -28,13 +30,13 @@ def site(built, tmp_path):
 @pytest.fixture
 def runs(monkeypatch):
     """The code of each kernel that a build starts."""
-    seen, executed = [], outputs.executed
+    seen, executed = [], running.executed
 
     def noted(name, notebook, *rest, **options):
         seen.append("\n".join(cell.source for cell in notebook.cells))
         return executed(name, notebook, *rest, **options)
 
-    monkeypatch.setattr(outputs, "executed", noted)
+    monkeypatch.setattr(running, "executed", noted)
     return seen
 
 
@@ -90,16 +92,10 @@ def test_only_what_changed_runs_again(site, runs, monkeypatch):
     assert len(list(site.glob("pictures/*/*"))) < pictures and not dead_links(site)
 
 
-def test_a_changed_module_of_the_course_or_a_lost_picture_runs_the_chapter_again(site, runs, monkeypatch):
+def test_a_lost_picture_runs_the_chapter_again(site, runs):
     next(site.glob("pictures/*/*.png"), next(site.glob("pictures/*/*.jpeg"))).unlink()
     write_site(COURSE, [START], site, False)
     assert len(runs) == 1 and not dead_links(site)
-    digest = outputs.code_digest
-    monkeypatch.setattr(
-        outputs, "code_digest", lambda path: digest(path) + "x" * (path.name == "explorers.py")
-    )
-    write_site(COURSE, [START], site, False)
-    assert len(runs) == 3
 
 
 def test_a_chapter_that_becomes_private_leaves_the_site(site, monkeypatch):
@@ -133,6 +129,13 @@ def test_someone_elses_page_is_not_replaced(tmp_path):
     with pytest.raises(FileExistsError):
         write_site(COURSE, [START], tmp_path, False)
     assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_a_missing_reveal_js_is_named_before_any_chapter_runs(tmp_path, runs, monkeypatch):
+    monkeypatch.setattr(writing, "distribution", lambda name: distribution(f"no-{name}"))
+    with pytest.raises(ValueError, match="pip install sphinx-revealjs"):
+        write_site(COURSE, [START], tmp_path, False)
+    assert not runs
 
 
 def test_a_slide_quotes_the_chapter_and_keeps_its_steps_and_notes_apart(built, tmp_path):

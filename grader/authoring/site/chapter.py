@@ -10,7 +10,7 @@ from bs4 import BeautifulSoup, Tag
 from grader.answers.question_line import without_name_and_points
 from grader.authoring.references import SENTENCE
 from grader.authoring.site.markup import code_html, markdown, prediction, recording_html, shown_as, templates
-from grader.authoring.site.recorder import RECORDING
+from grader.authoring.site.pictures import RECORDING
 from grader.notebooks.cells import roles
 from grader.notebooks.document import Node
 from grader.notebooks.rubric import split_rubric

@@ -6,10 +6,9 @@ from html import escape
 from typing import Any, TypeVar
 
 from grader.authoring.sections import Section, sections
-from grader.authoring.site.hall import FIGURE
+from grader.authoring.site.explorer_inputs import explorer_name
 from grader.authoring.site.markup import prediction, recording_html, shown_as, templates
-from grader.authoring.site.outputs import explorer_name
-from grader.authoring.site.recorder import RECORDING
+from grader.authoring.site.pictures import FIGURE, RECORDING
 from grader.notebooks.cells import roles
 from grader.notebooks.document import Node
 from grader.notebooks.problem_cells import draw_id

@@ -1,43 +1,39 @@
 """Runs a chapter for the site, and remembers the outputs so that only what has changed runs again."""
 
-import ast
 import base64
-import hashlib
 import io
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-import nbformat
 from PIL import Image
 
-from grader.authoring.running import executed
-from grader.authoring.sections import sections
+from grader.authoring import remembering
+from grader.authoring.handout import engine_files, own_files
+from grader.authoring.reach import DATA_CREDITS
+from grader.authoring.site.explorer_inputs import explorer_inputs, explorer_name, split_off_call
 from grader.authoring.site.pictures import Pictures
 from grader.authoring.site.scenes import FILE_NAME, Scene, declared_scenes
-from grader.files import code_digest, write_whole
+from grader.files import Files, write_whole
 from grader.notebooks.assignment import Assignment
-from grader.notebooks.cells import roles
+from grader.notebooks.cells import problem_name, roles
 from grader.notebooks.document import Node, new_cell
-from grader.notebooks.problem_cells import problem_name
 from grader.settings import Course
 
 CACHE = ".build"
 ASKS_FOR_HELP = re.compile(r'((hint|check)\("\w+"\)|progress\(\))')
 EMBEDDED = re.compile(r'<img src="data:image/(png|jpeg);base64,([^"]*)"')
-LIST_MODULES = (
-    "import sys; print(*(module.__file__ for name, module in list(sys.modules.items())"
-    " if name.partition('.')[0] == {package!r} and getattr(module, '__file__', None)), sep='\\n')"
-)
+PICTURE_ADDRESS = re.compile(r"pictures/[\w-]+/\w+\.\w+")
 
-# The outputs of some cells, and the digest of each of the course's modules that were loaded.
-Result = dict[str, Any]
+# What one cell shows.
+Outputs = list[Node]
 
 
 class ChapterRun:
+    """A kernel gets only the files of the chapter's handout, so those and the cells decide what it shows."""
+
     def __init__(self, course: Course, name: str, site: Path, with_solutions: bool) -> None:
         self._course, self._name, self._site, self._with_solutions = course, name, site, with_solutions
         self._pictures = Pictures(site, name)
@@ -46,10 +42,11 @@ class ChapterRun:
             self._stored = json.loads(self._path.read_bytes(), object_hook=Node)
         except (OSError, ValueError):
             self._stored = {}
-        self._results: dict[str, Result] = {}
+        # The outputs of the chapter's run and of each recording, by the digest of all that decides them.
+        self._results: dict[str, list[Outputs]] = {}
 
     def earlier_cells(self) -> list[Node] | None:
-        """As last built, unless that was the other edition."""
+        """As last built, unless that build differed from this one in showing the solutions."""
         return self._stored["cells"] if self._stored.get("with_solutions") == self._with_solutions else None
 
     def forget(self) -> None:
@@ -58,22 +55,21 @@ class ChapterRun:
 
     def cells(self, chapter: Assignment) -> list[Node]:
         """With their outputs. An explorer's cell has its recording as one more."""
-        cells = _for_readers(chapter, self._with_solutions)
+        cells, files = _for_readers(chapter, self._with_solutions), own_files(self._course, [chapter])
         code = [cell for cell in cells if cell.cell_type == "code"]
-        key = self._key([cell.source for cell in code])
+        key = _key(code, files)
         if not self._recall(key):
-            listen = "from grader.authoring.site.hall import draw_each_figure_again\n"
+            listen = "from grader.authoring.site.slide_figures import draw_each_figure_again\n"
             listen += f"draw_each_figure_again({str(self._site.resolve())!r}, {self._name!r})"
-            outputs, modules = self._execute([new_cell("code", listen, "listen"), *cells])
-            self._results[key] = {"outputs": outputs[1:], "modules": modules}
-            # Now, so that a slip in a scene does not cost this run.
+            self._results[key] = self._execute([new_cell("code", listen, "listen"), *cells], files)[1:]
+            # Saved now, so that a mistake in a scene does not cost this run.
             self._stored["results"] = self._stored.get("results", {}) | self._results
             write_whole(self._path, json.dumps(self._stored).encode())
-        for cell, outputs in zip(code, self._results[key]["outputs"], strict=True):
+        for cell, outputs in zip(code, self._results[key], strict=True):
             cell.outputs = list(outputs)
-        explorers = {cell.id: cell for cell in code if "explorer-still" in json.dumps(cell.outputs)}
-        for cell_id, recording in self._recordings(chapter, set(explorers)).items():
-            explorers[cell_id].outputs += recording
+        explorers = [cell for cell in code if "explorer-still" in json.dumps(cell.outputs)]
+        for cell, recording in zip(explorers, self._recordings(chapter, explorers, files), strict=True):
+            cell.outputs += recording
         stored = json.dumps(
             {"with_solutions": self._with_solutions, "cells": cells, "results": self._results}
         )
@@ -81,70 +77,54 @@ class ChapterRun:
         self._pictures.remove_unless_named_in(stored)
         return json.loads(stored, object_hook=Node)["cells"]
 
-    def _recordings(self, chapter: Assignment, explorers: set[str]) -> dict[str, list[Node]]:
+    def _recordings(self, chapter: Assignment, explorers: list[Node], files: Files) -> list[Outputs]:
         """They run on the references, so that a control works even where students get no stand-in."""
         scenes = declared_scenes(self._course, self._name)
-        worked = Node(cells=_for_readers(chapter, with_solutions=True))
-        if unknown := scenes.keys() - {explorer_name(cell) for cell in worked.cells if cell.id in explorers}:
+        if unknown := scenes.keys() - set(map(explorer_name, explorers)):
             raise ValueError(f"{FILE_NAME} lists {min(unknown)}, but {self._name} shows no such explorer.")
-        parts = [section.cells for section in sections(worked)]
-        opening = worked.cells[: len(worked.cells) - sum(map(len, parts))]
-        shared = [cell for cell in worked.cells if cell.id == "setup" or cell.id in chapter.points]
+        worked = _for_readers(chapter, with_solutions=True)
+        to_run = [cell for cell in worked if cell.id == "setup" or cell.id in chapter.points]
         keys: dict[str, str] = {}
-        to_run: list[Node] = []
-        for part in (opening, *parts):
-            code = [cell for cell in part if cell.cell_type == "code"]
-            waiting: list[Node] = []
-            for position, cell in enumerate(code, 1):
-                if cell.id not in explorers:
-                    waiting.append(cell)
-                    continue
-                own = scenes.get(explorer_name(cell), [])
-                keys[cell.id] = self._key([[above.source for above in shared + code[:position]], own])
-                preparation, call = _split_off_call(cell)
-                waiting.append(new_cell("code", preparation, f"before-{cell.id}"))
-                if not self._recall(keys[cell.id]):
-                    to_run += [*waiting, new_cell("code", self._record_call(call, own), cell.id)]
-                    waiting = []
-        if to_run:
-            outputs, modules = self._execute(shared + to_run)
-            for cell, shown in zip(shared + to_run, outputs, strict=True):
-                if cell.id in keys:
-                    self._results[keys[cell.id]] = {"outputs": [shown], "modules": modules}
-        return {cell_id: self._results[key]["outputs"][0] for cell_id, key in keys.items()}
+        for explorer, inputs in zip(
+            explorers, explorer_inputs(chapter, worked, explorers, files), strict=True
+        ):
+            own_scenes = scenes.get(explorer_name(explorer), [])
+            keys[explorer.id] = _key([*inputs.definitions, *inputs.above, explorer], inputs.files, own_scenes)
+            if not self._recall(keys[explorer.id]):
+                to_run += [*inputs.above, self._recording_cell(explorer, own_scenes)]
+        if missing := {cell_id: key for cell_id, key in keys.items() if key not in self._results}:
+            for cell, outputs in zip(to_run, self._execute(to_run, files), strict=True):
+                if cell.id in missing:
+                    self._results[missing[cell.id]] = [outputs]
+        return [self._results[key][0] for key in keys.values()]
 
-    def _record_call(self, call: str, scenes: list[Scene]) -> str:
-        arguments = f"lambda: {call}, {scenes!r}, {str(self._site.resolve())!r}, {self._name!r}"
-        record = "from grader.authoring.site.recorder import record as _record"
-        return f"# {call}, with the scenes of {FILE_NAME}\n{record}\n_record({arguments})"
-
-    def _key(self, inputs: Any) -> str:
-        return hashlib.sha256(json.dumps([inputs, _drawing_digest(self._course)]).encode()).hexdigest()
+    def _recording_cell(self, explorer: Node, scenes: list[Scene]) -> Node:
+        """Its first line is what an error message quotes."""
+        call = split_off_call(explorer)[1]
+        lines = [
+            f"# {call}, with the scenes of {FILE_NAME}",
+            "from grader.authoring.site.recorder import record as _record",
+            f"_record(lambda: {call}, {scenes!r}, {str(self._site.resolve())!r}, {self._name!r})",
+        ]
+        return new_cell("code", "\n".join(lines), explorer.id)
 
     def _recall(self, key: str) -> bool:
         result = self._stored.get("results", {}).get(key)
-        if not result or result["modules"] != self._digests(result["modules"]):
-            return False
-        addresses = re.findall(r"pictures/[\w-]+/\w+\.\w+", json.dumps(result))
-        if not all((self._site / address).exists() for address in addresses):
+        addresses = set(PICTURE_ADDRESS.findall(json.dumps(result)))
+        if result is None or not all((self._site / address).exists() for address in addresses):
             return False
         self._results[key] = result
         return True
 
-    def _digests(self, modules: Iterable[str]) -> dict[str, str]:
-        paths = {module: self._course.root / module for module in modules}
-        return {module: code_digest(path) for module, path in paths.items() if path.exists()}
+    def _execute(self, cells: Sequence[Node], files: Files) -> list[Outputs]:
+        """The outputs of each code cell."""
+        from grader.authoring.running import executed  # slow to import
 
-    def _execute(self, cells: Sequence[Node]) -> tuple[list[list[Node]], dict[str, str]]:
-        listing = new_cell("code", LIST_MODULES.format(package=self._course.package), "list-modules")
         # Numbered afresh, since a cell may be run twice.
-        numbered = [{**cell, "id": f"cell-{at}"} for at, cell in enumerate([*cells, listing])]
-        notebook = nbformat.v4.new_notebook(cells=nbformat.from_dict(numbered))
-        *ran, listing = executed(self._name, notebook, self._course.root, may_be_unwritten=True).cells
-        files = "".join(output.text for output in listing.outputs).splitlines()
-        modules = [Path(file).resolve().relative_to(self._course.root).as_posix() for file in files if file]
-        outputs = [list(map(self._with_files, cell.outputs)) for cell in ran if cell.cell_type == "code"]
-        return outputs, self._digests(modules)
+        numbered = [Node(cell, id=f"cell-{position}") for position, cell in enumerate(cells)]
+        notebook = Node(nbformat=4, nbformat_minor=5, metadata={}, cells=numbered)
+        ran = executed(self._name, notebook, files, may_be_unwritten=True).cells
+        return [list(map(self._with_files, cell.outputs)) for cell in ran if cell.cell_type == "code"]
 
     def _with_files(self, output: Node) -> Node:
         """Takes the pictures out of an output, so that a page loads each only when it comes into view."""
@@ -164,14 +144,17 @@ class ChapterRun:
         return output
 
 
-def explorer_name(cell: Node) -> str:
-    """Of the function that the cell ends by calling."""
-    return _split_off_call(cell)[1].partition("(")[0].rpartition(".")[2]
+def _key(cells: Sequence[Node], files: Files, scenes: Sequence[Scene] = ()) -> str:
+    code = [(cell.source, cell.metadata.get("tags")) for cell in cells]
+    used = {path: content for path, content in files.items() if path != DATA_CREDITS}
+    return remembering.digest([code, scenes, _engine_digest()], used)
 
 
-def _split_off_call(cell: Node) -> tuple[str, str]:
-    *preparation, last = map(ast.unparse, ast.parse(cell.source).body)
-    return "\n".join(preparation), last
+@cache
+def _engine_digest() -> str:
+    """Without the site's templates and styles, which no kernel reads."""
+    code = {path: content for path, content in engine_files().items() if path.endswith(".py")}
+    return remembering.digest("engine", code)
 
 
 def _for_readers(chapter: Assignment, with_solutions: bool) -> list[Node]:
@@ -188,15 +171,3 @@ def _for_readers(chapter: Assignment, with_solutions: bool) -> list[Node]:
 def _only_checks(cell: Node) -> bool:
     is_test = roles(cell).get("grade") and not roles(cell).get("solution")
     return cell.cell_type == "code" and bool(is_test or ASKS_FOR_HELP.fullmatch(cell.source))
-
-
-@cache
-def _drawing_digest(course: Course) -> str:
-    """Of what every picture depends on: the engine's drawing code, and the course's data."""
-    here = Path(__file__).parent
-    engine = here.parent.parent
-    code = code_digest(
-        here / "hall.py", here / "recorder.py", engine / "explore", engine / "student/display.py"
-    )
-    data = sorted(path for path in course.data.rglob("*.*") if path.suffix not in (".py", ".pyc", ".md"))
-    return code + hashlib.sha256(b"".join(path.read_bytes() for path in data if path.is_file())).hexdigest()

@@ -6,6 +6,8 @@ from pathlib import Path
 from grader.files import write_whole
 
 FOLDER = "pictures"
+# The media types of the outputs in which a kernel names a figure's picture for slides, and an explorer's.
+FIGURE, RECORDING = "application/x-hall-figure+json", "application/x-recording+json"
 
 
 class Pictures:

@@ -10,22 +10,21 @@ import ipywidgets as widgets
 import numpy as np
 from IPython.display import display
 
-from grader.authoring.site.hall import as_webp, enlarge_small_text, fit_to_slide
-from grader.authoring.site.pictures import Pictures
+from grader.authoring.site.pictures import RECORDING, Pictures
 from grader.authoring.site.scenes import Scene
+from grader.authoring.site.slide_figures import as_webp, enlarge_small_text, fit_to_slide
 from grader.checks.calling import quiet
 from grader.explore.explorer import Explorer
 from grader.explore.painter import Painter
 from grader.explore.photo_picker import PhotoPicker
 
-RECORDING = "application/x-recording+json"
 ALL = "all"
 MOST_FRAMES = 400
 # For an explorer whose author has listed no scenes.
 DEFAULT_STOPS = 5
 
 
-class Player:
+class Driver:
     """One fresh explorer, used as a reader would use it."""
 
     def __init__(self, explorer: Explorer) -> None:
@@ -92,13 +91,13 @@ class Player:
 def record(make: Callable[[], Explorer], scenes: list[Scene], site: str, chapter: str) -> None:
     pictures = Pictures(Path(site), chapter)
     with quiet():
-        first = Player(make())
+        first = Driver(make())
         recorded = [_scene(make, first, scene, pictures) for scene in scenes or _default_scenes(first)]
     display({RECORDING: {"alt": first.explorer.screen.alt, "size": first.size, "scenes": recorded}}, raw=True)
 
 
 def _scene(
-    make: Callable[[], Explorer], untouched: Player, scene: Scene, pictures: Pictures
+    make: Callable[[], Explorer], untouched: Driver, scene: Scene, pictures: Pictures
 ) -> dict[str, Any]:
     """Its frames are in the order of `itertools.product` over its controls."""
     fixed, actions = scene.get("fixed", {}), scene.get("actions", {})
@@ -107,13 +106,13 @@ def _scene(
         raise ValueError(f"The scene {scene['title']!r} has over {MOST_FRAMES} pictures. Split it.")
     frames, marks = [], []
     for steps in actions.values() or [[]]:
-        player = Player(make())
+        driver = Driver(make())
         if actions:
-            player.set(fixed)
-        marks.append(next(filter(None, reversed([player.act(step) for step in steps])), None))
+            driver.set(fixed)
+        marks.append(next(filter(None, reversed([driver.act(step) for step in steps])), None))
         for values in product(*moved.values()):
-            player.set(({} if actions else fixed) | dict(zip(moved, values, strict=True)))
-            frames.append(player.frame(pictures))
+            driver.set(({} if actions else fixed) | dict(zip(moved, values, strict=True)))
+            frames.append(driver.frame(pictures))
     controls = [{"label": "do this", "values": list(actions), "start": 0, "marks": marks}] if actions else []
     controls += [_described(untouched.control(name), values) for name, values in moved.items()]
     return {"title": scene["title"], "controls": controls, "frames": frames}
@@ -147,10 +146,10 @@ def _label(value: Any) -> str:
     return str(value).replace("-", "−") if isinstance(value, int) else str(value)
 
 
-def _default_scenes(player: Player) -> list[Scene]:
+def _default_scenes(driver: Driver) -> list[Scene]:
     """One for each slider, over its whole range."""
     scenes = []
-    for name, control in player.explorer.controls.items():
+    for name, control in driver.explorer.controls.items():
         if isinstance(control, widgets.IntSlider | widgets.FloatSlider | widgets.FloatLogSlider):
             steps = np.linspace(0, (control.max - control.min) // control.step, DEFAULT_STOPS, dtype=int)
             stops = [control.min + step * control.step for step in sorted(set(steps.tolist()))]

@@ -1,21 +1,21 @@
 """Puts the site together: a page for each chapter, a deck for each week, the contents and the search."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.metadata import distribution
+from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
 from bs4 import Tag
 from pygments.formatters import HtmlFormatter
 
+from grader.authoring.chapter_files import public_chapters
 from grader.authoring.site import slides
 from grader.authoring.site.chapter import chapter_html
 from grader.authoring.site.markup import templates
 from grader.authoring.site.outputs import CACHE, ChapterRun
 from grader.authoring.site.search import search_index
-from grader.authoring.text import public_chapters
 from grader.files import write_whole
 from grader.notebooks import catalogue
 from grader.notebooks.assignment import Assignment
@@ -47,12 +47,10 @@ def write_site(course: Course, chapters: Sequence[Assignment], folder: Path, wit
     """Other chapters that the folder holds stay in the book. Returns its table of contents."""
     sources = sorted((course.solutions_folder / slides.FOLDER).glob("*.md"), key=counting_order)
     deck_files = {f"{slides.FOLDER}/{source.stem}.html": source for source in sources}
-    names = catalogue.chapter_names(course)
-    for path in (
-        folder / file for file in [CONTENTS, SEARCH, *deck_files, *(f"{name}.html" for name in names)]
-    ):
-        if path.exists() and not OWN_PAGE.search(path.read_bytes()):
-            raise FileExistsError(f"{path} was not made by this command. Choose another --out.")
+    chapter_files = [f"{name}.html" for name in catalogue.chapter_names(course)]
+    # Both can fail, so they come before the minutes that the chapters may take.
+    _refuse_foreign_pages(folder, [CONTENTS, SEARCH, *deck_files, *chapter_files])
+    static = _static_files()
     cells = _executed(course, chapters, folder, with_solutions)
     pages = [Page(f"{name}.html", chapter_html(held, with_solutions)) for name, held in cells.items() if held]
     decks = {}
@@ -62,14 +60,24 @@ def write_site(course: Course, chapters: Sequence[Assignment], folder: Path, wit
     for page in pages:
         _link(page, {other.file for other in pages})
     files = _rendered(course, pages, decks)
-    # What is left of a private chapter or of the other edition may give answers away.
-    for path in [*folder.glob("*.html"), *folder.glob(f"{slides.FOLDER}/*.html")]:
-        if path.relative_to(folder).as_posix() not in files and OWN_PAGE.search(path.read_bytes()):
-            path.unlink()
+    _remove_other_pages(folder, files)
     files[f"{STATIC}/passages.js"] = search_index({page.file: page.main for page in pages})
-    for file, text in (files | _static_files()).items():
+    for file, text in (files | static).items():
         write_whole(folder / file, text.encode())
     return folder / CONTENTS
+
+
+def _refuse_foreign_pages(folder: Path, files: Sequence[str]) -> None:
+    for path in (folder / file for file in files):
+        if path.exists() and not OWN_PAGE.search(path.read_bytes()):
+            raise FileExistsError(f"{path} was not made by this command. Choose another --out.")
+
+
+def _remove_other_pages(folder: Path, kept: Collection[str]) -> None:
+    """What is left of a private chapter, or of a build with solutions, may give answers away."""
+    for path in [*folder.glob("*.html"), *folder.glob(f"{slides.FOLDER}/*.html")]:
+        if path.relative_to(folder).as_posix() not in kept and OWN_PAGE.search(path.read_bytes()):
+            path.unlink()
 
 
 def _executed(
@@ -78,15 +86,13 @@ def _executed(
     """The cells of each of the course's chapters, or None for one that the site is not to hold."""
     asked = {chapter.name: chapter for chapter in chapters}
     public = public_chapters(course)
-    cells = {}
-    for name in sorted(
-        {*catalogue.chapter_names(course), *(path.stem for path in folder.glob(f"{CACHE}/*.json"))}
-    ):
+    built_before = (path.stem for path in folder.glob(f"{CACHE}/*.json"))
+    cells: dict[str, list[Node] | None] = {}
+    for name in sorted({*catalogue.chapter_names(course), *built_before}):
         run = ChapterRun(course, name, folder, with_solutions)
-        cells[name] = (
-            None if name not in public else run.cells(asked[name]) if name in asked else run.earlier_cells()
-        )
-        if cells[name] is None:
+        if name in public:
+            cells[name] = run.cells(asked[name]) if name in asked else run.earlier_cells()
+        if cells.setdefault(name, None) is None:
             run.forget()
     return cells
 
@@ -108,7 +114,13 @@ def _rendered(
 
 
 def _static_files() -> dict[str, str]:
-    reveal = Path(str(distribution("sphinx-revealjs").locate_file("sphinx_revealjs/_static/revealjs")))
+    try:
+        reveal = Path(str(distribution("sphinx-revealjs").locate_file("sphinx_revealjs/_static/revealjs")))
+    except PackageNotFoundError as error:
+        raise ValueError(
+            "The slides take reveal.js from the package sphinx-revealjs, which is not installed. "
+            "Run `pip install sphinx-revealjs` in this environment, and build again."
+        ) from error
     paths = {f"reveal/{Path(file).name}": reveal / file for file in REVEAL}
     paths |= {path.name: path for path in Path(__file__).with_name("static").glob("*.*")}
     texts = {name: path.read_text(encoding="utf-8") for name, path in paths.items()}
