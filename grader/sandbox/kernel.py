@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Self
 from grader.checks import values
 from grader.checks.calling import MAX_TEXT
 from grader.checks.suite import Outcome, Spec
-from grader.sandbox import messages
 from grader.sandbox.messages import Json
 from grader.sandbox.obstacles import OUTSIDE_MODULES, Obstacle
 from grader.sandbox.processes import TIMEOUT, Sandbox, Stopped, TooMuchScratch, Worker
@@ -38,11 +37,12 @@ class Cases:
     """The arguments of several calls, encoded once for the whole class."""
 
     count: int
-    message: bytes
+    # Not a pickle, in which the order of a set would change from run to run, and a mark with it.
+    encoded: bytes
 
     @classmethod
     def of(cls, arguments: Sequence[tuple[Any, ...]]) -> Self:
-        return cls(len(arguments), messages.encode(list(arguments)))
+        return cls(len(arguments), values.dumps(list(arguments)))
 
 
 class ObstacleMet(NamedTuple):
@@ -139,7 +139,7 @@ class Kernel:
         """Calls a function on each case, with references in place of the functions named in `replaced`."""
         calls = Calls()
         try:
-            self._request(("calls", vars(spec), replaced), cases.message)
+            self._request("calls", spec, cases.encoded, replaced)
             while len(calls.outcomes) < cases.count:
                 self._worker.begin_step()
                 outcome, obstacle = self._outcome(self._reply("outcome", replaced, ask, calls.asked))
@@ -155,19 +155,19 @@ class Kernel:
     def value(self, name: str) -> Outcome:
         """A variable, as a plain value."""
         try:
-            self._request(("value", name))
+            self._request("value", name)
             return self._outcome(self._reply("outcome", (), None, set()))[0]
         except Stopped as stopped:
             self.close()
             return stopped.outcome
 
     def search(
-        self, practice_suite: bytes, replaced: Sequence[str], ask: AskReference, solved: list[str]
+        self, pickled_suite: bytes, replaced: Sequence[str], ask: AskReference, solved: list[str]
     ) -> Any:
         """Searches for the line at fault. The caller must check the reply, which is None after a stop."""
         asked: set[str] = set()
         try:
-            self._request(("search", replaced, solved), practice_suite)
+            self._request("search", pickled_suite, replaced, solved)
             found = self._reply("found", replaced, ask, asked)
         except Stopped:
             self.close()
@@ -183,9 +183,9 @@ class Kernel:
         # The first import of a library starts the shorter clock again.
         return replace(limits, call_seconds=seconds, exercise_seconds=seconds + limits.exercise_seconds)
 
-    def _request(self, request: tuple[Any, ...], more: bytes = b"") -> None:
+    def _request(self, *request: Any) -> None:
         self._worker.allow(self._limits)
-        self._worker.send(request, more)
+        self._worker.send(request)
 
     def _reply(self, kind: str, replaced: Sequence[str], ask: AskReference | None, asked: set[str]) -> Any:
         """The worker's next reply that is not a request for a reference."""
@@ -198,7 +198,7 @@ class Kernel:
                     if outcome.failure in ("timeout", "died"):
                         raise Stopped(TIMEOUT)
                     # Not the line or the wording of an error, which would quote the reference.
-                    worker.send(vars(Outcome(outcome.value, outcome.failure, outcome.cause)))
+                    worker.send(Outcome(outcome.value, outcome.failure, outcome.cause))
                 case (str(found), content) if found == kind:
                     return content
                 case _:

@@ -92,7 +92,7 @@ class Worker:
         self._is_awaited = False
         self._seconds = self._step_seconds = 0.0
         try:
-            messages.receive(self._handle.replies)
+            messages.receive_reply(self._handle.replies, self._limits.message_bytes)
         except (EOFError, OSError) as error:
             self.stop()
             raise sandbox.launcher.failure() from error
@@ -112,14 +112,14 @@ class Worker:
         """Starts the clock of a call, or of a statement."""
         self._step_seconds = 0.0
 
-    def send(self, message: Any, already_encoded: bytes = b"") -> None:
+    def send(self, request: Any) -> None:
         with self._awaited():
-            messages.send(self._handle.requests, message, already_encoded)
+            messages.send_request(self._handle.requests, request)
 
     def receive(self) -> Any:
         with self._awaited():
             while True:
-                match messages.receive(self._handle.replies, self._limits.message_bytes):
+                match messages.receive_reply(self._handle.replies, self._limits.message_bytes):
                     case (messages.IMPORTING, str(module)):
                         self._sandbox.preload([module])
                         self.begin_step()

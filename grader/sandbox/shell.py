@@ -1,5 +1,6 @@
 """IPython inside a worker. It runs whole cells, and reports their outputs and what stood in their way."""
 
+import ast
 import builtins
 import dis
 import os
@@ -7,12 +8,14 @@ import re
 import shutil
 import sys
 import traceback
+import warnings
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
@@ -38,6 +41,17 @@ class CellInProgress:
         self.obstacles: list[tuple[int, str, bool]] = []
         self.first_failure: Obstacle | None = None
         self.has_ended_early = self.has_skipped_a_command = self.is_in_statement = False
+
+
+class MagicTranslator(TransformerManager):
+    def do_token_transforms(self, lines: list[str]) -> list[str]:
+        """Valid Python holds no magic, and parsing it is several times as fast as IPython's search for one."""
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse("".join(lines))
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return super().do_token_transforms(lines)
+        return lines
 
 
 class Shell(InteractiveShell):
@@ -70,6 +84,10 @@ class Shell(InteractiveShell):
             cell.has_ended_early = True
         ended_at = cell.line if cell.has_ended_early else 0
         return list(self.outputs), cell.obstacles[:MAX_OBSTACLES], ended_at, cell.has_skipped_a_command
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """IPython would compile every cell a second time to find out."""
+        return ("await" in raw_cell or "async" in raw_cell) and super().should_run_async(raw_cell, **options)
 
     async def run_code(self, code_obj: CodeType, result: Any = None, *, async_: bool = False) -> bool:
         """IPython calls it for each top-level statement. True ends the cell."""
@@ -163,6 +181,7 @@ def new_shell() -> Shell:
         user_module=ModuleType("__main__"),
         config=Config({"HistoryManager": {"enabled": False}}),
         ipython_dir=IPYTHON_FOLDER,
+        input_transformer_manager=MagicTranslator(),
         displayhook_class=ResultHook,
         display_pub_class=Publisher,
     )

@@ -1,7 +1,9 @@
 """The process that holds a student's code. It is told the arguments of hidden cases, never their results."""
 
 import builtins
+import operator
 import os
+import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,9 +15,9 @@ import numpy as np
 
 from grader.checks import values
 from grader.checks.calling import caller, replacing
-from grader.checks.suite import Outcome, Spec, Suite
+from grader.checks.suite import Outcome, Spec
 from grader.sandbox import seeding
-from grader.sandbox.messages import IMPORTING, receive, send
+from grader.sandbox.messages import IMPORTING, receive_request, send_reply
 from grader.sandbox.notebook_module import SilentNotebookModule
 from grader.sandbox.obstacles import Obstacle, ObstacleDetector
 from grader.sandbox.shell import CellInProgress, new_shell
@@ -34,7 +36,7 @@ class ImportReporter:
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name not in self._seen:
             self._seen.add(name)
-            send(self._replies, (IMPORTING, name))
+            send_reply(self._replies, (IMPORTING, name))
 
 
 class Server:
@@ -64,12 +66,11 @@ class Server:
 
     def cell(self, source: str, number: int, stop_at: int | None, saved_error: str, draws: bool) -> None:
         report = SHELL.report(source, CellInProgress(number, stop_at, saved_error), draws)
-        send(self._replies, ("ran", report))
+        send_reply(self._replies, ("ran", report))
 
-    def calls(self, fields: dict[str, Any], replaced: Sequence[str]) -> None:
-        """The cases' arguments follow as a message of their own."""
-        cases, errors = receive(self._requests), list[BaseException]()
-        call = caller(Spec(**fields), self._namespace, seconds=None, on_error=errors.append)
+    def calls(self, spec: Spec, encoded_cases: bytes, replaced: Sequence[str]) -> None:
+        cases, errors = values.loads(encoded_cases), list[BaseException]()
+        call = caller(spec, self._namespace, seconds=None, on_error=errors.append)
         with self._checking(replaced):
             for arguments in cases:
                 try:
@@ -78,26 +79,23 @@ class Server:
                     outcome = Outcome(failure="error", cause="KeyboardInterrupt")
                 seen = SHELL.detector.seen()
                 obstacle: Obstacle | None = (errors and SHELL.detector.obstacle(errors.pop())) or seen
-                send(self._replies, ("outcome", (vars(outcome), obstacle and obstacle.value)))
+                send_reply(self._replies, ("outcome", (vars(outcome), obstacle and obstacle.value)))
 
-    def search(self, replaced: Sequence[str], solved: Sequence[str]) -> None:
-        """The practice suite follows as a message of its own."""
-        suite = Suite.from_plain(receive(self._requests))
-        # Imported only now: imports are reported to the grader, which listens once it has sent the suite.
-        from grader.checks.diagnosis.search import search
+    def search(self, pickled_suite: bytes, replaced: Sequence[str], solved: Sequence[str]) -> None:
+        from grader.checks.diagnosis.search import search  # slow to import, and a right answer has no need
 
         with self._checking(replaced):
-            send(self._replies, ("found", search(suite, self._namespace, solved)))
+            send_reply(self._replies, ("found", search(pickle.loads(pickled_suite), self._namespace, solved)))
 
     def value(self, name: str) -> None:
         outcome = Outcome(failure="unwritten", cause=name, detail="undefined")
         if name in self._namespace:
             outcome = Outcome(values.plain(self._namespace[name]))
-        send(self._replies, ("outcome", (vars(outcome), None)))
+        send_reply(self._replies, ("outcome", (vars(outcome), None)))
 
     def _on_statement(self, line: int) -> None:
         sys.path_importer_cache.pop(self._folder, None)  # the last statement may have written a module
-        send(self._replies, ("statement", line))
+        send_reply(self._replies, ("statement", line))
 
     @contextmanager
     def _checking(self, replaced: Sequence[str]) -> Iterator[None]:
@@ -113,8 +111,8 @@ class Server:
     def _references(self, names: Sequence[str]) -> dict[str, Callable[..., Any]]:
         def reference(name: str) -> Callable[..., Any]:
             def ask(*arguments: Any, **options: Any) -> Any:
-                send(self._replies, ("reference", name, values.plain(arguments), values.plain(options)))
-                return _unpacked(Outcome.from_plain(receive(self._requests)))
+                send_reply(self._replies, ("reference", name, values.plain(arguments), values.plain(options)))
+                return _unpacked(receive_request(self._requests))
 
             return ask
 
@@ -124,10 +122,10 @@ class Server:
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     seeding.install()
     server = Server(requests, replies)
-    send(replies, ("started",))
+    send_reply(replies, ("started",))
     sys.meta_path.insert(0, ImportReporter(replies))
     while True:
-        request, *arguments = receive(requests)
+        request, *arguments = receive_request(requests)
         getattr(server, request)(*arguments)
 
 
@@ -142,12 +140,13 @@ def silence() -> None:
 @contextmanager
 def _libraries_restored(namespace: dict[str, Any]) -> Iterator[None]:
     """Undoes an answer's changes to a library, such as `np.abs = ...`, before the next one is judged."""
-    modules = [vars(value) for value in namespace.values() if isinstance(value, ModuleType)]
-    saved = [(names, names.copy()) for names in modules]
+    modules = {value for value in namespace.values() if isinstance(value, ModuleType)}
+    saved = [(names, names.copy()) for names in map(vars, modules)]
     yield
     for names, before in saved:
-        # A private name may hold what the module has set up meanwhile.
-        names.update({name: value for name, value in before.items() if name[0] != "_"})
+        if len(names) != len(before) or not all(map(operator.is_, names.values(), before.values())):
+            # A private name may hold what the module has set up meanwhile.
+            names.update({name: value for name, value in before.items() if name[0] != "_"})
 
 
 def _unpacked(outcome: Outcome) -> Any:

@@ -36,9 +36,9 @@ class ExerciseKey:
         return Cases.of([case.arguments for case in self.practice.cases])
 
     @cached_property
-    def practice_message(self) -> bytes:
+    def pickled_practice(self) -> bytes:
         """The whole practice suite. A worker may see its expected results, since students have them too."""
-        return messages.encode(self.practice.as_plain())
+        return messages.pickled(self.practice)
 
 
 class ProblemKey(NamedTuple):

@@ -111,7 +111,7 @@ class ExerciseScorer:
             feedback = self._with_error_of_its_cell(name, steps, feedback)
         elif is_worth_searching(feedback) and not (feedback.mistake and feedback.is_exact):
             kernel, ask = shown.kernel_after(steps), self._references.ask
-            findings = kernel.search(test.practice_message, replaced, ask, sorted(self._solved()))
+            findings = kernel.search(test.pickled_practice, replaced, ask, sorted(self._solved()))
             feedback = with_findings(feedback, test.practice, findings)
         helped = tuple(
             helper for helper in replaced if helper in calls.asked and credit(verdict) > credit(as_written)

@@ -26,15 +26,15 @@ class References:
 
     def ask(self, name: str, arguments: Any, options: Any) -> Outcome:
         cases = Cases.of([(name, values.plain(arguments), values.plain(options))])
-        if outcome := self._known.get(cases.message):
+        if outcome := self._known.get(cases.encoded):
             return outcome
         if not (self._kernel and self._kernel.is_alive):
             self._kernel = Kernel(self._sandbox, KernelOptions())
             self._kernel.run_cell(self._code)
         (outcome,) = self._kernel.call(DISPATCH_SPEC, cases).outcomes
-        size = len(cases.message) + len(values.dumps(outcome.value))
+        size = len(cases.encoded) + len(values.dumps(outcome.value))
         if not outcome.failure and size <= MAX_KNOWN_BYTES and len(self._known) < MAX_KNOWN:
-            self._known[cases.message] = outcome
+            self._known[cases.encoded] = outcome
         return outcome
 
 
