@@ -28,12 +28,26 @@ POINT = re.compile(r"\((\S+), (\S+)\)")
 Mark = tuple[str, np.ndarray]
 
 
+def _blank_axes() -> bytes:
+    """Unpickling gives pyplot a new figure in a third of the time that building one takes."""
+    with plt.ioff():
+        figure, ax = plt.subplots()
+    ax.set_prop_cycle(color=[BLUE])  # the same default colour under every style
+    pickled = pickle.dumps((figure, ax))
+    plt.close(figure)
+    return pickled
+
+
+# Made on import, so that the grader's fork server makes it once for a whole class.
+BLANK_AXES = _blank_axes()
+
+
 def what_is_drawn(function: Callable[..., Any], _: str, X1: np.ndarray, X2: np.ndarray) -> dict[str, Any]:
     """Each kind of mark with its places as text, so that a missing point is a wrong value, not a form."""
     # As in the notebook, `ax` is pyplot's current Axes, so `plt.plot` draws on it too.
     with plt.ioff(), patch.object(plt, "show", lambda *_, **__: None):
         with unwatched():
-            figure, ax = pickle.loads(_blank_axes())
+            figure, ax = pickle.loads(BLANK_AXES)
         try:
             function(ax, X1, X2)
         finally:
@@ -50,16 +64,6 @@ def _described(ax: Axes, samples: np.ndarray) -> dict[str, Any]:
     drawn["anything else"] = "; ".join(f"{kind} ({x:g}, {y:g})" for kind, x, y in marks if kind not in WANTED)
     drawn["joined by lines"] = "yes" if _joins_samples(ax, samples) else "no"
     return drawn
-
-
-@cache
-def _blank_axes() -> bytes:
-    """Unpickling gives pyplot a new figure in a third of the time that building one takes."""
-    figure, ax = plt.subplots()
-    ax.set_prop_cycle(color=[BLUE])  # the same default colour under every style
-    pickled = pickle.dumps((figure, ax))
-    plt.close(figure)
-    return pickled
 
 
 def explain(arguments: tuple[Any, ...], got: dict[str, Any], expected: dict[str, Any]) -> str:

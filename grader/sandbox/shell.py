@@ -3,6 +3,7 @@
 import ast
 import builtins
 import dis
+import importlib
 import os
 import re
 import shutil
@@ -45,7 +46,7 @@ class CellInProgress:
 
 class MagicTranslator(TransformerManager):
     def do_token_transforms(self, lines: list[str]) -> list[str]:
-        """Valid Python holds no magic, and parsing it is several times as fast as IPython's search for one."""
+        """Valid Python holds no magic, and parsing it is faster than IPython's search for one."""
         try:
             with warnings.catch_warnings(action="ignore"):
                 ast.parse("".join(lines))
@@ -192,6 +193,8 @@ def new_shell() -> Shell:
     shell.logger.log(shell.transform_cell("%time"), "")
     for magic in ("time", "matplotlib"):
         shell.find_line_magic(magic)
+    for module in ("bdb", "IPython.utils.timing"):
+        importlib.import_module(module)
     return shell
 
 
