@@ -18,6 +18,7 @@ from grader.checks.entries import flattened
 from grader.checks.relations import RELATION_NAMES
 from grader.checks.shrinking import shared_traits, shrunken
 from grader.checks.suite import RESULT, Arguments, Case, KnownMistake, Outcome, Spec, Suite
+from grader.checks.syntax import names_in
 from grader.checks.verdict import passes
 from grader.checks.workings import step_names, workings
 
@@ -91,11 +92,11 @@ class Exercise:
     def practice(self) -> Suite:
         """The cases that students get: the example first."""
         suite = self._suite([("example", self.example), *self.draw(PRACTICE_SEED, PRACTICE_DRAWS)])
-        read = {node.id for node in ast.walk(ast.parse(self.source())) if isinstance(node, ast.Name)}
+        read = names_in(ast.parse(self.source()))
         return replace(
             suite,
-            cases=self._worked(suite.cases),
-            smaller=self._worked(self._smaller(suite.cases)),
+            cases=self._with_workings(suite.cases),
+            smaller=self._with_workings(self._smaller(suite.cases)),
             statement=inspect.getdoc(self.reference) or "",
             needed=tuple(name for name in self.spec.parameters if name in read),
             fresh=self._cases(self.draw(FRESH_SEED, FRESH_DRAWS)),
@@ -131,9 +132,8 @@ class Exercise:
         first = definition.body[0]
         body_start = first.end_lineno if ast.get_docstring(definition) else first.lineno - 1
         head = "\n".join(lines[definition.lineno - 1 : body_start])
-        return head.replace(f"def {function.__name__}(", f"def {self.name}(", 1), "\n".join(
-            lines[body_start:]
-        )
+        renamed = head.replace(f"def {function.__name__}(", f"def {self.name}(", 1)
+        return renamed, "\n".join(lines[body_start:])
 
     def _suite(self, drawn: list[tuple[str, Arguments]]) -> Suite:
         cases = self._cases(drawn)
@@ -158,7 +158,7 @@ class Exercise:
             )
         return cases
 
-    def _worked(self, cases: list[Case]) -> list[Case]:
+    def _with_workings(self, cases: list[Case]) -> list[Case]:
         if not self.spec.reveal or not (names := step_names(self.source())):
             return cases
         return [replace(case, workings=workings(self.spec, self.reference, names, case)) for case in cases]
@@ -170,7 +170,9 @@ class Exercise:
                 f"The mistake {mistake.name} of {self.name} cannot have a share of the points: "
                 "an answer that computes nothing would earn it."
             )
-        return KnownMistake(mistake.name, mistake.message, list(map(_lasting, outcomes)), mistake.share)
+        return KnownMistake(
+            mistake.name, mistake.message, list(map(_without_wording, outcomes)), mistake.share
+        )
 
     def _smaller(self, cases: list[Case]) -> list[Case]:
         """The last steps in shrinking each group's smallest case, if every right answer agrees on them."""
@@ -199,7 +201,7 @@ class Exercise:
             return [attempt(self.spec, function, arguments, namespace) for _, arguments in drawn]
 
 
-def _lasting(outcome: Outcome) -> Outcome:
+def _without_wording(outcome: Outcome) -> Outcome:
     """An exception's wording varies with the library's version, so only its kind is kept."""
     if not outcome.failure:
         return outcome
@@ -277,38 +279,55 @@ def exercise(
     hooks = {"library": library, "harness": harness, "accept": accept, "explain": explain, "picture": picture}
 
     def declare(reference: Function) -> Exercise:
-        name = reference.__name__
-        if not inspect.isfunction(inspect.unwrap(reference)) or inspect.iscoroutinefunction(reference):
-            raise ValueError(
-                f"The exercise {name} must be a plain `def`. Declare a function that uses it, "
-                "or grade it with a plain test cell (see docs/authoring.md)."
-            )
+        _require_plain_def(reference)
+        spec = Spec(
+            reference.__name__,
+            tuple(inspect.signature(reference).parameters),
+            _names(hints),
+            _names(forbid),
+            kinds,
+            tolerance,
+            reveal,
+            {role: import_path(hook, reference) for role, hook in hooks.items() if hook},
+            may_change=_names(in_place) + _names(may_change),
+            compared=_names(in_place) + ((RESULT,) if in_place and _returns_a_value(reference) else ()),
+            shares=dict(shares or {}),
+        )
         if not reference.__doc__ or not cases or points <= 0:
-            raise ValueError(f"The exercise {name} needs a docstring, a group of cases and positive points.")
-        if not 0 <= tolerance < 1 or not set(kinds or "") <= set(values.NUMERIC_KINDS):
             raise ValueError(
-                f"The exercise {name} needs a relative `tolerance` below 1, "
-                f"and `kinds` from the letters {values.NUMERIC_KINDS}."
+                f"The exercise {spec.name} needs a docstring, a group of cases and positive points."
             )
-        paths = {role: import_path(hook, reference) for role, hook in hooks.items() if hook}
-        parameters = tuple(inspect.signature(reference).parameters)
-        changeable = _names(in_place) + _names(may_change)
-        if unknown := [changed for changed in changeable if changed not in parameters]:
-            raise ValueError(f"The exercise {name} has no parameter {unknown[0]!r} to change.")
-        compared = _names(in_place) + ((RESULT,) if in_place and _returns_a_value(reference) else ())
-        spec = Spec(name, parameters, _names(hints), _names(forbid), kinds, tolerance, reveal, paths)
-        for relation, share in (shares or {}).items():
-            _require_share(name, share)
-            if relation not in RELATION_NAMES:
-                raise ValueError(f"{name}: {relation!r} is none of {', '.join(sorted(RELATION_NAMES))}.")
-        spec = replace(spec, may_change=changeable, compared=compared, shares=dict(shares or {}))
+        _require_sound(spec)
         return Exercise(spec, reference, points, example, cases)
 
     return declare
 
 
+def _require_plain_def(reference: Function) -> None:
+    if not inspect.isfunction(inspect.unwrap(reference)) or inspect.iscoroutinefunction(reference):
+        raise ValueError(
+            f"The exercise {reference.__name__} must be a plain `def`. Declare a function that uses it, "
+            "or grade it with a plain test cell (see docs/authoring.md)."
+        )
+
+
+def _require_sound(spec: Spec) -> None:
+    name = spec.name
+    if not 0 <= spec.tolerance < 1 or not set(spec.kinds or "") <= set(values.NUMERIC_KINDS):
+        raise ValueError(
+            f"The exercise {name} needs a relative `tolerance` below 1, "
+            f"and `kinds` from the letters {values.NUMERIC_KINDS}."
+        )
+    if unknown := [given for given in spec.may_change if given not in spec.parameters]:
+        raise ValueError(f"The exercise {name} has no parameter {unknown[0]!r} to change.")
+    for relation, share in spec.shares.items():
+        _require_share(name, share)
+        if relation not in RELATION_NAMES:
+            raise ValueError(f"{name}: {relation!r} is none of {', '.join(sorted(RELATION_NAMES))}.")
+
+
 def _names(given: Sequence[str]) -> tuple[str, ...]:
-    """("sorted") lacks a comma, and does not mean six letters."""
+    """An author who writes `("sorted")` without its comma means one name, and not six letters."""
     return (given,) if isinstance(given, str) else tuple(given)
 
 

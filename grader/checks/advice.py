@@ -104,7 +104,7 @@ INHERITED = (
 
 
 def advice(error_message: str, line: str) -> str:
-    """Empty for an error that is not listed."""
+    """The advice for an error, or "" if there is none."""
     fitting = (
         words for error, sign, words in ADVICE if re.search(error, error_message) and re.search(sign, line)
     )
@@ -112,7 +112,7 @@ def advice(error_message: str, line: str) -> str:
 
 
 def error_signature(error_message: str, line: str) -> str:
-    """Equal for errors of one kind, whatever the names and sizes in them."""
+    """A text that is the same for all errors of one kind, whatever names and sizes they mention."""
     return advice(error_message, line) or " ".join(
         re.sub(r"'[^']*'|[^A-Za-z]", " ", error_message).split()[:6]
     )

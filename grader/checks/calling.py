@@ -23,7 +23,7 @@ SECONDS_PER_CALL = 5.0
 MAX_TEXT = 2000
 
 Call = Callable[[Arguments], Outcome]
-# Is given the exception itself, of which an outcome keeps only the name and the text.
+# It is called with the exception itself. An outcome keeps only the exception's name and text.
 ErrorHook = Callable[[BaseException], None]
 
 
@@ -42,7 +42,7 @@ def caller(
     spec: Spec,
     namespace: dict[str, Any],
     seconds: float | None = SECONDS_PER_CALL,
-    computing: float | None = None,
+    cpu_seconds: float | None = None,
     on_error: ErrorHook | None = None,
 ) -> Call:
     """The callable that a check takes, for the function that `namespace` has under the exercise's name."""
@@ -58,7 +58,7 @@ def caller(
         try:
             with (
                 quiet(printed),
-                deadline(seconds, computing),
+                deadline(seconds, cpu_seconds),
                 watching(rules, namespace, sys._getframe()) as forbidden,
             ):
                 outcome = attempt(spec, function, arguments, namespace, on_error)
@@ -78,7 +78,7 @@ def attempt(
     namespace: dict[str, Any],
     on_error: ErrorHook | None = None,
 ) -> Outcome:
-    """One call on a copy of the arguments, with no guard round it. `namespace` is the function's."""
+    """One call on a copy of the arguments, with no time limit or watch. `namespace` is the function's."""
     harness, given = spec.hook("harness"), tuple(map(_copied, arguments))
     try:
         result = harness(function, *given) if harness else function(*given)
@@ -102,7 +102,7 @@ def attempt(
 
 
 def is_unchanged(before: Any, after: Any) -> bool:
-    """`before` is a plain value."""
+    """Whether `after` still equals `before`, which must be a plain value."""
     if before is after:
         return True
     if type(before) is type(after) is np.ndarray:
@@ -119,19 +119,6 @@ def _copied(value: Any) -> Any:
     if isinstance(value, (list, tuple)):
         return type(value)(map(_copied, value))
     return value if isinstance(value, (int, float, str)) else copy.deepcopy(value)
-
-
-@contextmanager
-def replacing(namespace: dict[str, Any], functions: dict[str, Any]) -> Iterator[None]:
-    """Some of the student's functions give way to these."""
-    own = {name: namespace[name] for name in functions if name in namespace}
-    namespace.update(functions)
-    try:
-        yield
-    finally:
-        for name in functions:
-            namespace.pop(name, None)
-        namespace.update(own)
 
 
 def describe_failure(error: BaseException, namespace: dict[str, Any]) -> Outcome:

@@ -2,7 +2,7 @@
 
 import base64
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from html import escape
 from itertools import islice
@@ -40,7 +40,10 @@ def card_text(verdict: Verdict) -> str:
 
 @np.errstate(all="ignore")
 def card_html(verdict: Verdict, in_notebook: bool = False) -> str:
-    """In a notebook the card can offer `hint`, and one card has time for a picture by Matplotlib."""
+    """In a notebook the card offers `hint`, and always draws the exercise's own picture.
+
+    That picture is slow, so a class's feedback has it only for an answer with no diagnosis.
+    """
     _, words, _ = HEADINGS.get(verdict.status, NOT_YET)
     parts = [
         *_explanation(verdict, in_notebook),
@@ -74,24 +77,13 @@ def _framed(name: str, status: str, heading: str, parts: list[str]) -> str:
 
 
 def _explanation(verdict: Verdict, in_notebook: bool) -> list[str]:
-    """What happened; then what is known of the student's own lines; last, a likeness to other code."""
+    """First what happened, then what is known of the student's own lines, and last a known mistake."""
     relation = f"{verdict.relation.message} " if verdict.relation and not verdict.likeness else ""
     parts = [f"<div>{sentence_html(relation + verdict.seen)}</div>"]
     outcome = verdict.outcome
     if outcome and outcome.failure == "error":
         parts.append(_block("Python says", f"{outcome.cause}: {outcome.detail}"))
-    # The sentences about each line, by its function and its text.
-    remarks: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for fact in verdict.facts:
-        remarks[fact.function, fact.line].append(sentence_html(fact.sentence))
-    for slip in verdict.slips:
-        remarks[slip.function, slip.line].append(f"<b>{sentence_html(slip.sentence)}</b>")
-    if outcome and outcome.failure == "error" and outcome.line:
-        stop = next((key for key in remarks if key[1] == outcome.line), (verdict.spec.name, outcome.line))
-        remarks = {stop: ["It stopped at this line.", *remarks.pop(stop, [])], **remarks}
-    for (function, line), sentences in remarks.items():
-        helper = sentence_html(f"In `{function}`: ") if function != verdict.spec.name else ""
-        parts.append(_spaced(helper + " ".join(sentences) + (_code(line, HIGHLIGHT) if line else "")))
+    parts += _remarks_on_lines(verdict)
     if verdict.slips:
         parts.append(_change(verdict, in_notebook))
     if verdict.likeness:
@@ -103,6 +95,21 @@ def _explanation(verdict: Verdict, in_notebook: bool) -> list[str]:
         if in_notebook:
             parts.append(sentence_html(f'`hint("{name}")` goes through the method.'))
     return parts
+
+
+def _remarks_on_lines(verdict: Verdict) -> Iterator[str]:
+    # The sentences about each line, by its function and its text.
+    remarks: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for fact in verdict.facts:
+        remarks[fact.function, fact.line].append(sentence_html(fact.sentence))
+    for slip in verdict.slips:
+        remarks[slip.function, slip.line].append(f"<b>{sentence_html(slip.sentence)}</b>")
+    if (outcome := verdict.outcome) and outcome.failure == "error" and outcome.line:
+        stop = next((key for key in remarks if key[1] == outcome.line), (verdict.spec.name, outcome.line))
+        remarks = {stop: ["It stopped at this line.", *remarks.pop(stop, [])], **remarks}
+    for (function, line), sentences in remarks.items():
+        helper = sentence_html(f"In `{function}`: ") if function != verdict.spec.name else ""
+        yield _spaced(helper + " ".join(sentences) + (_code(line, HIGHLIGHT) if line else ""))
 
 
 def _needs_the_method(verdict: Verdict) -> bool:
@@ -123,28 +130,21 @@ def _evidence(verdict: Verdict) -> list[str]:
         return []
     parts = []
     if case.arguments:
-        parts.append(
-            _block(
-                f"Input ({case.group})",
-                _named(zip(spec.parameters, case.arguments, strict=False), shown_as_input),
-            )
-        )
+        given = _named(zip(spec.parameters, case.arguments, strict=False), shown_as_input)
+        parts.append(_block(f"Input ({case.group})", given))
     if not outcome.failure:
         parts.append(_block("Yours", shown(outcome.value)))
     if spec.reveal:
         parts.append(_block("Expected", shown(case.expected)))
     if spec.reveal and size_of(case.expected) > MOST_ENTRIES_AT_A_GLANCE:
-        entries = [
-            *islice(differing_entries(outcome.value, case.expected, spec.tolerance), MOST_DIFFERENCES + 1)
-        ]
+        entries = islice(
+            differing_entries(outcome.value, case.expected, spec.tolerance), MOST_DIFFERENCES + 1
+        )
         rows = [f"{place} is {brief(got)}, not {brief(right)}" for place, got, right in entries]
+        if len(rows) > MOST_DIFFERENCES:
+            rows[-1] = "…"
         if rows:
-            parts.append(
-                _block(
-                    "Entries that differ",
-                    "\n".join(rows[:MOST_DIFFERENCES] + ["…"] * len(rows[MOST_DIFFERENCES:])),
-                )
-            )
+            parts.append(_block("Entries that differ", "\n".join(rows)))
     if outcome.printed:
         parts.append(_block("It printed", outcome.printed))
     return [_row(parts)]

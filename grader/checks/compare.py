@@ -19,19 +19,21 @@ KIND_NAMES = {
     "c": "complex numbers",
 }
 ACCEPTED_KINDS = {"b": "b", "i": "biuf", "u": "biuf", "f": "biuf", "c": "biufc"}
-# Relative to the largest expected value: what rounding leaves of an entry that should be zero.
+# Rounding leaves a little in an entry that should be zero. So each entry is allowed the error of one that has
+# this share of the largest expected value.
 ZERO_SHARE = 0.1
 SMALLEST_SCALE = 1e-6
-RUNGS = ("no_result", "wrong_form", "not_finite", "wrong")
+# Of several faults, the most basic is the one to report.
+MOST_BASIC_FIRST = ("too_slow", "crashed", "no_result", "changed_input", "wrong_form", "not_finite", "wrong")
 
 
 @dataclass(frozen=True)
 class Difference:
-    rung: Literal["no_result", "wrong_form", "not_finite", "wrong"]
+    status: Literal["no_result", "wrong_form", "not_finite", "wrong"]
     message: str
 
 
-class Entry(NamedTuple):
+class WrongEntry(NamedTuple):
     place: str
     got: Any
     expected: Any
@@ -41,7 +43,7 @@ def difference(got: Any, expected: Any, tolerance: float, kinds: str | None = No
     if got is None and expected is not None:
         return Difference("no_result", "The function returned `None`, which is no result.")
     found = _differences(got, expected, tolerance, kinds, "the result")
-    return min(found, key=lambda fault: RUNGS.index(fault.rung), default=None)
+    return min(found, key=lambda fault: MOST_BASIC_FIRST.index(fault.status), default=None)
 
 
 def is_same(got: Any, expected: Any, tolerance: float, kinds: str | None = None) -> bool:
@@ -76,8 +78,8 @@ def wrong_entries(got: np.ndarray, expected: np.ndarray, tolerance: float) -> np
     return ~np.isclose(got, expected, rtol=tolerance, atol=tolerance * ZERO_SHARE * scale, equal_nan=True)
 
 
-def differing_entries(got: Any, expected: Any, tolerance: float, place: str = "") -> Iterator[Entry]:
-    """In the parts that have the right form."""
+def differing_entries(got: Any, expected: Any, tolerance: float, place: str = "") -> Iterator[WrongEntry]:
+    """Parts that have the wrong shape or length are skipped."""
     if isinstance(expected, list | tuple) and is_sequence(got) and len(got) == len(expected):
         for index, part in enumerate(expected):
             yield from differing_entries(got[index], part, tolerance, f"{place}[{index}]")
@@ -87,9 +89,11 @@ def differing_entries(got: Any, expected: Any, tolerance: float, place: str = ""
     elif isinstance(expected, np.ndarray) and expected.ndim:
         if (numbers := as_numbers(got)) is not None and numbers.shape == expected.shape:
             for at in np.argwhere(wrong_entries(numbers, expected, tolerance)):
-                yield Entry(f"{place}{at.tolist()}", numbers[tuple(at)].item(), expected[tuple(at)].item())
+                yield WrongEntry(
+                    f"{place}{at.tolist()}", numbers[tuple(at)].item(), expected[tuple(at)].item()
+                )
     elif place and not is_same(got, expected, tolerance):
-        yield Entry(place, got, expected)
+        yield WrongEntry(place, got, expected)
 
 
 def _differences(

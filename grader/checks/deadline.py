@@ -14,8 +14,8 @@ class TooSlow(BaseException):
 
 
 @contextmanager
-def deadline(seconds: float | None, computing: float | None = None) -> Iterator[None]:
-    """`computing` is a shorter limit, which a busy machine's waiting for a core does not count towards."""
+def deadline(seconds: float | None, cpu_seconds: float | None = None) -> Iterator[None]:
+    """Raises TooSlow after `seconds` on the clock, or sooner after `cpu_seconds` of computing."""
     if seconds is None:
         yield
         return
@@ -27,10 +27,14 @@ def deadline(seconds: float | None, computing: float | None = None) -> Iterator[
     started, used = time.monotonic(), time.process_time()
 
     def watch() -> None:
-        wait = computing or seconds
+        wait = cpu_seconds or seconds
         while not running.acquire(timeout=wait):
-            if computing and time.process_time() - used < computing and time.monotonic() - started < seconds:
-                wait = computing / 10
+            if (
+                cpu_seconds
+                and time.process_time() - used < cpu_seconds
+                and time.monotonic() - started < seconds
+            ):
+                wait = cpu_seconds / 10
                 continue
             if _is_importing(thread):
                 continue  # a first import is slow through nobody's fault, and breaks if cut short

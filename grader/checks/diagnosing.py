@@ -46,7 +46,7 @@ def _judged(practice: Suite, namespace: dict[str, Any]) -> Verdict:
     spec, patient = practice.spec, caller(practice.spec, namespace)
     if not _could_be_endless(namespace.get(spec.name)):
         return judge(practice, patient)
-    calls = iter([caller(spec, namespace, computing=COMPUTING_SECONDS_OF_THE_EXAMPLE)])
+    calls = iter([caller(spec, namespace, cpu_seconds=COMPUTING_SECONDS_OF_THE_EXAMPLE)])
     return judge(practice, lambda arguments: next(calls, patient)(arguments))
 
 
@@ -55,7 +55,7 @@ def _helpers(name: str, namespace: dict[str, Any], exercises: Collection[str]) -
     from grader.checks.diagnosis.program import gather
 
     try:
-        return [each for each in gather(name, namespace).names.values() if each != name and each in exercises]
+        return [used for used in gather(name, namespace).names.values() if used != name and used in exercises]
     except Exception:  # whatever keeps the answer from being copied, its card is still due
         return []
 

@@ -15,8 +15,8 @@ def is_distinctive(value: Any) -> bool:
     return len(set(numbers.tolist())) >= 6 or bool((np.abs(numbers - numbers.round(1)) > 1e-9).any())
 
 
-def is_telling(value: Any) -> bool:
-    """A weaker test, for two values that are equal on one input: not a constant, a count or a mask."""
+def is_informative(value: Any) -> bool:
+    """Whether it is more than a constant, a count or a mask. This asks less than `is_distinctive`."""
     numbers = flattened(value)
     return numbers is not None and (is_distinctive(value) or len(np.unique(numbers[numbers != 0])) > 1)
 

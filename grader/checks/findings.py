@@ -1,13 +1,24 @@
 """Adds what the search found to a verdict. The findings may come from a process that is not trusted."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypedDict
 
 from grader.checks.suite import Outcome, Suite
-from grader.checks.verdict import Fact, Slip, Step, Verdict, fault
+from grader.checks.verdict import Fact, Slip, TraceLine, Verdict, fault
 
 MAX_TEXT = 600
 MOST_SLIPS, MOST_FACTS, MOST_STEPS = 2, 3, 90
+
+
+class Findings(TypedDict, total=False):
+    """What `diagnosis.search` reports, as plain values."""
+
+    symptom: str
+    # A case of `Suite.smaller` that fails too: its index, and the fields of its outcome.
+    smaller: tuple[int, dict[str, Any]]
+    slips: list[Slip]
+    facts: list[Fact]
+    trace: list[TraceLine]
 
 
 def is_worth_searching(verdict: Verdict) -> bool:
@@ -16,7 +27,7 @@ def is_worth_searching(verdict: Verdict) -> bool:
 
 
 def symptom(verdict: Verdict) -> str:
-    """The copy that was searched must fail as the answer did, or what was found is about other code."""
+    """How the answer fails. If the searched copy fails in another way, its findings are about other code."""
     return f"{verdict.status} {verdict.mistake} {verdict.outcome.cause if verdict.outcome else ''}"
 
 
@@ -35,7 +46,7 @@ def with_findings(verdict: Verdict, practice: Suite, findings: Any) -> Verdict:
             verdict, status=found[0] if found else "wrong", mistake=None, likeness="", is_exact=True
         )
     facts = tuple(Fact(*row) for row in _rows(findings.get("facts"), 3, MOST_FACTS))
-    trace = tuple(Step(*row) for row in _rows(findings.get("trace"), 2, MOST_STEPS))
+    trace = tuple(TraceLine(*row) for row in _rows(findings.get("trace"), 2, MOST_STEPS))
     if not verdict.case:  # it failed on a hidden case only, so the run that was watched is not the card's
         facts, trace = (), ()
     return replace(verdict, slips=slips, facts=facts, trace=trace)

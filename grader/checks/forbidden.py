@@ -4,7 +4,7 @@ import builtins
 import pkgutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.util import find_spec
@@ -13,6 +13,8 @@ from types import BuiltinFunctionType, FrameType, MethodDescriptorType
 from typing import Any, TypeGuard
 
 import numpy as np
+
+from grader.checks.namespaces import replacing
 
 # What importing, drawing or printing calls on its own account is not the student's doing.
 BYSTANDERS = ("importlib", "_frozen_importlib", "matplotlib", "IPython", "grader.student.verbs")
@@ -51,12 +53,12 @@ def _packages(rules: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _c_name(function: Any, rules: tuple[str, ...]) -> str | None:
-    """`heapq.heappush` lives in `_heapq`, and a method has no module but its class's."""
+    """As `_matches`, for a C function. `heapq.heappush` lives in `_heapq`, and a method has no module."""
     owner = getattr(function, "__objclass__", type(getattr(function, "__self__", None)))
     module = getattr(function, "__module__", None)
     if module:
         return _matches(module.lstrip("_"), function.__name__, rules)
-    homes = (f"{each.__module__}.{each.__name__}" for each in owner.__mro__)
+    homes = (f"{base.__module__}.{base.__name__}" for base in owner.__mro__)
     return next(filter(None, (_matches(home, function.__name__, rules) for home in homes)), None)
 
 
@@ -74,7 +76,7 @@ def _may_be_in_c(rule: str) -> bool:
 
 
 def why_unwatchable(rule: str) -> str:
-    """For the author. Patterns, and packages that are not installed, are taken on trust."""
+    """Why an author's rule could never catch a call, or "". Patterns and missing packages are not checked."""
     path = ".".join(_path(rule))
     if not path.replace(".", "_").isidentifier() or not find_spec(path.partition(".")[0]):
         return ""
@@ -82,8 +84,8 @@ def why_unwatchable(rule: str) -> str:
         target = pkgutil.resolve_name(path)
     except (ImportError, AttributeError):
         home, _, method = path.rpartition(".")  # a rule may leave out a method's class
-        classes = [each for each in vars(sys.modules.get(home, builtins)).values() if isinstance(each, type)]
-        return "" if any(method in vars(each) for each in classes) else "does not exist"
+        classes = [kind for kind in vars(sys.modules.get(home, builtins)).values() if isinstance(kind, type)]
+        return "" if any(method in vars(kind) for kind in classes) else "does not exist"
     if isinstance(target, BuiltinFunctionType | MethodDescriptorType):
         is_seen = _c_name(target, (rule,)) is not None
     elif isfunction(function := unwrap(target)):
@@ -110,7 +112,7 @@ def _is_compiled(thing: Any) -> TypeGuard[Callable[..., Any]]:
 
 @contextmanager
 def watching(rules: tuple[str, ...], namespace: dict[str, Any], boundary: FrameType) -> Iterator[list[str]]:
-    """Collect the forbidden calls made below the frame `boundary`; `namespace` is the student's."""
+    """Collects the forbidden calls made below the frame `boundary`; `namespace` is the student's."""
     seen: list[str] = []
     packages = _packages(rules)
 
@@ -126,46 +128,50 @@ def watching(rules: tuple[str, ...], namespace: dict[str, Any], boundary: FrameT
         if event == "c_call" and frame.f_globals is namespace and (name := _c_name(function, rules)):
             seen.append(name)
 
-    def tripwire(rule: str, compiled: Callable[..., Any]) -> Callable[..., Any]:
+    def reporting(rule: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any, **options: Any) -> Any:
-            is_own = not isinstance(compiled, BuiltinFunctionType) or sys._getframe(1).f_globals is namespace
+            is_own = not isinstance(function, BuiltinFunctionType) or sys._getframe(1).f_globals is namespace
             if is_own and not _called_by_bystander(sys._getframe(), boundary):
                 seen.append(rule)
-            return compiled(*arguments, **options)
+            return function(*arguments, **options)
 
         return call
 
-    # Compiled code has no Python frame to trace, so each name for it is rebound for the while.
-    rebound, shadowed = [], []
-    for rule in rules:
-        if callable(own := namespace.get(rule)) and not hasattr(builtins, rule):  # another exercise's answer
-            rebound.append((namespace, rule, own))
-            namespace[rule] = tripwire(rule, own)
-        module, attribute = ".".join(_path(rule)[:-1]), _path(rule)[-1]
-        home = getattr(sys.modules.get(module), "__dict__", {})
-        if attribute in home and _is_compiled(compiled := home[attribute]):
-            if module == "builtins" and attribute not in namespace:
-                namespace[attribute] = compiled
-                shadowed.append(attribute)
-            for names in (namespace,) if module == "builtins" else (home, namespace):
-                for alias in [alias for alias, value in names.items() if value is compiled]:
-                    rebound.append((names, alias, compiled))
-                    names[alias] = tripwire(rule, compiled)
-    previous, profiler = sys.gettrace(), sys.getprofile()
-    if rules:
-        sys.settrace(on_call)
-    if watches_c := any(map(_may_be_in_c, rules)):
-        sys.setprofile(on_c_call)
-    try:
-        yield seen
-    finally:
-        sys.settrace(previous)
-        if watches_c:
-            sys.setprofile(profiler)
-        for names, alias, compiled in rebound:
-            names[alias] = compiled
-        for name in shadowed:
-            namespace.pop(name, None)
+    with ExitStack() as wrapped:
+        for rule in rules:
+            for names, alias, function in _untraceable(rule, namespace):
+                wrapped.enter_context(replacing(names, {alias: reporting(rule, function)}))
+        tracer, profiler = sys.gettrace(), sys.getprofile()
+        if watches_c := any(map(_may_be_in_c, rules)):
+            sys.setprofile(on_c_call)
+        if rules:
+            sys.settrace(on_call)
+        try:
+            yield seen
+        finally:
+            sys.settrace(tracer)
+            if watches_c:
+                sys.setprofile(profiler)
+
+
+def _untraceable(rule: str, namespace: dict[str, Any]) -> list[tuple[dict[str, Any], str, Any]]:
+    """Where to wrap what tracing cannot tell, each as a dict of names, a name and its function.
+
+    Compiled code has no Python frame, and the answer to another exercise belongs to no package.
+    """
+    if callable(answer := namespace.get(rule)) and not hasattr(builtins, rule):
+        return [(namespace, rule, answer)]
+    module, attribute = ".".join(_path(rule)[:-1]), _path(rule)[-1]
+    home = getattr(sys.modules.get(module), "__dict__", {})
+    if attribute not in home or not _is_compiled(compiled := home[attribute]):
+        return []
+    holders = [namespace] if module == "builtins" else [home, namespace]
+    found = [
+        (names, alias, compiled) for names in holders for alias, value in names.items() if value is compiled
+    ]
+    # A built-in is shadowed in the student's namespace, since libraries need the real one.
+    is_shadowed = module == "builtins" and attribute not in namespace
+    return [*found, (namespace, attribute, compiled)] if is_shadowed else found
 
 
 @contextmanager

@@ -17,11 +17,12 @@ def quoted(code: str) -> str:
 
 
 def hanging(prefix: str, text: str) -> str:
+    """The text after the prefix, with its later lines indented to match."""
     return prefix + text.replace("\n", "\n" + " " * len(prefix))
 
 
 def shown(value: Any) -> str:
-    """On as many lines as it needs. Only the ends of a large array are shown."""
+    """The value on as many lines as it needs. Only the ends of a large array are shown."""
     match value:
         case np.ndarray():
             return _array(value, MAX_PRINTED_ENTRIES)
@@ -29,17 +30,15 @@ def shown(value: Any) -> str:
             parts = [shown(part) for part in value[:MAX_PRINTED_ENTRIES]]
             if len(value) > MAX_PRINTED_ENTRIES:
                 parts.append("…")
-            joined = (",\n" if any("\n" in part for part in parts) else ", ").join(parts)
             opening, closing = "[]" if isinstance(value, list) else ("(", ",)" if len(value) == 1 else ")")
-            return hanging(opening, joined[:MAX_CHARACTERS]) + closing
+            return hanging(opening, _joined(parts)) + closing
         case set() | frozenset() if value:
             return f"{{{shown(sorted(value, key=repr))[1:-1]}}}"
         case dict():
             items = [
                 hanging(f"{key!r}: ", shown(part)) for key, part in [*value.items()][:MAX_PRINTED_ENTRIES]
             ]
-            joined = (",\n" if any("\n" in item for item in items) else ", ").join(items)
-            return hanging("{", joined[:MAX_CHARACTERS]) + "}"
+            return hanging("{", _joined(items)) + "}"
         case complex():
             return f"{complex(round(value.real, 12), round(value.imag, 12)) + 0:.7g}"
         case float():
@@ -47,6 +46,10 @@ def shown(value: Any) -> str:
         case Opaque():
             return value.description
     return repr(value)[:MAX_BRIEF_CHARACTERS]
+
+
+def _joined(parts: list[str]) -> str:
+    return (",\n" if any("\n" in part for part in parts) else ", ").join(parts)[:MAX_CHARACTERS]
 
 
 def shown_as_input(value: Any) -> str:
@@ -58,7 +61,7 @@ def shown_as_input(value: Any) -> str:
 
 
 def brief(value: Any) -> str:
-    """On one line."""
+    """The value on one line."""
     text = _array(value, MAX_BRIEF_ENTRIES) if isinstance(value, np.ndarray) else shown(value)
     text = re.sub(r"\n\s*", " ", text)
     if not isinstance(value, str):

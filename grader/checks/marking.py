@@ -18,14 +18,16 @@ def score(verdict: Verdict, points: float) -> float:
 
 
 def fit_to_show(hidden: Verdict, practice: Suite, judge_practice: Callable[[], Verdict]) -> Verdict:
-    """It holds nothing of the hidden cases but their groups' names."""
+    """The verdict for the student. Of the hidden cases it reveals only which groups pass."""
     shown = replace(hidden, case=None, outcome=None, relation=None)
-    if hidden.outcome and hidden.outcome.failure not in ("timeout", "died"):
+    if hidden.outcome and not hidden.outcome.is_stopped:
         # Even an exception's name or a shape could spell out a hidden input.
         message = "It passes the practice cases, but not fresh inputs of the same kinds."
         if (on_practice := judge_practice()).status != "solved":
             shown = replace(on_practice, groups=hidden.groups)
-        elif known := next((each for each in practice.mistakes if each.name == hidden.mistake), None):
+        elif known := next(
+            (mistake for mistake in practice.mistakes if mistake.name == hidden.mistake), None
+        ):
             shown = replace(shown, seen=message, likeness=likeness(known, "On those inputs"))
         else:
             shown = replace(shown, status="wrong", seen=message)

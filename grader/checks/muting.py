@@ -24,7 +24,7 @@ def displays_muted() -> Iterator[None]:
 
 @cache
 def _install(shell: Any) -> None:
-    """For good, since swapping them in and out would silence the other threads too."""
+    """The wrappers stay, since swapping methods in and out would silence the other threads too."""
     publisher, formatter = shell.display_pub, shell.display_formatter
     publisher.publish = _unless_muted(publisher.publish, None)
     publisher.clear_output = _unless_muted(publisher.clear_output, None)

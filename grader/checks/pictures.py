@@ -18,8 +18,8 @@ LEVELS = 255
 GREYS = np.linspace(0, 255, LEVELS)[:, None] * np.ones(3)
 BLUE_TO_RED = np.column_stack(
     [
-        np.interp(range(LEVELS), (0, LEVELS // 2, LEVELS - 1), each)
-        for each in ((0, 255, 213), (114, 255, 94), (178, 255, 0))
+        np.interp(range(LEVELS), (0, LEVELS // 2, LEVELS - 1), channel)
+        for channel in ((0, 255, 213), (114, 255, 94), (178, 255, 0))
     ]
 )
 NOT_FINITE = (204, 121, 167)
@@ -35,7 +35,7 @@ class Panel(NamedTuple):
 def own_picture(verdict: Verdict) -> bytes | None:
     """What the exercise's `picture` hook draws, as a PNG."""
     spec, case, outcome = verdict.spec, verdict.case, verdict.outcome
-    if not case or not outcome or "picture" not in spec.hooks or _rung(verdict) != "wrong":
+    if not case or not outcome or "picture" not in spec.hooks or _status(verdict) != "wrong":
         return None
     from matplotlib.figure import Figure  # slow to import
 
@@ -51,8 +51,8 @@ def own_picture(verdict: Verdict) -> bytes | None:
 
 
 def panels(verdict: Verdict) -> list[Panel]:
-    """None where numbers say it better."""
-    if not verdict.case or not verdict.outcome or not _rung(verdict):
+    """Yours, expected and their difference. Empty where the numbers are clearer than a picture."""
+    if not verdict.case or not verdict.outcome or not _status(verdict):
         return []
     got, expected = as_numbers(verdict.outcome.value), verdict.case.expected
     if got is None or not isinstance(expected, np.ndarray) or got.ndim != expected.ndim or not got.size:
@@ -77,16 +77,16 @@ def panels(verdict: Verdict) -> list[Panel]:
     return drawn
 
 
-def _rung(verdict: Verdict) -> str | None:
+def _status(verdict: Verdict) -> str | None:
     spec, case, outcome = verdict.spec, verdict.case, verdict.outcome
     if case is None or outcome is None or outcome.failure or not spec.reveal:
         return None
     found = difference(outcome.value, case.expected, spec.tolerance, spec.kinds)
-    return found.rung if found else None
+    return found.status if found else None
 
 
 def _real_arrays(got: np.ndarray, expected: np.ndarray) -> tuple[dict[str, np.ndarray], str]:
-    """Of complex arrays, the part that is further off."""
+    """The arrays to draw, and a suffix for their titles. Of complex ones, the part that differs more."""
     arrays = {"Yours": got, "Expected": expected}
     if got.shape == expected.shape:
         arrays[DIFFERENCE] = got - expected

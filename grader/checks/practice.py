@@ -24,7 +24,7 @@ STAND_IN = "stand-in"
 Lines = Mapping[tuple[str, str], str]
 
 
-class Stored(NamedTuple):
+class StoredLine(NamedTuple):
     path: Path
     packed: str
 
@@ -55,10 +55,10 @@ def unpack(packed: str) -> Any:
 
 
 @cache
-def stored(course: Course, kind: str) -> dict[str, Stored]:
+def stored(course: Course, kind: str) -> dict[str, StoredLine]:
     """By name, in the order of the course."""
     return {
-        name: Stored(path, packed)
+        name: StoredLine(path, packed)
         for path in sorted(course.practice.glob(f"*{SUFFIX}"))
         for (line_kind, name), packed in read_lines(path).items()
         if line_kind == kind

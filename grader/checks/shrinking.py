@@ -104,7 +104,7 @@ def _rounded(value: Any, digits: int) -> Any:
 
 
 def _is_list_of_items(value: Any) -> bool:
-    """Of numbers, words, or records made of them."""
+    """Whether it is a list of numbers, of words, or of tuples of those."""
     return isinstance(value, list) and all(
         np.isscalar(item) or (isinstance(item, tuple) and all(map(np.isscalar, item))) for item in value
     )

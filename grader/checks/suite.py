@@ -11,7 +11,7 @@ RESULT = "return value"
 
 @dataclass(frozen=True)
 class Spec:
-    """The public side of an exercise. `grader.exercise.exercise` explains the fields."""
+    """What students may know of an exercise. `grader.exercise.exercise` explains the fields."""
 
     name: str
     parameters: tuple[str, ...]
@@ -44,6 +44,11 @@ class Outcome:
     line: str = ""
     changed: tuple[int, ...] = ()
     printed: str = ""
+
+    @property
+    def is_stopped(self) -> bool:
+        """Whether the call was cut short, so that no later case is run."""
+        return self.failure in ("timeout", "died")
 
     @classmethod
     def from_plain(cls, fields: Any) -> Self:
@@ -128,8 +133,8 @@ class Suite:
     @classmethod
     def from_plain(cls, stored: dict[str, Any]) -> Self:
         mistakes = [
-            KnownMistake(**each | {"outcomes": [Outcome(**fields) for fields in each["outcomes"]]})
-            for each in stored["mistakes"]
+            KnownMistake(**mistake | {"outcomes": [Outcome(**fields) for fields in mistake["outcomes"]]})
+            for mistake in stored["mistakes"]
         ]
         cases, smaller, fresh = (
             [Case(**case) for case in stored.get(key, [])] for key in ("cases", "smaller", "fresh")

@@ -1,6 +1,14 @@
-"""What several parts of a check ask of a syntax tree."""
+"""Small queries on Python's syntax trees."""
 
 import ast
+from typing import TypeVar
+
+Node = TypeVar("Node", bound=ast.AST)
+LOOPS = (ast.For, ast.While)
+
+
+def nodes_in(tree: ast.AST, *kinds: type[Node]) -> list[Node]:
+    return [node for node in ast.walk(tree) if isinstance(node, kinds)]
 
 
 def called_name(node: ast.AST) -> str:
@@ -11,12 +19,15 @@ def called_name(node: ast.AST) -> str:
     return ""
 
 
-def names_in(node: ast.AST, context: type[ast.expr_context] = ast.expr_context) -> set[str]:
-    """With the context `ast.Load` those that are read, and with `ast.Store` those that are set."""
-    names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
-    return {name.id for name in names if isinstance(name.ctx, context)}
+def name_nodes(tree: ast.AST, context: type[ast.expr_context] = ast.expr_context) -> list[ast.Name]:
+    """With the context `ast.Load` the names that are read, and with `ast.Store` those that are set."""
+    return [name for name in nodes_in(tree, ast.Name) if isinstance(name.ctx, context)]
+
+
+def names_in(tree: ast.AST, context: type[ast.expr_context] = ast.expr_context) -> set[str]:
+    return {name.id for name in name_nodes(tree, context)}
 
 
 def first_line_number(statement: ast.stmt) -> int:
-    """Its decorators included."""
-    return min(each.lineno for each in [statement, *getattr(statement, "decorator_list", [])])
+    """A decorated definition starts at its first decorator."""
+    return min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])

@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.checks.advice import advice, arose_here
 from grader.checks.calling import Call
-from grader.checks.compare import Difference, difference
+from grader.checks.compare import MOST_BASIC_FIRST, Difference, difference
 from grader.checks.mistakes import exact_match, partial_match, scaled_match
 from grader.checks.relations import DEFAULT_SHARES, find_relation
 from grader.checks.relations.pair import Relation
@@ -26,12 +26,10 @@ Status = Literal[
     "wrong",
     "solved",
 ]
-# The most basic fault is the one to report.
-LADDER = ("too_slow", "crashed", "no_result", "changed_input", "wrong_form", "not_finite", "wrong")
 
 
 class Slip(NamedTuple):
-    """A fault that is proved: with it changed, the answer is right."""
+    """A fault on one line. It is proved by an edit of that line which makes the answer right."""
 
     sentence: str
     function: str
@@ -48,8 +46,8 @@ class Fact(NamedTuple):
     line: str
 
 
-class Step(NamedTuple):
-    """A row of the trace."""
+class TraceLine(NamedTuple):
+    """A line of the student's code, and what it did when it ran."""
 
     code: str
     effect: str
@@ -75,11 +73,11 @@ class Verdict:
     likeness: str = ""
     slips: tuple[Slip, ...] = ()
     facts: tuple[Fact, ...] = ()
-    trace: tuple[Step, ...] = ()
+    trace: tuple[TraceLine, ...] = ()
 
     @property
     def message(self) -> str:
-        """The card's sentences. Answers that share a mistake share their message, for the class's report."""
+        """The card's sentences. They are the same for all answers with one mistake, for the report."""
         if self.likeness:
             return self.likeness
         relation = [self.relation.message] if self.relation else []
@@ -101,7 +99,7 @@ class Verdict:
 
     @property
     def line(self) -> str | None:
-        """The student's line that is at fault. A wrong pointer is worse than none."""
+        """The student's line that is at fault, or None unless that is certain."""
         if self.slips:
             return self.slips[0].line
         outcome = self.outcome
@@ -117,7 +115,7 @@ def judge(suite: Suite, call: Call) -> Verdict:
 @np.errstate(all="ignore")  # a wrong result may overflow, and nbgrader gives 0 for a warning
 def judge_outcomes(suite: Suite, outcomes: list[Outcome]) -> Verdict:
     spec = suite.spec
-    if forbidden := next((each for each in outcomes if each.failure == "forbidden"), None):
+    if forbidden := next((outcome for outcome in outcomes if outcome.failure == "forbidden"), None):
         message = (
             f"It calls `{forbidden.cause}`, which does the exercise for you. Build it from simpler steps."
         )
@@ -135,15 +133,15 @@ def judge_outcomes(suite: Suite, outcomes: list[Outcome]) -> Verdict:
         return Verdict(spec, "solved", "It passes every case.", groups)
     if suite.is_exam:
         return Verdict(spec, "wrong", "It fails some of the practice cases.")
-    return _named(suite, outcomes, faults)
+    return _explained(suite, outcomes, faults)
 
 
 def passes(spec: Spec, case: Case, outcome: Outcome) -> bool:
     return not outcome.failure and not outcome.changed and not _compare(spec, case, outcome)
 
 
-def _named(suite: Suite, outcomes: list[Outcome], faults: dict[int, Verdict]) -> Verdict:
-    """The most telling fault, with the declared mistake or the relation that accounts for it."""
+def _explained(suite: Suite, outcomes: list[Outcome], faults: dict[int, Verdict]) -> Verdict:
+    """Chooses the failing case to show, and names the declared mistake or the relation that explains it."""
     spec, relation = suite.spec, None
     has_results = not any(outcome.failure for outcome in outcomes)
     if has_results and not any(outcome.changed for outcome in outcomes):
@@ -158,12 +156,12 @@ def _named(suite: Suite, outcomes: list[Outcome], faults: dict[int, Verdict]) ->
     if not match and not relation and has_results:
         match = scaled_match(suite, outcomes)
     if not match:
-        return replace(min(faults.values(), key=_most_telling), relation=relation, share=share)
+        return replace(min(faults.values(), key=_order_of_showing), relation=relation, share=share)
     # A mistake's sentence may quote the example's numbers.
     showing = [faults[index] for index in match.cases if index in faults]
-    verdict = min(showing, key=lambda shown: (not _is_example(shown), _most_telling(shown)))
+    verdict = min(showing, key=lambda shown: (not _is_example(shown), _order_of_showing(shown)))
     named = replace(verdict, status="mistake", mistake=match.mistake.name, likeness=match.likeness)
-    # Rounding errors alone can keep a slip in rounding from matching everywhere.
+    # An answer that is at most one level off can differ from its mistake by floating-point error alone.
     is_exact = match.is_exact or relation is not None
     return replace(named, is_exact=is_exact, relation=relation, share=share)
 
@@ -172,19 +170,19 @@ def run_cases(suite: Suite, call: Call) -> list[Outcome]:
     outcomes: list[Outcome] = []
     for case in suite.cases:
         # One endless loop is enough to wait for.
-        stopped = outcomes and outcomes[-1].failure in ("timeout", "died")
+        stopped = outcomes and outcomes[-1].is_stopped
         outcomes.append(outcomes[-1] if stopped else call(case.arguments))
     return outcomes
 
 
-def _most_telling(verdict: Verdict) -> tuple[bool, int, bool, int]:
+def _order_of_showing(verdict: Verdict) -> tuple[bool, int, bool, int]:
     assert verdict.case and verdict.outcome
-    stopped = verdict.outcome.failure in ("timeout", "died")  # later cases did not run: keep the first
-    # An empty input is a case of its own, and shows little of a fault that other inputs show too.
+    stopped = verdict.outcome.is_stopped  # later cases did not run: keep the first
+    # An empty input shows little of a fault, so it is chosen only if no other input fails.
     is_empty = bool(empty_parameters(verdict.spec, verdict.case))
     return (
         is_empty and not stopped,
-        LADDER.index(verdict.status),
+        MOST_BASIC_FIRST.index(verdict.status),
         not _is_example(verdict),
         0 if stopped else verdict.case.size,
     )
@@ -213,17 +211,17 @@ def fault(spec: Spec, case: Case, outcome: Outcome) -> tuple[Status, str] | None
         case "error":
             return "crashed", f"It raised `{outcome.cause}`. {advice(outcome.detail, outcome.line)}".strip()
     found = _compare(spec, case, outcome)
-    if outcome.changed and not (found and found.rung == "no_result"):
+    if outcome.changed and not (found and found.status == "no_result"):
         names = [f"`{name}`" for index, name in enumerate(spec.parameters) if index in outcome.changed]
         cure = "The caller's data must stay as it was."
         return "changed_input", f"It changed its input {' and '.join(names)}. {cure}"
-    if found and found.rung == "wrong" and (explain := spec.hook("explain")):
+    if found and found.status == "wrong" and (explain := spec.hook("explain")):
         return "wrong", explain(case.arguments, outcome.value, case.expected)
-    return (found.rung, found.message) if found else None
+    return (found.status, found.message) if found else None
 
 
 def _compare(spec: Spec, case: Case, outcome: Outcome) -> Difference | None:
     found = difference(outcome.value, case.expected, spec.tolerance, spec.kinds)
     # The hooks see only values of the right form, so they need no defences of their own.
-    accept = spec.hook("accept") if found and found.rung == "wrong" else None
+    accept = spec.hook("accept") if found and found.status == "wrong" else None
     return None if accept and accept(case.arguments, outcome.value, case.expected) else found

@@ -11,15 +11,14 @@ from grader.checks import values
 from grader.checks.calling import attempt, quiet
 from grader.checks.formatting import MAX_PRINTED_ENTRIES
 from grader.checks.suite import Case, Spec, size_of
-from grader.checks.syntax import names_in
+from grader.checks.syntax import name_nodes, names_in
 
 
 def step_names(source: str) -> list[str]:
-    """The variables that the function sets once, outside any loop. The sides of an input tell nothing new."""
+    """The variables that the function sets once, outside any loop, except those that only hold a shape."""
     definition = ast.parse(source).body[0]
     assert isinstance(definition, ast.FunctionDef)
-    names = [node for node in ast.walk(definition) if isinstance(node, ast.Name)]
-    stored = [node.id for node in names if isinstance(node.ctx, ast.Store)]
+    stored = [node.id for node in name_nodes(definition, ast.Store)]
     parameters = {parameter.arg for parameter in definition.args.args}
     assignments = [statement for statement in definition.body if isinstance(statement, ast.Assign)]
     return [

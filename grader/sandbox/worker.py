@@ -14,7 +14,8 @@ from typing import IO, Any
 import numpy as np
 
 from grader.checks import values
-from grader.checks.calling import caller, replacing
+from grader.checks.calling import caller
+from grader.checks.namespaces import replacing
 from grader.checks.suite import Outcome, Spec
 from grader.sandbox import seeding
 from grader.sandbox.messages import IMPORTING, receive_request, send_reply

@@ -6,7 +6,7 @@ Rng = np.random.Generator
 
 
 def priors(rng: Rng, classes: int) -> np.ndarray:
-    """Clearly unequal, in no particular order."""
+    """The priors are clearly unequal, and in no particular order."""
     weights = rng.permutation(2.0 ** np.arange(classes)) * rng.uniform(0.85, 1.15, classes)
     return weights / weights.sum()
 
@@ -16,7 +16,10 @@ def likelihoods(rng: Rng, samples: int, classes: int) -> np.ndarray:
 
 
 def losses(rng: Rng, classes: int, *, reject: bool = False, free: bool = True) -> np.ndarray:
-    """Far from symmetric. `free` makes right decisions cost nothing, and `reject` adds a cheap last row."""
+    """A loss matrix that is far from symmetric.
+
+    `free` makes right decisions cost nothing, and `reject` adds a cheap last row.
+    """
     shape = (classes, classes)
     dear, cheap = np.triu(rng.uniform(5, 12, shape), 1), np.tril(rng.uniform(1.5, 3, shape), -1)
     order = rng.permutation(classes)

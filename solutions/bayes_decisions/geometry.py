@@ -86,7 +86,7 @@ def farthest(X: np.ndarray, prototypes: np.ndarray, labels: np.ndarray) -> np.nd
 @nearest_prototype.mistake("The prototypes of a class are averaged into one. Let each compete on its own.")
 def prototypes_averaged(X: np.ndarray, prototypes: np.ndarray, labels: np.ndarray) -> np.ndarray:
     classes = np.unique(labels)
-    means = np.array([prototypes[labels == each].mean(axis=0) for each in classes])
+    means = np.array([prototypes[labels == label].mean(axis=0) for label in classes])
     return classes[np.linalg.norm(X[:, None] - means, axis=2).argmin(axis=1)]
 
 

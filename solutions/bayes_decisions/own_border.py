@@ -46,7 +46,7 @@ def judge(region: Variant, key: None, border: float, worst_loss: float) -> Findi
     best = np.clip(level, _bayes_border(region, region.highest), _bayes_border(region, region.lowest))
     if is_at(best):
         # The loss at the student's rounded border is as good as the exact one.
-        if any(abs(worst_loss / _worst(region, each) - 1) <= 0.01 for each in (best, border)):
+        if any(abs(worst_loss / _worst(region, place) - 1) <= 0.01 for place in (best, border)):
             lesson = (
                 "Equal class losses are best here, since the least favourable prior lies in your range. "
                 "For other data they need not be."

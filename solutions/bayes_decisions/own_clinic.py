@@ -31,7 +31,7 @@ def judge(ward: Variant, key: None, home_below: float, treat_above: float) -> Fi
     def matches(
         odds: tuple[float, float], prevalence: float = ward.prevalence, **misread: float
     ) -> np.ndarray:
-        borders = [reading_at(Variant(ward, **misread), each, prevalence) for each in odds]
+        borders = [reading_at(Variant(ward, **misread), ratio, prevalence) for ratio in odds]
         return abs(np.array([home_below, treat_above]) - borders) <= TOLERANCE * ward.spread
 
     odds = _odds(ward.miss, ward.false_alarm, ward.referral)

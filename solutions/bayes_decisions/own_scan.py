@@ -9,7 +9,7 @@ from grader.problem.edition import Variant
 from grader.problem.form import Field
 from grader.student.display import show
 
-# Of a probability, and of a price as a share of the cost of a miss.
+# It applies to a probability, and to a price as a share of the cost of a miss.
 TOLERANCE = 0.002
 
 
@@ -23,7 +23,7 @@ def _after(patient: Variant, ratio: float) -> float:
 
 
 def _risks(patient: Variant, ill: float) -> tuple[float, float]:
-    """Of the best decision now, and of doing as the scan says."""
+    """The risk of the best decision without a scan, and the risk of doing as the scan says."""
     home, treat = patient.miss * ill, patient.false_alarm * (1 - ill)
     return min(home, treat), home * (1 - patient.scan[0]) + treat * (1 - patient.scan[1])
 
@@ -133,7 +133,7 @@ most when you are torn.
     def picture() -> None:
         chances = np.linspace(0, 1, 401)
         _, ax = plt.subplots(figsize=(6.4, 2.8))
-        ax.plot(chances, [_worth(patient, each) for each in chances])
+        ax.plot(chances, [_worth(patient, chance) for chance in chances])
         ax.plot(ill, worth, "ko", label="your patient")
         ax.set(xlabel="probability of illness before the scan", ylabel="worth of the scan")
         ax.legend()

@@ -93,7 +93,7 @@ def starts_from_zero(x: np.ndarray, size: int) -> np.ndarray:
     return np.max([x[:, :, p::size, q::size] for p, q in np.ndindex(size, size)], axis=0, initial=0)
 
 
-def _blamed(rng: np.random.Generator, x: np.ndarray, size: int) -> Arguments:
+def _with_gradient(rng: np.random.Generator, x: np.ndarray, size: int) -> Arguments:
     shape = x[:, :, ::size, ::size].shape
     return x, size, rng.choice([-1, 1], shape) * rng.uniform(0.5, 4, shape).round(1)
 
@@ -102,10 +102,10 @@ def _blamed(rng: np.random.Generator, x: np.ndarray, size: int) -> Arguments:
     points=3,
     example=(MAP, 2, np.array([[[[7.0, -2.0]]]])),
     cases={
-        "one map": lambda rng: _blamed(rng, _distinct(rng, 1, 1, 4, 4), 2),
-        "several pictures and maps": lambda rng: _blamed(rng, _distinct(rng, 2, 3, 6, 9) - 20, 3),
-        "ties": lambda rng: _blamed(rng, rng.integers(0, 3, (2, 2, 6, 8)) / 2, 2),
-        "blank paper": lambda rng: _blamed(rng, np.full((1, 2, 3, 6), rng.uniform(-1, 1)), 3),
+        "one map": lambda rng: _with_gradient(rng, _distinct(rng, 1, 1, 4, 4), 2),
+        "several pictures and maps": lambda rng: _with_gradient(rng, _distinct(rng, 2, 3, 6, 9) - 20, 3),
+        "ties": lambda rng: _with_gradient(rng, rng.integers(0, 3, (2, 2, 6, 8)) / 2, 2),
+        "blank paper": lambda rng: _with_gradient(rng, np.full((1, 2, 3, 6), rng.uniform(-1, 1)), 3),
     },
     hints=(
         "Start `dx` at zero. In each block, put the block's entry of `d_out` where the maximum was.",

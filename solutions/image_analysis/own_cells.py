@@ -69,7 +69,7 @@ def _area_slip(given: float, in_pixels: float, pixel_size: float) -> str:
 
 
 def _cells_on(slide: Variant, key: Any) -> np.ndarray:
-    """The row, column and radius of each."""
+    """The row, column and radius of each cell on the slide."""
     ordinary, with_a_giant = key
     tiles = [ordinary[pick] for pick in slide._picks]
     tiles.insert(slide._place, with_a_giant[slide._giant])

@@ -18,7 +18,7 @@ C = dct_matrix(8)
 
 
 def _coefficients(image: np.ndarray) -> np.ndarray:
-    """Of the whole blocks, from the top left corner on."""
+    """The DCT coefficients of the whole blocks, from the top left corner on."""
     down, across = np.array(image.shape) // 8
     return C @ image[: 8 * down, : 8 * across].reshape(down, 8, across, 8).swapaxes(1, 2) @ C.T
 

@@ -18,7 +18,7 @@ def _new_levels(running: np.ndarray, white: int = WHITE) -> np.ndarray:
     return (2 * white * running + PIXELS) // (2 * PIXELS)
 
 
-def telling_histograms(rng: np.random.Generator) -> tuple[Any, Any]:
+def varied_histograms(rng: np.random.Generator) -> tuple[Any, Any]:
     """Each has one half to round up, merges one pair of levels, and has an answer of its own."""
     counts = 1 + rng.multinomial(PIXELS - IN_USE, rng.dirichlet(np.ones(IN_USE), 40 * HISTOGRAMS))
     running = counts.cumsum(axis=1)
@@ -61,7 +61,7 @@ def judge(thumbnail: Variant, key: None, new_levels: np.ndarray, merged: np.ndar
         "new_levels": Field("what the 8 levels in use become, from the darkest up", "whole", IN_USE),
         "merged": Field("the two old levels that can no longer be told apart", "whole", 2, any_order=True),
     },
-    stock=telling_histograms,
+    stock=varied_histograms,
     draw=own_data.small_picture,
     present=own_data.show_small_picture,
     judge=judge,
@@ -83,7 +83,7 @@ def equalize_by_hand(thumbnail: Variant) -> Worked:
         "times 15/40": exact,
         "$n'$": new,
     }
-    lines = [f"| {title} | {' | '.join(f'{each:g}' for each in row)} |" for title, row in rows.items()]
+    lines = [f"| {title} | {' | '.join(f'{value:g}' for value in row)} |" for title, row in rows.items()]
     table = "\n".join([lines[0], "|---" * (IN_USE + 1) + "|", *lines[1:]])
     steps = f"""
 {table}

@@ -23,7 +23,7 @@ def secret_waves(rng: np.random.Generator) -> tuple[Any, Any]:
         angles = 2 * np.pi * np.outer(frequencies, np.arange(side)) / side
         return np.round(127 * np.stack([np.cos(angles), np.sin(angles)], axis=-1)).astype(np.int8)
 
-    return [[waves(*each) for each in zip(pair, SHAPE, strict=True)] for pair in key], key
+    return [[waves(*axis) for axis in zip(pair, SHAPE, strict=True)] for pair in key], key
 
 
 def _is_wave(given: np.ndarray, true: np.ndarray) -> bool:

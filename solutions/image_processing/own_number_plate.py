@@ -44,7 +44,7 @@ def shaken_pieces(rng: np.random.Generator) -> tuple[Any, Any]:
         order = rng.permutation(len(ALPHABET))
         blank = np.ones(2 * MARGIN + (PLATE_LENGTH - 1) * PITCH + 5 * DOT)
         stock.append((shaken(blank, length), shaken(np.repeat(GLYPHS[order], DOT, axis=2), length)))
-        key.append((int(length), "".join(ALPHABET[each] for each in order)))
+        key.append((int(length), "".join(ALPHABET[index] for index in order)))
     return stock, key
 
 
@@ -77,7 +77,7 @@ def _restored(photo: np.ndarray, length: int) -> np.ndarray:
 
 
 def _read(sharp: np.ndarray, top: int, left: int) -> str:
-    """In place of an eye: the character that each place resembles most."""
+    """Reads the plate as a student would, by the character that each place resembles most."""
     row, plate = top + 2 * DOT, ""
     for column in left + MARGIN + PITCH * np.arange(PLATE_LENGTH):
         dots = sharp[row : row + 7 * DOT, column : column + 5 * DOT].reshape(7, DOT, 5, DOT).mean(axis=(1, 3))

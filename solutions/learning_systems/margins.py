@@ -20,7 +20,7 @@ def _boundary(rng: np.random.Generator, nearest: int, wrong: int = 0, features: 
 
 
 def _far_apart(rng: np.random.Generator) -> Arguments:
-    """A record that starts at some fixed number cannot pass."""
+    """The margin is large, so a running minimum that starts at some fixed number cannot pass."""
     w, b, X, y = _boundary(rng, 1)
     return w, b, (X + np.outer(y, w) * rng.uniform(40, 400)).round(2), y
 

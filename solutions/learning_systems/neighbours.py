@@ -114,7 +114,7 @@ def ignores_k(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -
 )
 def tie_to_nearest(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[int]:
     votes = [list(y_train[np.linalg.norm(X_train - x, axis=1).argsort()[:k]]) for x in X]
-    return [max(each, key=each.count) for each in votes]
+    return [max(nearest, key=nearest.count) for nearest in votes]
 
 
 @knn_predict.mistake("The distance adds absolute differences. Euclidean distance adds their squares.")
@@ -137,7 +137,7 @@ def vote_count(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) 
 )
 def place_among_unique(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
     votes = [y_train[np.linalg.norm(X_train - x, axis=1).argsort()[:k]] for x in X]
-    return [np.unique(each, return_counts=True)[1].argmax() for each in votes]
+    return [np.unique(nearest, return_counts=True)[1].argmax() for nearest in votes]
 
 
 @knn_predict.mistake(
@@ -160,7 +160,7 @@ def first_query_only(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k:
 @knn_predict.mistake("A `set` has no order, so a tied vote goes to any of the labels. Sort them first.")
 def tie_by_set_order(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> list[np.intp]:
     votes = [list(y_train[np.linalg.norm(X_train - x, axis=1).argsort()[:k]]) for x in X]
-    return [max(set(each), key=each.count) for each in votes]
+    return [max(set(nearest), key=nearest.count) for nearest in votes]
 
 
 @knn_predict.mistake(

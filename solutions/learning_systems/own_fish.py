@@ -65,7 +65,7 @@ def _fisher(image: np.ndarray, *classes: list[tuple[int, int]]) -> tuple[np.ndar
 
 
 def _clicks(region: np.ndarray) -> list[tuple[int, int]]:
-    """In place of an eye: the leftmost and the rightmost window that lie well inside the region."""
+    """Where a student would click: the leftmost and the rightmost window well inside the region."""
     from scipy.ndimage import minimum_filter
 
     inside = np.argwhere(minimum_filter(region, 9, mode="constant").T).tolist()

@@ -51,7 +51,7 @@ def written(body, above=""):
 
 
 def diagnosed(namespace):
-    verdict = judge(centre.practice, caller(centre.spec, namespace, computing=0.2))
+    verdict = judge(centre.practice, caller(centre.spec, namespace, cpu_seconds=0.2))
     return with_findings(verdict, centre.practice, search(centre.practice, namespace))
 
 
@@ -96,7 +96,7 @@ def test_a_slip_is_told_in_the_student_s_names_and_mended_only_on_request(body, 
     verdict = diagnosed(written(body))
     assert words in verdict.message
     assert verdict.line == body.split("\n")[line].strip()
-    added = next(each for each in verdict.slips[0].mended.split("\n") if each.startswith("+"))
+    added = next(row for row in verdict.slips[0].mended.split("\n") if row.startswith("+"))
     assert escape(added) not in card_html(verdict, in_notebook=True)
     assert escape(added) in card_html(verdict).partition("<details")[2]
 

@@ -137,7 +137,7 @@ def test_feedback_holds_nothing_of_a_hidden_case():
 
 def test_follow_through_credits_an_answer_built_on_a_wrong_earlier_one(monkeypatch):
     declared = catalogue.assignment(COURSE, "01_image_processing").declared
-    namespace = run_cell("\n".join(each.source() for each in declared.values()))
+    namespace = run_cell("\n".join(known.source() for known in declared.values()))
     run_cell("def histogram(image, *levels):\n    return np.ones(256, int)", namespace)
     own = namespace["histogram"]
     monkeypatch.setattr(hidden_test, "student_namespace", lambda: namespace)
@@ -194,7 +194,7 @@ def test_a_mistake_made_on_a_whole_group_is_named_as_only_part_of_the_fault():
 
 
 def test_a_malformed_part_outranks_an_earlier_wrong_one():
-    assert difference((1.0, None), (2.0, 3.0), 1e-5).rung == "wrong_form"
+    assert difference((1.0, None), (2.0, 3.0), 1e-5).status == "wrong_form"
 
 
 def test_a_hook_must_live_where_students_can_import_it():

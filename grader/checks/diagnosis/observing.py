@@ -17,7 +17,7 @@ RECORDER = "__record__"
 RECORDED = (ast.Name, ast.BinOp, ast.UnaryOp, ast.Call, ast.Subscript, ast.Attribute, ast.Compare)
 MOST_WATCHED_WORK, LONG_LOOP = 12_000, 20
 
-Place = tuple[int, int, int | None, int | None]
+Position = tuple[int, int, int | None, int | None]
 
 
 class Form(NamedTuple):
@@ -49,13 +49,13 @@ def form_of(value: Any) -> Form:
     return Form({bool: "b", int: "i", float: "f", complex: "c"}.get(type(value), "o"))
 
 
-def place_of(node: ast.expr) -> Place:
+def position_of(node: ast.expr) -> Position:
     return node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
 
 
 @dataclass
 class Observation:
-    expressions: dict[Place, Form] = field(default_factory=dict)
+    expressions: dict[Position, Form] = field(default_factory=dict)
     # By the function or class that holds them, and their name.
     variables: dict[tuple[str, str], Form] = field(default_factory=dict)
     visits: Counter[int] = field(default_factory=Counter)
@@ -70,14 +70,14 @@ class _Recording(ast.NodeTransformer):
         if not isinstance(node, RECORDED) or not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
             return node
         at: dict[str, Any] = {"lineno": node.lineno, "col_offset": node.col_offset}
-        place = ast.Constant(place_of(node), **at)  # type: ignore[arg-type]
+        place = ast.Constant(position_of(node), **at)  # type: ignore[arg-type]
         return ast.Call(ast.Name(RECORDER, ast.Load(), **at), [place, node], [], **at)
 
 
 def observe(trials: Trials, program: Program, arguments: Arguments) -> Observation:
     seen = Observation()
 
-    def record(place: Place, value: Any) -> Any:
+    def record(place: Position, value: Any) -> Any:
         if place not in seen.expressions:
             seen.expressions[place] = form_of(value)
         return value

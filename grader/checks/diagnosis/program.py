@@ -1,4 +1,4 @@
-"""A student's function and all of theirs that it uses, as one text that runs apart from their notebook."""
+"""A student's function with the helpers that it uses, as one text that runs apart from their notebook."""
 
 import __future__
 
@@ -10,6 +10,7 @@ import symtable
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -18,7 +19,7 @@ from grader.checks.syntax import first_line_number
 FILE_NAME = "<copy of the answer>"
 MAX_CHARACTERS = 20_000
 NUMBERS = (bool, int, float, complex)
-# A blank line to Python. Each definition is compiled alone, so an edit costs only the one that it changes.
+# Python reads this as a blank line. Each definition is compiled alone, so an edit compiles only its own.
 BETWEEN_DEFINITIONS = "\n\f\n"
 
 Code = tuple[CodeType, ...]
@@ -48,12 +49,13 @@ class Program:
 
     @cached_property
     def suspects(self) -> list[ast.stmt]:
-        return [each for each in self.tree.body if _defined_name(each) not in self.solved]
+        """The definitions in which the fault is sought."""
+        return [node for node in self.tree.body if _defined_name(node) not in self.solved]
 
     @cached_property
     def names(self) -> dict[int, str]:
-        """Of the definitions, by their first lines."""
-        return {first_line_number(each): _defined_name(each) or "" for each in self.tree.body}
+        """The name of each definition, by the number of its first line."""
+        return {first_line_number(node): _defined_name(node) or "" for node in self.tree.body}
 
     def owner(self, line: int) -> str:
         """The function or class that holds a line."""
@@ -103,8 +105,8 @@ def gather(name: str, namespace: dict[str, Any], solved: Collection[str] = ()) -
             if namespace.get(defined) is not value:
                 raise Inseparable(name)
             source = source if defined == name else f"{name} = {defined}"
-            for each in _global_names(symtable.symtable(source, FILE_NAME, "exec")):
-                visit(each)
+            for used in _global_names(symtable.symtable(source, FILE_NAME, "exec")):
+                visit(used)
             definitions.append(source)
         elif isinstance(value, NUMBERS) and (constant := _constant(cells, name, value)):
             definitions.append(constant)
@@ -116,7 +118,9 @@ def gather(name: str, namespace: dict[str, Any], solved: Collection[str] = ()) -
             data[name] = value
 
     visit(name)
-    text = BETWEEN_DEFINITIONS.join(each.replace(BETWEEN_DEFINITIONS, "\n\n") for each in definitions) + "\n"
+    text = (
+        BETWEEN_DEFINITIONS.join(source.replace(BETWEEN_DEFINITIONS, "\n\n") for source in definitions) + "\n"
+    )
     if not definitions or len(text) > MAX_CHARACTERS:
         raise Inseparable(name)
     try:
@@ -147,11 +151,14 @@ def _statements(file_name: str) -> list[tuple[ast.stmt, str]]:
         body = ast.parse("".join(lines)).body
     except SyntaxError as error:
         raise Inseparable(file_name) from error
-    return [(each, "".join(lines[first_line_number(each) - 1 : each.end_lineno]).rstrip()) for each in body]
+    return [(node, "".join(lines[first_line_number(node) - 1 : node.end_lineno]).rstrip()) for node in body]
 
 
 def _definition(statements: list[tuple[ast.stmt, str]], line: int) -> tuple[str, str]:
-    holders = [each for each in statements if first_line_number(each[0]) <= line <= (each[0].end_lineno or 0)]
+    """The name and the source of the top-level definition that holds a line."""
+    holders = [
+        (node, text) for node, text in statements if first_line_number(node) <= line <= (node.end_lineno or 0)
+    ]
     if len(holders) != 1 or not (name := _defined_name(holders[0][0])):
         raise Inseparable(line)
     return name, holders[0][1]
@@ -159,7 +166,7 @@ def _definition(statements: list[tuple[ast.stmt, str]], line: int) -> tuple[str,
 
 def _constant(cells: dict[str, list[tuple[ast.stmt, str]]], name: str, value: Any) -> str | None:
     """Such a line as `TOP = 256` beside the function, which may be where the slip is."""
-    for statement, source in (each for cell in cells.values() for each in cell):
+    for statement, source in chain.from_iterable(cells.values()):
         match statement:
             case ast.Assign([ast.Name(id=target)], ast.Constant(value=number)) if ";" not in source:
                 if (target, number) == (name, value):
@@ -175,9 +182,9 @@ def _defined_name(statement: ast.stmt) -> str | None:
 
 
 def _global_names(table: symtable.SymbolTable) -> Iterator[str]:
-    for each in table.get_symbols():
+    for symbol in table.get_symbols():
         # At the top, the names that the statement defines count as global too.
-        if each.is_global() and (each.is_referenced() or table.get_type() != "module"):
-            yield each.get_name()
+        if symbol.is_global() and (symbol.is_referenced() or table.get_type() != "module"):
+            yield symbol.get_name()
     for inner in table.get_children():
         yield from _global_names(inner)

@@ -14,18 +14,18 @@ from grader.checks import values
 from grader.checks.calling import is_unchanged
 from grader.checks.compare import difference
 from grader.checks.diagnosis import facts
-from grader.checks.diagnosis.bearings import bearings, telling_operands
-from grader.checks.diagnosis.facts.scene import LOOPS, Scene, share
+from grader.checks.diagnosis.events import Event, Turn
+from grader.checks.diagnosis.facts.watched_run import WatchedRun, share
 from grader.checks.diagnosis.observing import form_of
 from grader.checks.diagnosis.program import Program
-from grader.checks.diagnosis.rows import Row, Turn
+from grader.checks.diagnosis.provenance import operands_to_show, provenance
 from grader.checks.diagnosis.trials import Trials
-from grader.checks.entries import is_telling
+from grader.checks.entries import is_informative
 from grader.checks.findings import MOST_STEPS
 from grader.checks.formatting import brief
 from grader.checks.suite import Case, Outcome
-from grader.checks.syntax import names_in
-from grader.checks.verdict import Fact, Step
+from grader.checks.syntax import LOOPS, names_in, nodes_in
+from grader.checks.verdict import Fact, TraceLine
 
 HOOK = "__replay__"
 MOST_WORK, MOST_WORK_OF_AN_ENDLESS_RUN = 60_000, 3000
@@ -35,10 +35,10 @@ MOST_NEW_ENTRIES = 4
 UNWRAPPED = (ast.Starred, ast.Slice)
 
 
-class _Call:
+class _FunctionCall:
     """What is kept for one call of one of the student's functions."""
 
-    def __init__(self, caller: "_Call | None") -> None:
+    def __init__(self, caller: "_FunctionCall | None") -> None:
         self.depth: int = caller.depth + 1 if caller else 0
         self.outer_turns: tuple[Turn, ...] = caller.turns if caller else ()
         self.turns: tuple[Turn, ...] = self.outer_turns
@@ -49,40 +49,41 @@ class _Call:
 
 class Replay(NamedTuple):
     facts: list[Fact]
-    # What narrows the search down, without being odd in itself. It is told if nothing else is known.
-    bearings: list[Fact]
-    trace: list[Step]
+    # Where the wrong result came from. A card shows this only if no cause is known.
+    provenance: list[Fact]
+    trace: list[TraceLine]
 
 
 def replay(trials: Trials, program: Program, case: Case, outcome: Outcome) -> Replay:
     """`outcome` is what the answer is known to give, which tells what to look out for."""
-    run = _Recorder(Scene(trials.spec, program, case, outcome))
-    code = trials.compile(program, run.instrumented())
+    recorder = _Recorder(WatchedRun(trials.spec, program, case, outcome))
+    code = trials.compile(program, recorder.instrumented())
     assert code
     limit = MOST_WORK_OF_AN_ENDLESS_RUN if outcome.failure == "timeout" else MOST_WORK
-    ended = trials.watch(code, case.arguments, limit, None, **{HOOK: run})
+    ended = trials.watch(code, case.arguments, limit, None, **{HOOK: recorder})
     if ended.failure == "error":
-        run.raised(ended)
-    found = [] if ended.failure else bearings(run.scene, run.rows)
-    return Replay(list(run.scene.facts.values()), found, run.trace(is_cut_short=ended.failure == "timeout"))
+        recorder.raised(ended)
+    found = [] if ended.failure else provenance(recorder.run, recorder.events)
+    trace = recorder.trace(is_cut_short=ended.failure == "timeout")
+    return Replay(list(recorder.run.facts.values()), found, trace)
 
 
 class _Recorder:
     """The instrumented copy calls `value`, `before`, `after`, `turn`, `exhausted` and `fell_through`."""
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
-        self._nodes: list[Any] = list(ast.walk(scene.program.tree))
-        self._calls: dict[FrameType, _Call] = {}
-        self.rows: list[Row] = []
-        statements = (node for node in self._nodes if isinstance(node, ast.stmt))
-        self._telling = {node for statement in statements for node in telling_operands(statement)}
+    def __init__(self, run: WatchedRun) -> None:
+        self.run = run
+        self._nodes: list[Any] = list(ast.walk(run.program.tree))
+        self._calls: dict[FrameType, _FunctionCall] = {}
+        self.events: list[Event] = []
+        statements = nodes_in(run.program.tree, ast.stmt)
+        self._operands_to_show = {node for statement in statements for node in operands_to_show(statement)}
         self._names_in = cache(names_in)
         self._turn_counts: Counter[int] = Counter()
-        self._latest: tuple[_Call, ast.stmt] | None = None
+        self._latest: tuple[_FunctionCall, ast.stmt] | None = None
 
     def instrumented(self) -> ast.Module:
-        program, tree = self.scene.program, ast.parse(self.scene.program.text)
+        program, tree = self.run.program, ast.parse(self.run.program.text)
         instrumenting = _Instrumenting({node: index for index, node in enumerate(ast.walk(tree))})
         for original, definition in zip(program.tree.body, tree.body, strict=True):
             if original in program.suspects and isinstance(definition, ast.FunctionDef | ast.ClassDef):
@@ -90,13 +91,13 @@ class _Recorder:
         return ast.fix_missing_locations(tree)
 
     def value(self, index: int, value: Any) -> Any:
-        node, scene = self._nodes[index], self.scene
-        scene.frame, scene.held[node], scene.latest = sys._getframe(1), value, node
+        node, run = self._nodes[index], self.run
+        run.frame, run.value_of[node], run.last_evaluated = sys._getframe(1), value, node
         with suppress(Exception):  # a strange value must not end the run
-            if node in self._telling and value is not None and form_of(value).kind != "m":
+            if node in self._operands_to_show and value is not None and form_of(value).kind != "m":
                 self._keep_operand(node, value)
-            facts.about_value(scene, node, value)
-            match parent := scene.parents[node]:
+            facts.about_value(run, node, value)
+            match parent := run.parents[node]:
                 case ast.If(test) | ast.While(test) if test is node and not form_of(value).shape[1:]:
                     call = self._enter(parent)
                     if isinstance(parent, ast.While) and value:
@@ -108,9 +109,9 @@ class _Recorder:
         return value
 
     def before(self, index: int) -> None:
-        statement, self.scene.frame = self._nodes[index], sys._getframe(1)
+        statement, self.run.frame = self._nodes[index], sys._getframe(1)
         call = self._enter(statement)
-        self.scene.latest = None
+        self.run.last_evaluated = None
         if isinstance(statement, LOOPS):
             loop = len(self._turn_counts)
             call.loops[statement], self._turn_counts[loop] = Turn(loop, 0), 0
@@ -120,85 +121,83 @@ class _Recorder:
             self._add(call, statement, "returns None", {})
 
     def after(self, index: int) -> None:
-        statement, self.scene.frame = self._nodes[index], sys._getframe(1)
+        statement, self.run.frame = self._nodes[index], sys._getframe(1)
         call = self._enter(statement)
         self._add(call, statement, "", self._changed(call, statement))
         with suppress(Exception):
-            facts.about_statement(self.scene, statement)
+            facts.about_statement(self.run, statement)
 
     def turn(self, index: int) -> None:
-        loop, self.scene.frame = self._nodes[index], sys._getframe(1)
+        loop, self.run.frame = self._nodes[index], sys._getframe(1)
         call = self._enter(loop)
         if isinstance(loop, ast.For):
             call.loops[loop] = self._next_turn(call.loops[loop])
             call.turns += (call.loops[loop],)
             self._add(call, loop, f"turn {call.loops[loop].number}", self._changed(call, loop.target))
         with suppress(Exception):
-            facts.about_turn(self.scene, loop, call.loops[loop].number)
+            facts.about_turn(self.run, loop, call.loops[loop].number)
 
     def exhausted(self, index: int) -> None:
-        loop, self.scene.frame = self._nodes[index], sys._getframe(1)
+        loop, self.run.frame = self._nodes[index], sys._getframe(1)
         call = self._enter(loop)
         if not call.loops[loop].number:
             self._add(call, loop, "no turns", {})
         with suppress(Exception):
-            facts.about_end_of_loop(self.scene, loop, call.loops[loop].number, call.depth)
+            facts.about_end_of_loop(self.run, loop, call.loops[loop].number, call.depth)
 
     def fell_through(self, index: int) -> None:
-        facts.about_end_of_function(self.scene, self._nodes[index])
+        facts.about_end_of_function(self.run, self._nodes[index])
 
     def raised(self, outcome: Outcome) -> None:
         if self._latest:
             call, statement = self._latest
             # After a turn, it may be the loop's own line that raises.
-            places: list[Any] = [statement, *reversed(self.scene.loops_round(statement))]
-            line_of = self.scene.program.line
+            places: list[Any] = [statement, *reversed(self.run.loops_round(statement))]
+            line_of = self.run.program.line
             statement = next((place for place in places if line_of(place.lineno) == outcome.line), statement)
             self._add(call, statement, f"raises {outcome.cause}", {})
             with suppress(Exception):
-                facts.about_error(self.scene, statement, outcome)
+                facts.about_error(self.run, statement, outcome)
 
-    def _same_step(self, value: Any) -> str | None:
+    def _reference_variable(self, value: Any) -> str | None:
         """The reference's variable that has this value."""
-        workings = self.scene.case.workings.items() if is_telling(value) else ()
+        workings = self.run.case.workings.items() if is_informative(value) else ()
         return next((name for name, right in workings if not difference(value, right, 1e-6)), None)
 
     def _keep_operand(self, node: ast.AST, value: Any) -> None:
-        if (call := self._calls.get(self.scene.frame)) and not isinstance(
-            kept := values.plain(value), values.Opaque
-        ):
+        call, kept = self._calls.get(self.run.frame), values.plain(value)
+        if call and not isinstance(kept, values.Opaque):
             call.operands[node] = kept
 
-    def _enter(self, statement: ast.stmt) -> _Call:
+    def _enter(self, statement: ast.stmt) -> _FunctionCall:
         """The call that is running, with the turns that the statement is in."""
-        frame = self.scene.frame
+        frame = self.run.frame
         if frame not in self._calls:
-            caller = frame.f_back
-            while caller and caller not in self._calls:
-                caller = caller.f_back
-            self._calls[frame] = _Call(self._calls[caller] if caller else None)
-            self._calls[frame].variables = {
-                name: values.plain(value) for name, value in frame.f_locals.items()
-            }
-            self.scene.entered()
-            if caller:
-                given = {
-                    name: self._calls[frame].variables[name]
-                    for name in frame.f_code.co_varnames[: frame.f_code.co_argcount]
-                }
-                self._add(self._calls[frame], self.scene.function_of(statement), "is called", given)
+            self._begin_call(frame, statement)
         call = self._calls[frame]
-        call.turns = call.outer_turns + tuple(call.loops[loop] for loop in self.scene.loops_round(statement))
+        call.turns = call.outer_turns + tuple(call.loops[loop] for loop in self.run.loops_round(statement))
         self._latest = call, statement
         return call
+
+    def _begin_call(self, frame: FrameType, statement: ast.stmt) -> None:
+        caller = frame.f_back
+        while caller and caller not in self._calls:
+            caller = caller.f_back
+        call = self._calls[frame] = _FunctionCall(self._calls[caller] if caller else None)
+        call.variables = {name: values.plain(value) for name, value in frame.f_locals.items()}
+        self.run.entered()
+        if caller:
+            parameters = frame.f_code.co_varnames[: frame.f_code.co_argcount]
+            given = {name: call.variables[name] for name in parameters}
+            self._add(call, self.run.function_of(statement), "is called", given)
 
     def _next_turn(self, turn: Turn) -> Turn:
         self._turn_counts[turn.loop] += 1
         return Turn(turn.loop, turn.number + 1)
 
-    def _changed(self, call: _Call, node: ast.AST) -> dict[str, Any]:
+    def _changed(self, call: _FunctionCall, node: ast.AST) -> dict[str, Any]:
         """The variables that the node sets, and those that it has changed in place, under any name."""
-        variables, stored = self.scene.frame.f_locals, self._names_in(node, ast.Store)
+        variables, stored = self.run.frame.f_locals, self._names_in(node, ast.Store)
         named = self._names_in(node) & variables.keys()
         written = [] if isinstance(node, ast.Assign) and stored else [variables[name] for name in named]
         sharing = {name for name, held in variables.items() if any(share(held, other) for other in written)}
@@ -213,47 +212,49 @@ class _Recorder:
                 call.variables[name] = now
         return changed
 
-    def _add(self, call: _Call, statement: ast.stmt, note: str, variables: dict[str, Any]) -> None:
+    def _add(self, call: _FunctionCall, statement: ast.stmt, note: str, variables: dict[str, Any]) -> None:
         state = dict(call.variables)
-        self.rows.append(Row(statement, call.turns, call.depth, note, variables, state, call.operands))
+        self.events.append(Event(statement, call.turns, call.depth, note, variables, state, call.operands))
         call.operands = {}
 
-    def trace(self, is_cut_short: bool) -> list[Step]:
+    def trace(self, is_cut_short: bool) -> list[TraceLine]:
         """A long loop keeps its first turns and its last."""
         for most in TURNS_SHOWN[2:] if is_cut_short else TURNS_SHOWN:
-            kept: list[Row | None] = []
-            for row in self.rows:
+            kept: list[Event | None] = []
+            for event in self.events:
                 last = (
-                    not is_cut_short and turn.number == self._turn_counts[turn.loop] for turn in row.turns
+                    not is_cut_short and turn.number == self._turn_counts[turn.loop] for turn in event.turns
                 )
-                if all(is_last or turn.number < most for turn, is_last in zip(row.turns, last, strict=True)):
-                    kept.append(row)
+                if all(
+                    is_last or turn.number < most for turn, is_last in zip(event.turns, last, strict=True)
+                ):
+                    kept.append(event)
                 elif kept and kept[-1]:
                     kept.append(None)
             if len(kept) <= MOST_STEPS:
                 break
         if len(kept) > MOST_STEPS:
             kept = [*kept[: MOST_STEPS - 20], None, *kept[-19:]]
-        reached: set[str] = set()
-        return [self._step(row, reached) if row else Step("⋮", "") for row in kept]
+        ticked: set[str] = set()
+        return [self._trace_line(event, ticked) if event else TraceLine("⋮", "") for event in kept]
 
-    def _step(self, row: Row, reached: set[str]) -> Step:
-        """A step of the reference is ticked once: a later line with the same values may be the faulty one."""
-        notes = [row.note] if row.note else []
-        for name, value in row.variables.items():
+    def _trace_line(self, event: Event, ticked: set[str]) -> TraceLine:
+        """Only the first line to reach a value of the reference gets a tick. A later one may be at fault."""
+        notes = [event.note] if event.note else []
+        for name, value in event.variables.items():
             notes.append(f"{name} = {brief(value)}")
-            if (step := self._same_step(value)) and step not in reached:
-                reached.add(step)
-                notes[-1] += f"  ✓ as {step} of a right answer"
-        margin = "  " * (len(row.turns) + len(self.scene.branches_round(row.statement)) + 2 * row.depth)
-        is_heading = isinstance(row.statement, LOOPS) and row.note not in ("no turns", "False")
-        if is_heading or isinstance(row.statement, ast.FunctionDef):
+            if (variable := self._reference_variable(value)) and variable not in ticked:
+                ticked.add(variable)
+                notes[-1] += f"  ✓ as {variable} of a right answer"
+        margin = "  " * (len(event.turns) + len(self.run.branches_round(event.statement)) + 2 * event.depth)
+        is_heading = isinstance(event.statement, LOOPS) and event.note not in ("no turns", "False")
+        if is_heading or isinstance(event.statement, ast.FunctionDef):
             margin = margin[2:]
-        return Step(margin + self.scene.program.line(row.statement.lineno), "; ".join(notes))
+        return TraceLine(margin + self.run.program.line(event.statement.lineno), "; ".join(notes))
 
 
 def _new_entries(name: str, before: Any, now: Any) -> dict[str, Any]:
-    """Of an array that a line has written a few entries of, just those."""
+    """What to show of a changed variable: the changed entries if they are few, or else its whole value."""
     if isinstance(now, np.ndarray) and now.shape == getattr(before, "shape", None):
         places = np.argwhere(now != before)
         if 0 < len(places) <= MOST_NEW_ENTRIES < now.size:

@@ -10,41 +10,42 @@ from typing import Any
 
 from grader.checks.deadline import TooSlow, deadline
 from grader.checks.diagnosis.facts.flow import NO_TURNS
-from grader.checks.diagnosis.mending import Mender, Mending
 from grader.checks.diagnosis.program import Code, Inseparable, Program, gather
+from grader.checks.diagnosis.repair import Repair, RepairSearch
 from grader.checks.diagnosis.replaying import replay
 from grader.checks.diagnosis.shield import shielded
 from grader.checks.diagnosis.trials import Trials
-from grader.checks.findings import symptom
+from grader.checks.findings import Findings, symptom
 from grader.checks.suite import Outcome, Suite
-from grader.checks.syntax import names_in
+from grader.checks.syntax import names_in, nodes_in
 from grader.checks.verdict import Fact, Slip, Verdict, fault, judge_outcomes, passes, run_cases
 
-# The unlikeliest edit to try, and the work to spend on edits.
+# For each stage of the search: the cost of the unlikeliest edit to try, and the work to spend.
 WHERE_EXPLAINED = 2.3, 20_000
 LIKELY_EDITS, UNLIKELY_EDITS = (2.7, 150_000), (3.5, 40_000)
 SECOND_EDITS = 2.45, 50_000
-MOST_WORK, MOST_WORK_WHERE_EXPLAINED, MOST_FOLLOWED_LEADS = 160_000, 50_000, 3
+MOST_WORK, MOST_WORK_WHERE_EXPLAINED, MOST_PARTIAL_REPAIRS = 160_000, 50_000, 3
 # Counted work cannot stop a sleep or one long library call. Nothing else should reach these limits, and
 # what has been found by then is kept.
-LAST_RESORT_SECONDS, LAST_RESORT_COMPUTING = 20.0, 0.8
+LAST_RESORT_SECONDS, LAST_RESORT_CPU_SECONDS = 20.0, 0.8
 
 
-def search(practice: Suite, namespace: dict[str, Any], solved: Collection[str] = ()) -> dict[str, Any]:
-    """Plain data, and empty where no copy of the answer can be run. `namespace` is left as it was."""
-    findings: dict[str, Any] = {}
+def search(practice: Suite, namespace: dict[str, Any], solved: Collection[str] = ()) -> Findings:
+    """The findings are empty if no copy of the answer can be run. `namespace` is left as it was."""
+    findings: Findings = {}
     # The search reads no sentence, and the hook that writes them may import Matplotlib.
     hooks = {role: path for role, path in practice.spec.hooks.items() if role != "explain"}
     practice = replace(practice, spec=replace(practice.spec, hooks=hooks))
     # The verdict stands without findings, so no fault in here may cost the student their card or their mark.
-    with suppress(Exception, TooSlow), shielded(), deadline(LAST_RESORT_SECONDS, LAST_RESORT_COMPUTING):
+    with suppress(Exception, TooSlow), shielded(), deadline(LAST_RESORT_SECONDS, LAST_RESORT_CPU_SECONDS):
         _investigate(practice, namespace, solved, findings)
     return findings
 
 
 def _investigate(
-    practice: Suite, namespace: dict[str, Any], solved: Collection[str], findings: dict[str, Any]
+    practice: Suite, namespace: dict[str, Any], solved: Collection[str], findings: Findings
 ) -> None:
+    """Fills `findings` in as it goes, so that they outlast a search that runs out of time."""
     try:
         program = gather(practice.spec.name, namespace, solved)
     except Inseparable:
@@ -63,24 +64,25 @@ def _investigate(
     if smaller := _smaller_failure(trials, practice, code, verdict):
         index, outcome = smaller
         case, findings["smaller"] = practice.smaller[index], (index, vars(outcome))
-    facts, bearings, findings["trace"] = replay(trials, program, case, outcome)
+    facts, provenance, findings["trace"] = replay(trials, program, case, outcome)
     # A relation between arrays says more than the story of one entry.
-    is_told = verdict.mistake or (verdict.relation and not isinstance(case.expected, list))
+    is_named = verdict.mistake or (verdict.relation and not isinstance(case.expected, list))
     known = facts + _unused_parameters(practice, program)
-    says_little = not is_told and all(fact.sentence.startswith(NO_TURNS) for fact in known)
-    findings["facts"] = known + bearings if says_little else known
-    if can_afford_edits and (mendings := _mendings(trials, practice, program, outcomes, verdict)):
-        still = replay(trials, mendings[-1].mended, case, Outcome(case.expected)).facts if facts else []
+    says_little = not is_named and all(fact.sentence.startswith(NO_TURNS) for fact in known)
+    findings["facts"] = known + provenance if says_little else known
+    if can_afford_edits and (repairs := _repairs(trials, practice, program, outcomes, verdict)):
+        still = replay(trials, repairs[-1].edited, case, Outcome(case.expected)).facts if facts else []
         gone = [fact for fact in facts if fact.sentence not in {kept.sentence for kept in still}]
-        # An oddity that outlasts one edit is harmless. Two edits are apt to have worked round it.
-        if len(mendings) == 1 or all(fact in gone or fact.sentence.startswith(NO_TURNS) for fact in facts):
-            findings["slips"], findings["facts"] = _slips(mendings), gone
+        # A fact that still holds after a single edit was harmless. If it holds after two edits, they have
+        # probably worked round the real fault, and are not shown.
+        if len(repairs) == 1 or all(fact in gone or fact.sentence.startswith(NO_TURNS) for fact in facts):
+            findings["slips"], findings["facts"] = _slips(repairs), gone
 
 
 def _can_be_stopped(program: Program) -> bool:
     """A bare `except` in a loop would swallow the exception that ends a trial."""
-    loops = (node for node in ast.walk(program.tree) if isinstance(node, ast.While))
-    handlers = (node for loop in loops for node in ast.walk(loop) if isinstance(node, ast.ExceptHandler))
+    loops = nodes_in(program.tree, ast.While)
+    handlers = (handler for loop in loops for handler in nodes_in(loop, ast.ExceptHandler))
     return all(handler.type and "BaseException" not in ast.unparse(handler.type) for handler in handlers)
 
 
@@ -119,44 +121,46 @@ def _unused_parameters(suite: Suite, program: Program) -> list[Fact]:
     return [Fact(sentence, suite.spec.name, "")] if unused else []
 
 
-def _mendings(
+def _repairs(
     trials: Trials, suite: Suite, program: Program, outcomes: list[Outcome], verdict: Verdict
-) -> list[Mending]:
+) -> list[Repair]:
     """One edit that makes the answer right, or two. Two likely slips are commoner than one unlikely one."""
-    mender = Mender(trials, suite, program, outcomes)
-    if found := mender.find(*(WHERE_EXPLAINED if verdict.is_explained else LIKELY_EDITS)):
+    first_edits = RepairSearch(trials, suite, program, outcomes)
+    if found := first_edits.find(*(WHERE_EXPLAINED if verdict.is_explained else LIKELY_EDITS)):
         return [found]
     if verdict.mistake and verdict.is_exact:
         return []
-    leads = sorted(mender.leads, key=lambda lead: lead.cost + 0.4 * lead.rank)
-    passed = _passed(suite, outcomes) if leads else set()
-    for lead in leads[:MOST_FOLLOWED_LEADS]:
+    partial_repairs = sorted(first_edits.partial_repairs, key=lambda found: found.cost + 0.4 * found.rank)
+    passed = _passed(suite, outcomes) if partial_repairs else set()
+    for partial_repair in partial_repairs[:MOST_PARTIAL_REPAIRS]:
         if trials.spent < (MOST_WORK_WHERE_EXPLAINED if verdict.is_explained else MOST_WORK):
-            edited = lead.mending.mended
+            edited = partial_repair.repair.edited
             after = _outcomes(trials, suite, edited.compile())
             # A second edit must mend a second fault, and not make up for the first edit.
             if passed and not passed <= _passed(suite, after):
                 continue
-            if found := Mender(trials, suite, edited, after).find(*SECOND_EDITS, after=lead.mending):
-                return [lead.mending, found]
+            if found := RepairSearch(trials, suite, edited, after).find(
+                *SECOND_EDITS, after=partial_repair.repair
+            ):
+                return [partial_repair.repair, found]
     if verdict.is_explained or trials.spent > MOST_WORK:
         return []
-    return [found] if (found := mender.find(*UNLIKELY_EDITS)) else []
+    return [found] if (found := first_edits.find(*UNLIKELY_EDITS)) else []
 
 
 def _passed(suite: Suite, outcomes: list[Outcome]) -> set[int]:
     return {at for at, case in enumerate(suite.cases) if passes(suite.spec, case, outcomes[at])}
 
 
-def _slips(mendings: list[Mending]) -> list[Slip]:
-    """Told in the student's own text, and not in what a first edit has made of it."""
-    first, slips = mendings[0], []
+def _slips(repairs: list[Repair]) -> list[Slip]:
+    """Both slips are described in the student's own text, and not in what the first edit has made of it."""
+    first, slips = repairs[0], []
     original = first.source.program
-    for mending in mendings:
-        edit = mending.edit if mending is first else mending.edit.before(first.edit, original.text)
+    for repair in repairs:
+        edit = repair.edit if repair is first else repair.edit.before(first.edit, original.text)
         assert edit
         sentence = first.source.describe(edit)
-        diff = [*unified_diff(mending.source.program.lines, mending.mended.lines, n=1, lineterm="")][2:]
+        diff = [*unified_diff(repair.source.program.lines, repair.edited.lines, n=1, lineterm="")][2:]
         rows = [f"{row[0]} {row[1:]}" for row in diff if row[0] != "@" and row.strip() and '"""' not in row]
         slips.append(Slip(sentence, original.owner(edit.line), original.line(edit.line), "\n".join(rows)))
     return sorted(slips, key=lambda slip: original.text.find(slip.line))

@@ -15,6 +15,7 @@ from grader.checks.calling import attempt
 from grader.checks.deadline import TooSlow
 from grader.checks.diagnosis.program import Code, Program
 from grader.checks.suite import Arguments, Outcome, Spec
+from grader.checks.syntax import nodes_in
 
 WORK_OF_A_RUN, WORK_OF_A_LINE, WORK_OF_A_LIBRARY_CALL = 40, 1.2, 2
 WORK_OF_NODES = {ast.Call: 1.5, ast.BinOp: 0.2, ast.Subscript: 0.3, ast.Compare: 0.2, ast.AugAssign: 0.3}
@@ -23,14 +24,11 @@ ENTRIES_PER_UNIT = 50
 # A run that takes more is held to be endless.
 MOST_WORK_OF_A_SHORT_RUN, MOST_WORK_OF_A_RUN, MOST_WORK_OF_A_LONG_RUN = 3000, 12_000, 60_000
 # An edit can make a loop double a list or square a number, which would fill the memory within that work.
-EVENTS_BETWEEN_WEIGHINGS, MOST_BYTES, MOST_BYTES_OF_AN_ARRAY, MOST_BYTES_OF_A_NUMBER = (
-    8,
-    100_000,
-    4_000_000,
-    1000,
-)
+EVENTS_BETWEEN_MEMORY_CHECKS = 8
+MOST_BYTES, MOST_BYTES_OF_AN_ARRAY, MOST_BYTES_OF_A_NUMBER = 100_000, 4_000_000, 1000
 
-# Tells the copy's frames from a library's. Reading `f_code` would call the shield's audit hook each time.
+# A global name by which the copy's frames are told from a library's. Their file name would do too, but each
+# look at a frame's `f_code` calls the shield's audit hook.
 MARK = "__trial__"
 
 Watcher = Callable[[FrameType, str, Any], None]
@@ -40,8 +38,8 @@ def _no_keyboard(prompt: str = "") -> str:
     raise EOFError
 
 
-def _is_swollen(value: Any) -> bool:
-    if type(value) is list and value and type(value[-1]) in (np.ndarray, int) and _is_swollen(value[-1]):
+def _is_too_large(value: Any) -> bool:
+    if type(value) is list and value and type(value[-1]) in (np.ndarray, int) and _is_too_large(value[-1]):
         return True
     if type(value) is np.ndarray:
         return value.nbytes > MOST_BYTES_OF_AN_ARRAY
@@ -49,7 +47,7 @@ def _is_swollen(value: Any) -> bool:
 
 
 def _may_repeat(program: Program) -> bool:
-    """By a loop, by recursion, or by handing a function to one that loops."""
+    """Whether a line can run twice: in a loop, by recursion, or in a function that is passed to another."""
     own = {*program.names.values()}
     for definition in program.tree.body:
         nodes = [*ast.walk(definition)][1:]
@@ -67,14 +65,13 @@ class Trials:
     def __init__(self, spec: Spec, program: Program) -> None:
         self.spec, self.spent = spec, 0.0
         self._program = program
-        nodes = list(ast.walk(program.tree))
-        self._compiling = WORK_OF_COMPILING_A_NODE * max(len([*ast.walk(each)]) for each in program.suspects)
-        entries = sum(each.size for each in program.data.values() if isinstance(each, np.ndarray))
+        self._compiling = WORK_OF_COMPILING_A_NODE * max(len([*ast.walk(node)]) for node in program.suspects)
+        entries = sum(value.size for value in program.data.values() if isinstance(value, np.ndarray))
         self._overhead = WORK_OF_A_RUN + entries / ENTRIES_PER_UNIT
         self._line_work = dict.fromkeys(range(len(program.lines) + 1), WORK_OF_A_LINE)
-        for node in nodes:
+        for node in ast.walk(program.tree):
             self._line_work[getattr(node, "lineno", 0)] += WORK_OF_NODES.get(type(node), 0)
-        self._has_while = any(isinstance(node, ast.While) for node in nodes)
+        self._has_while = bool(nodes_in(program.tree, ast.While))
         # With no loop to cut short, a run needs no tracing, which would double its time.
         self._straight_work = None if _may_repeat(program) else sum(self._line_work.values())
 
@@ -147,7 +144,7 @@ class Trials:
             nonlocal work, events
             work += line_work.get(frame.f_lineno, WORK_OF_A_LINE) if event == "line" else WORK_OF_A_LINE
             events += 1
-            if not events % EVENTS_BETWEEN_WEIGHINGS and any(map(_is_swollen, frame.f_locals.values())):
+            if not events % EVENTS_BETWEEN_MEMORY_CHECKS and any(map(_is_too_large, frame.f_locals.values())):
                 work += limit
             if work > limit:
                 raise TooSlow

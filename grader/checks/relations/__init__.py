@@ -20,17 +20,20 @@ DEFAULT_SHARES = dict.fromkeys(
 RELATION_NAMES = {name for name, _, _ in EXACT + LOOSE} | {"wrapped", "scaled", "shifted", "joined"}
 
 
+@np.errstate(all="ignore")
 def find_relation(
     spec: Spec, inputs: Sequence[Arguments], results: Sequence[Any], expected: Sequence[Any]
 ) -> Relation | None:
-    with np.errstate(all="ignore"):
-        parts = _paired_parts(spec, inputs, results, expected)
-        relation = _between_parts(spec, parts) if parts else None
-        return relation or _between_wholes(spec, inputs, results, expected)
+    parts = _paired_parts(spec, inputs, results, expected)
+    relation = _between_parts(spec, parts) if parts else None
+    return relation or _between_wholes(spec, inputs, results, expected)
 
 
 def _leaves(got: Any, expected: Any, label: str) -> Iterator[tuple[str, Any, Any]]:
-    """The items of a list share a label, since their number varies from case to case."""
+    """Each array or number of a result, with its label and the expected one.
+
+    The items of a list share a label, since their number varies from case to case.
+    """
     if isinstance(expected, dict) and isinstance(got, dict) and got.keys() == expected.keys():
         for key in expected:
             yield from _leaves(got[key], expected[key], f"{label}[{key!r}]")
@@ -61,16 +64,19 @@ def _paired_parts(
 
 
 def _between_parts(spec: Spec, parts: dict[str, list[Pair]]) -> Relation | None:
+    """A relation that holds for all parts of the result, or for the only part that is wrong."""
     wrong = {label: pairs for label, pairs in parts.items() if not all(p.is_right for p in pairs)}
     subject = "The result" if len(wrong) in (0, len(parts)) else f"`{next(iter(wrong))}`"
     if 1 < len(wrong) < len(parts):
         return None
     # The pair likeliest to refute a relation goes first.
-    pairs = [pair for each in (wrong or parts).values() for pair in each]
+    pairs = [pair for part in (wrong or parts).values() for pair in part]
     pairs.insert(0, next((pair for pair in pairs if not pair.is_right), pairs[0]))
     if found := _among_pairs(spec, pairs):
         return Relation(found.name, f"{subject} {found.message}.")
-    if not pairs[0].fits and all(pair.got.squeeze().shape == pair.expected.squeeze().shape for pair in pairs):
+    if not pairs[0].has_right_shape and all(
+        pair.got.squeeze().shape == pair.expected.squeeze().shape for pair in pairs
+    ):
         reshaped = [pair._replace(got=pair.got.reshape(pair.expected.shape)) for pair in pairs]
         if found := _among_pairs(spec, reshaped):
             return Relation(found.name, f"{subject} has the wrong shape, and {found.message}.")
@@ -84,7 +90,7 @@ def _among_pairs(spec: Spec, pairs: list[Pair]) -> Relation | None:
     for name, words, holds in EXACT:
         if all(map(holds, pairs)):
             return Relation(name, words)
-    if all(pair.fits for pair in pairs) and (found := scaled(spec, pairs) or shifted(pairs)):
+    if all(pair.has_right_shape for pair in pairs) and (found := scaled(spec, pairs) or shifted(pairs)):
         return found
     for name, words, holds in LOOSE:
         if all(map(holds, pairs)) and any(_is_varied(pair, name) for pair in pairs if not pair.is_right):
@@ -109,6 +115,7 @@ def _is_varied(pair: Pair, relation: str) -> bool:
 def _between_wholes(
     spec: Spec, inputs: Sequence[Arguments], results: Sequence[Any], expected: Sequence[Any]
 ) -> Relation | None:
+    """The right parts, but ordered, grouped or wrapped in another way."""
     if not all(isinstance(result, list | tuple | dict) and result for result in results):
         return _joined(spec, results, expected)
 
@@ -129,7 +136,7 @@ def _between_wholes(
             return Relation("order", "The result has the right parts, grouped the other way: see `zip`.")
         if is_right([result[::-1] for result in results]):
             return Relation("order", "The result has the right parts, in the other order.")
-        if is_right([[part[::-1] if type(part) is tuple else part for part in each] for each in results]):
+        if is_right([[part[::-1] if type(part) is tuple else part for part in result] for result in results]):
             return Relation("order", "Each item of the result has the right parts, in the other order.")
     # A long list of guesses would hold the right one by chance.
     if all(isinstance(result, tuple) and len(result) <= 3 for result in results):
@@ -152,4 +159,4 @@ def _joined(spec: Spec, results: Sequence[Any], expected: Sequence[Any]) -> Rela
 
 
 def _differ(expected: Sequence[Any]) -> bool:
-    return len({values.dumps(each) for each in expected}) > 1
+    return len({values.dumps(right) for right in expected}) > 1

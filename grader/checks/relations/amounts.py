@@ -13,7 +13,7 @@ def scaled(spec: Spec, candidates: Iterable[Pair]) -> Relation | None:
     pairs, factors = [], []
     for pair in candidates:
         pairs.append(pair)
-        if not pair.fits:
+        if not pair.has_right_shape:
             return None
         if not pair.expected.any() and not pair.got.any():
             continue
@@ -36,8 +36,8 @@ def scaled(spec: Spec, candidates: Iterable[Pair]) -> Relation | None:
         for power, words in {1: "times", -1: "divided by"}.items():
             for root, what in {1: f"`{name}`", 0.5: f"the square root of `{name}`"}.items():
                 if all(
-                    abs(factor / each.get(name, np.nan) ** (power * root) - 1) < 1e-4
-                    for factor, each in sizes
+                    abs(factor / known.get(name, np.nan) ** (power * root) - 1) < 1e-4
+                    for factor, known in sizes
                 ):
                     return Relation("scaled", f"is the right one {words} {what}")
     if sum(len(np.unique(pair.expected[pair.expected != 0])) >= 2 for pair in pairs[1:]) >= 3:
@@ -83,7 +83,7 @@ def _is_shared_within_cases(amounts: list[tuple[complex, Pair]]) -> bool:
 
 
 def _is_evidence(pairs: list[Pair]) -> bool:
-    """Any number is some multiple of one other number."""
+    """It takes two different expected values, since any number is some multiple of any other."""
     return len(np.unique(np.concatenate([pair.expected.ravel() for pair in pairs]))) >= 2
 
 

@@ -14,7 +14,7 @@ LARGEST_ROLLED_SIZE = 2000
 
 def _is_rounded(pair: Pair) -> bool:
     got, expected = pair.got, pair.expected
-    if not pair.fits or expected.dtype.kind not in "fc":
+    if not pair.has_right_shape or expected.dtype.kind not in "fc":
         return False
     if not np.abs(got - expected).max() <= LARGEST_ROUNDING * np.abs(expected).max():
         return False
@@ -25,24 +25,24 @@ def _is_rounded(pair: Pair) -> bool:
 
 
 def _is_a_level_off(pair: Pair) -> bool:
-    is_image = pair.fits and pair.expected.dtype == np.uint8
+    is_image = pair.has_right_shape and pair.expected.dtype == np.uint8
     return is_image and np.abs(pair.got - pair.expected.astype(float)).max() <= 1
 
 
 def _is_cast_to_bytes(pair: Pair) -> bool:
-    if not pair.fits or pair.expected.dtype.kind != "f" or pair.got.dtype.kind != "i":
+    if not pair.has_right_shape or pair.expected.dtype.kind != "f" or pair.got.dtype.kind != "i":
         return False
     casts = (pair.expected.clip(0, 255), pair.expected % 256, np.abs(pair.expected).clip(0, 255))
-    return any((np.abs(pair.got - each) <= 1).all() for each in casts) and _is_byte_sized(pair)
+    return any((np.abs(pair.got - cast) <= 1).all() for cast in casts) and _is_byte_sized(pair)
 
 
 def _is_byte_sized(pair: Pair) -> bool:
-    """Zeros are within one level of any small numbers, so they must be just what the cast gives."""
+    """A result of zeros is within 1 of any small numbers. It counts only if a cast really gives zeros."""
     return bool(pair.got.any()) or bool((pair.expected < 1).all())
 
 
 def _is_rescaled(pair: Pair) -> bool:
-    if not pair.fits or np.iscomplexobj(pair.got) or pair.expected.dtype.kind != "f":
+    if not pair.has_right_shape or np.iscomplexobj(pair.got) or pair.expected.dtype.kind != "f":
         return False
     if len(np.unique(pair.expected)) < 3:  # any two numbers can be stretched into any others
         return pair.is_right
@@ -63,15 +63,20 @@ def _reduced(reduce: Callable[[np.ndarray], Any], is_too_much: bool) -> Callable
 
 
 def _has_columns_reordered(pair: Pair) -> bool:
-    if not pair.fits or pair.got.ndim != 2 or pair.got.shape[1] > 4 or pair.expected.dtype.kind != "f":
+    if (
+        not pair.has_right_shape
+        or pair.got.ndim != 2
+        or pair.got.shape[1] > 4
+        or pair.expected.dtype.kind != "f"
+    ):
         return False
-    got, expected = (each[:, np.lexsort(each.real.round(6))] for each in (pair.got, pair.expected))
+    got, expected = (table[:, np.lexsort(table.real.round(6))] for table in (pair.got, pair.expected))
     return pair.same(got, expected)
 
 
 def _is_rolled(pair: Pair) -> bool:
     got, expected = pair.got, pair.expected
-    if not pair.fits or not got.ndim or not _is_shuffled(pair) or got.size > LARGEST_ROLLED_SIZE:
+    if not pair.has_right_shape or not got.ndim or not _is_shuffled(pair) or got.size > LARGEST_ROLLED_SIZE:
         return False
     anchor = np.unravel_index(np.abs(expected).argmax(), expected.shape)
     places = np.argwhere(np.isclose(got, expected[anchor]))
@@ -100,11 +105,15 @@ def _has_more_columns(pair: Pair, more: np.ndarray, fewer: np.ndarray) -> bool:
         or not fewer.shape[1] < more.shape[1] <= 12
     ):
         return False
-    return all(any(pair.same(each, column) for each in more.T) for column in fewer.T)
+    return all(any(pair.same(other, column) for other in more.T) for column in fewer.T)
 
 
 def _is_right_inside(pair: Pair) -> bool:
-    if not pair.fits or pair.got.ndim != 2 or not pair.same(pair.got[1:-1, 1:-1], pair.expected[1:-1, 1:-1]):
+    if (
+        not pair.has_right_shape
+        or pair.got.ndim != 2
+        or not pair.same(pair.got[1:-1, 1:-1], pair.expected[1:-1, 1:-1])
+    ):
         return False
     # One wrong column of a table is not a border.
     wrong = wrong_entries(pair.got, pair.expected, pair.tolerance)
@@ -176,7 +185,7 @@ LOOSE: list[tuple[str, str, Callable[[Pair], bool]]] = [
         lambda p: p.got_is(np.clip(p.expected, p.got.real.min(), p.got.real.max())),
     ),
 ]
-# What a factor may hide, each with the words that come before the factor's.
+# Changes that can come together with a wrong factor, each with the start of its sentence.
 UNDER_A_FACTOR: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "is transposed": np.transpose,
     "is conjugated": np.conj,

@@ -37,5 +37,5 @@ class Pair(NamedTuple):
         return self.got_is(self.expected)
 
     @property
-    def fits(self) -> bool:
+    def has_right_shape(self) -> bool:
         return self.got.shape == self.expected.shape

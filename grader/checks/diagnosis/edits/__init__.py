@@ -29,11 +29,12 @@ def likely_edits(source: Source, most_cost: float) -> list[Edit]:
     edits += steps.edits(source, most_cost)
     if "np." not in source.text and not any(isinstance(given, np.ndarray) for given in source.case.arguments):
         edits = [edit for edit in edits if not any("np." in new for _, _, new in edit.changes)]
-    # Of two lines that could be at fault the later is likelier: the copy, or the last chance for a step.
+    # At equal cost the later line goes first. It may be a copy of an earlier line, or where a step belongs.
     return sorted([*edits, *_repeated(source, edits)], key=lambda edit: (edit.cost, -edit.line))
 
 
 def _repeated(source: Source, edits: list[Edit]) -> Iterator[Edit]:
+    """Edits that make the same change in several places at once."""
     alike: dict[tuple[str, str], dict[int, Edit]] = defaultdict(dict)
     for edit in edits:
         start, end, text = edit.changes[0]

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from grader.checks.diagnosis.edits import sentences as say
 from grader.checks.diagnosis.edits.source import Edit, Source, Span
+from grader.checks.syntax import nodes_in
 
 MOST_OPERANDS = 8
 
@@ -31,7 +32,7 @@ def edits(source: Source) -> Iterator[Edit]:
 
 
 def _operands(source: Source, node: ast.expr, opened: tuple[ast.expr, ...]) -> list[ast.expr]:
-    """Those of a run of operators with no brackets between them, but for the brackets of `opened`."""
+    """The operands of a chain such as `a + b * c`. A bracketed part counts as one, unless in `opened`."""
     if isinstance(node, ast.BinOp) and (node in opened or not source.is_bracketed(node)):
         return _operands(source, node.left, opened) + _operands(source, node.right, opened)
     return [node]
@@ -47,7 +48,7 @@ def _groups(source: Source, operands: list[ast.expr]) -> Iterator[Span]:
 
 def _regrouped(source: Source, node: ast.BinOp) -> Iterator[Edit]:
     operands = _operands(source, node, (node,))
-    grouped = {source.span(each) for each in ast.walk(node) if isinstance(each, ast.BinOp)}
+    grouped = set(map(source.span, nodes_in(node, ast.BinOp)))
     for start, end in _groups(source, operands):
         if (start, end) not in grouped:
             yield source.edit(1.3, say.BRACKETS, (start, start, "("), (end, end, ")"))

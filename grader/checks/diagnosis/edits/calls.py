@@ -107,7 +107,7 @@ def edits(source: Source) -> Iterator[Edit]:
 
 def _confused_with(source: Source, name: str) -> Iterator[tuple[str, float]]:
     has_complex = any(form.kind == "c" for form in source.seen.expressions.values())
-    for family in (each for each in FAMILIES if name in each):
+    for family in (names for names in FAMILIES if name in names):
         for other in family:
             if other != name and (has_complex or other not in ("real", "imag")):
                 yield other, 0.9 + 0.3 * abs(family.index(name) - family.index(other))
@@ -127,7 +127,7 @@ def _attributes(source: Source, node: ast.Attribute) -> Iterator[Edit]:
     if owner in ("math", "cmath"):
         yield source.replace(1.2, "<old> works on single numbers, not on arrays.", node.value, "np")
     if owner == "self":
-        others = {each.attr for each in source.reached(ast.Attribute) if source.of(each.value) == "self"}
+        others = {other.attr for other in source.reached(ast.Attribute) if source.of(other.value) == "self"}
         yield from (renamed(1.9, say.VARIABLE, other) for other in sorted(others - {node.attr}))
     elif source.form(node).kind == "?" and source.form(node.value).kind != "?":
         home = {"np": np, "np.fft": np.fft, "np.linalg": np.linalg}.get(owner, np.ndarray)
@@ -170,15 +170,15 @@ def _built_ins(source: Source, node: ast.Name) -> Iterator[Edit]:
             yield source.replace(cost, say.FUNCTION, node, f"np.fft.{other}")
     for other in BUILT_IN_FOR_NUMPY.get(node.id, []):
         yield source.replace(1.6, say.FUNCTION, node, f"np.{other}")
-    for definition in source.program.tree.body:
-        if isinstance(definition, ast.FunctionDef) and node.id != definition.name:
-            is_helper = any(getattr(each, say.MISSPELT, "") == node.id for each in source.program.tree.body)
-            if is_helper and definition.name != source.program.owner(node.lineno):
-                yield source.replace(2, say.FUNCTION, node, definition.name)
+    functions = [found.name for found in source.program.tree.body if isinstance(found, ast.FunctionDef)]
+    if node.id in functions:
+        for other in functions:
+            if other not in (node.id, source.program.owner(node.lineno)):
+                yield source.replace(2, say.FUNCTION, node, other)
 
 
 def _options(source: Source, call: ast.Call) -> Iterator[Edit]:
-    name, given = called_name(call), {each.arg for each in call.keywords}
+    name, given = called_name(call), {keyword.arg for keyword in call.keywords}
     arguments = sorted([*call.args, *call.keywords], key=source.span)
     at = source.span(arguments[-1])[1] if arguments else source.span(call)[1] - 1
 

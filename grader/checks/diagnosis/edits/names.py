@@ -44,8 +44,8 @@ def edits(source: Source) -> Iterator[Edit]:
     for uses in by_line.values():
         for (first, firsts), (second, seconds) in combinations(uses.items(), 2):
             if cost := _cost_of_confusing(source.form(firsts[0]), source.form(seconds[0])):
-                changes = [(*source.span(each), second) for each in firsts]
-                changes += [(*source.span(each), first) for each in seconds]
+                changes = [(*source.span(use), second) for use in firsts]
+                changes += [(*source.span(use), first) for use in seconds]
                 yield source.edit(cost + 0.2, say.EXCHANGED, *changes)
     for constant in source.reached(ast.Constant):
         if type(constant.value) in (int, float):

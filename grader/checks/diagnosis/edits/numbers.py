@@ -88,7 +88,7 @@ def _constants(source: Source, node: ast.Constant, stated: list[str]) -> Iterato
         others = {str(whole + 1): 1.5, str(whole - 1): 1.5 if whole else 1.9}
         if signed is not node:
             yield source.replace(1.6, say.NUMBER, signed, "0")
-        if isinstance(holder, ast.Assign | ast.Tuple):  # a record's first value
+        if isinstance(holder, ast.Assign | ast.Tuple):  # it may be the start of a running minimum or maximum
             others |= {'float("inf")': 2.2 if whole else 1.4, '-float("inf")': 2.2 if whole else 1.45}
     is_count = isinstance(value, int) and _is_count(source, signed)
     if value and not is_count:
@@ -132,7 +132,7 @@ def _mistyped(text: str) -> Iterator[str]:
 def _indices(source: Source, node: ast.Subscript) -> Iterator[Edit]:
     array, index = source.of(node.value), node.slice
     if isinstance(index, ast.Slice):
-        bounds = [source.of(each) if each else "" for each in (index.lower, index.upper)]
+        bounds = [source.of(bound) if bound else "" for bound in (index.lower, index.upper)]
         if not index.step:
             yield source.replace(1.8, say.INDEX, index, f"{bounds[1]}:{bounds[0]}")
             for other in ("1:", ":-1", f":{bounds[1]}", f"1:{bounds[1]}"):

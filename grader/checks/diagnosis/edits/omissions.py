@@ -1,4 +1,4 @@
-"""An index that was left out or stands for a variable; a record that is never kept."""
+"""An index that was left out or stands for a variable; a best value so far that is never updated."""
 
 import ast
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ def edits(source: Source) -> Iterator[Edit]:
 
 
 def _loop_variables(source: Source, node: ast.AST) -> list[str]:
-    loops = (loop for each in source.ancestors(node) for loop in getattr(each, "generators", [each]))
+    loops = (loop for outer in source.ancestors(node) for loop in getattr(outer, "generators", [outer]))
     targets = (loop.target for loop in loops if isinstance(loop, ast.For | ast.comprehension))
     return [name for target in targets for name in sorted(names_in(target))]
 

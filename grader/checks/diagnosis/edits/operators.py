@@ -42,44 +42,9 @@ def edits(source: Source) -> Iterator[Edit]:
     for update in source.reached(ast.AugAssign):
         yield from _updates(source, update)
     for comparison in source.reached(ast.Compare):
-        operands = [comparison.left, *comparison.comparators]
-        for left, right in pairwise(operands):
-            start, end = source.operator_span(left, right)
-            if left is not comparison.left and (source.text[start:end], source.of(right)) == ("==", "True"):
-                sentence = "In <part>, `== True` applies only to the value before it, not to the whole test."
-                yield source.edit(0.8, sentence, (source.outer_span(left)[1], source.span(right)[1], ""))
-                continue
-            for other, cost in COMPARISONS.get(source.text[start:end], {}).items():
-                yield source.edit(cost, _about_comparing(source.text[start:end], other), (start, end, other))
-        match comparison:
-            case ast.Compare(items, [ast.Eq() | ast.Is()], [ast.Tuple([]) | ast.List([])]):
-                sentence = "<old> knows only one kind of empty: an empty list is not equal to an empty tuple."
-                whole = source.parents[comparison]
-                # In `a == () or []` the second half has to go too.
-                is_half = isinstance(whole, ast.BoolOp) and source.of(whole.values[-1]) in ("[]", "()")
-                sentence = sentence.replace("<old>", quoted(source.of(comparison)))
-                yield source.replace(
-                    1.2, sentence, whole if is_half else comparison, f"len({source.of(items)}) == 0"
-                )
-            case ast.Compare(count, [ast.GtE() | ast.Lt() as kind], [ast.Constant(int(bound))]) if bound > 1:
-                test = f"{source.atom(count)} {'==' if isinstance(kind, ast.Lt) else '!='} {bound - 1}"
-                yield source.replace(
-                    2.2,
-                    f"<old> decides wrongly when {quoted(source.of(count))} is below {bound - 1}.",
-                    comparison,
-                    test,
-                )
+        yield from _comparisons(source, comparison)
     for logic in source.reached(ast.BoolOp):
-        other, entrywise = ("or", " & ") if isinstance(logic.op, ast.And) else ("and", " | ")
-        yield source.edit(1.3, say.OPERATOR, (*source.operator_span(*logic.values[:2]), other))
-        yield source.replace(
-            1.5,
-            "`and` and `or` decide once, not for each entry, in <old>.",
-            logic,
-            entrywise.join(map(source.atom, logic.values)),
-        )
-        for kept in logic.values:
-            yield source.replace(2.6, "<old> has a condition too many.", logic, source.of(kept))
+        yield from _logic(source, logic)
     for unary in source.reached(ast.UnaryOp):
         start = source.span(unary)[0]
         if not isinstance(source.parents[unary], ast.keyword):
@@ -87,6 +52,40 @@ def edits(source: Source) -> Iterator[Edit]:
             yield source.edit(1.2, sentence, (start, source.outer_span(unary.operand)[0], ""))
     for choice in source.reached(ast.IfExp):
         yield source.exchange(1.6, choice.body, choice.orelse)
+
+
+def _comparisons(source: Source, comparison: ast.Compare) -> Iterator[Edit]:
+    for left, right in pairwise([comparison.left, *comparison.comparators]):
+        start, end = source.operator_span(left, right)
+        if left is not comparison.left and (source.text[start:end], source.of(right)) == ("==", "True"):
+            sentence = "In <part>, `== True` applies only to the value before it, not to the whole test."
+            yield source.edit(0.8, sentence, (source.outer_span(left)[1], source.span(right)[1], ""))
+            continue
+        for other, cost in COMPARISONS.get(source.text[start:end], {}).items():
+            yield source.edit(cost, _about_comparing(source.text[start:end], other), (start, end, other))
+    match comparison:
+        case ast.Compare(items, [ast.Eq() | ast.Is()], [ast.Tuple([]) | ast.List([])]):
+            sentence = "<old> knows only one kind of empty: an empty list is not equal to an empty tuple."
+            sentence = sentence.replace("<old>", quoted(source.of(comparison)))
+            whole = source.parents[comparison]
+            # In `a == () or []` the second half has to go too.
+            is_half = isinstance(whole, ast.BoolOp) and source.of(whole.values[-1]) in ("[]", "()")
+            yield source.replace(
+                1.2, sentence, whole if is_half else comparison, f"len({source.of(items)}) == 0"
+            )
+        case ast.Compare(count, [ast.GtE() | ast.Lt() as kind], [ast.Constant(int(bound))]) if bound > 1:
+            test = f"{source.atom(count)} {'==' if isinstance(kind, ast.Lt) else '!='} {bound - 1}"
+            sentence = f"<old> decides wrongly when {quoted(source.of(count))} is below {bound - 1}."
+            yield source.replace(2.2, sentence, comparison, test)
+
+
+def _logic(source: Source, logic: ast.BoolOp) -> Iterator[Edit]:
+    other, entrywise = ("or", " & ") if isinstance(logic.op, ast.And) else ("and", " | ")
+    yield source.edit(1.3, say.OPERATOR, (*source.operator_span(*logic.values[:2]), other))
+    sentence = "`and` and `or` decide once, not for each entry, in <old>."
+    yield source.replace(1.5, sentence, logic, entrywise.join(map(source.atom, logic.values)))
+    for kept in logic.values:
+        yield source.replace(2.6, "<old> has a condition too many.", logic, source.of(kept))
 
 
 def _about_comparing(old: str, new: str) -> str:

@@ -6,18 +6,17 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from grader.checks.diagnosis.edits.sentences import EXCHANGED
-from grader.checks.diagnosis.observing import UNKNOWN, Form, Observation, form_of, place_of
+from grader.checks.diagnosis.observing import UNKNOWN, Form, Observation, form_of, position_of
 from grader.checks.diagnosis.program import Program
 from grader.checks.formatting import quoted
 from grader.checks.suite import Case, Suite
-from grader.checks.syntax import names_in
+from grader.checks.syntax import LOOPS, Node, names_in
 
 Span = tuple[int, int]
 Change = tuple[int, int, str]
-Node = TypeVar("Node", bound=ast.AST)
 SELF_CONTAINED = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
 OPERATIONS = (ast.BinOp, ast.BoolOp, ast.Call, ast.Compare, ast.IfExp, ast.Subscript)
 IGNORED_FIELDS = {"annotation", "returns", "decorator_list", "ctx", "op", "ops"}
@@ -37,7 +36,10 @@ class Edit(NamedTuple):
         return text
 
     def before(self, first: "Edit", original: str) -> "Edit | None":
-        """This edit as one of the text that `first` was applied to. None if it changes what `first` wrote."""
+        """Moves this edit, which follows `first`, to its place in the `original` text.
+
+        Returns None if it changes what `first` wrote.
+        """
 
         def place(offset: int) -> int | None:
             for start, end, new in sorted(first.changes):
@@ -70,8 +72,8 @@ class Source:
         self.program, self.text, self.seen = program, program.text, seen
         self.spec, self.case = suite.spec, case
         # What the exercise tells the student, where the right constants may be read.
-        functions = (each for each in program.suspects if isinstance(each, ast.FunctionDef))
-        docstrings = (ast.get_docstring(each) or "" for each in functions)
+        functions = (node for node in program.suspects if isinstance(node, ast.FunctionDef))
+        docstrings = (ast.get_docstring(function) or "" for function in functions)
         self.statement = " ".join([*docstrings, suite.statement, *suite.spec.hints])
         self.line_starts = [0, *accumulate(len(line) + 1 for line in program.lines)]
         self._spans: dict[ast.AST, Span] = {}
@@ -86,7 +88,7 @@ class Source:
         for (owner, name), form in seen.variables.items():
             if form.kind != "m" and name.isidentifier() and name not in ("_", "self"):
                 self._variables[owner][name] = form
-        self._read = {program.owner(each.lineno): names_in(each, ast.Load) for each in program.suspects}
+        self._read = {program.owner(node.lineno): names_in(node, ast.Load) for node in program.suspects}
 
     def _index(self, node: ast.AST, is_reached: bool) -> None:
         if isinstance(node, ast.stmt):
@@ -119,16 +121,16 @@ class Source:
     def form(self, node: ast.expr) -> Form:
         if isinstance(node, ast.Constant):
             return form_of(node.value)
-        if isinstance(node, ast.Name) and place_of(node) not in self.seen.expressions:
+        if isinstance(node, ast.Name) and position_of(node) not in self.seen.expressions:
             return self.seen.variables.get((self.program.owner(node.lineno), node.id), UNKNOWN)
-        return self.seen.expressions.get(place_of(node), UNKNOWN)
+        return self.seen.expressions.get(position_of(node), UNKNOWN)
 
     def variables(self, node: ast.expr | ast.stmt) -> dict[str, Form]:
-        """Those of the function that holds the node."""
+        """The variables of the function that holds the node."""
         return self._variables[self.program.owner(node.lineno)]
 
     def unused(self, node: ast.expr | ast.stmt) -> list[str]:
-        """Those of its variables that are never read."""
+        """The variables that the node's function sets and never reads."""
         owner = self.program.owner(node.lineno)
         return [name for name in self._variables[owner] if name not in self._read[owner]]
 
@@ -138,14 +140,14 @@ class Source:
             yield node
 
     def statement_of(self, node: ast.AST) -> ast.stmt:
-        return next(each for each in self.ancestors(node) if isinstance(each, ast.stmt))
+        return next(outer for outer in self.ancestors(node) if isinstance(outer, ast.stmt))
 
     def parameters(self, node: ast.AST) -> set[str]:
-        functions = (each for each in self.ancestors(node) if isinstance(each, ast.FunctionDef))
+        functions = (outer for outer in self.ancestors(node) if isinstance(outer, ast.FunctionDef))
         return {parameter.arg for function in functions for parameter in function.args.args}
 
     def is_in_loop(self, node: ast.AST) -> bool:
-        return any(isinstance(each, ast.For | ast.While) for each in self.ancestors(node))
+        return any(isinstance(outer, LOOPS) for outer in self.ancestors(node))
 
     def span(self, node: Any) -> Span:
         if node not in self._spans:
@@ -160,7 +162,7 @@ class Source:
         return self.line_starts[line - 1] + characters
 
     def outer_span(self, node: ast.expr) -> Span:
-        """With the grouping brackets round it."""
+        """The node's span, with any grouping brackets round it."""
         start, end = self.span(node)
         parent = self.parents[node]
         first = self.span(parent)[0] if hasattr(parent, "lineno") else 0
@@ -179,6 +181,7 @@ class Source:
         return self.outer_span(node) != self.span(node)
 
     def of(self, node: Any) -> str:
+        """The node's text."""
         start, end = self.span(node)
         return self.text[start:end]
 
@@ -187,7 +190,7 @@ class Source:
         return self.of(node) if isinstance(node, SELF_CONTAINED) else f"({self.of(node)})"
 
     def describe(self, edit: Edit) -> str:
-        """Its sentence, in the student's own code."""
+        """The edit's sentence, with the student's own code filled in."""
         changes = [change for change in edit.changes if self._line_at(change[0]) == edit.line]
         start, end, new = (changes or edit.changes)[0]
         texts = {"<old>": self.text[start:end], "<new>": new, "<part>": self._part(changes, edit.line)}
@@ -214,7 +217,7 @@ class Source:
         return self.edit(cost, sentence, (*self.span(node), text))
 
     def replace_by_operation(self, cost: float, sentence: str, node: ast.expr, text: str) -> Edit:
-        """For a text that needs brackets where it is an operand."""
+        """Like `replace`, but it puts brackets round the text if the node is an operand."""
         parent = self.parents[node]
         is_operand = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute) or (
             isinstance(parent, ast.Subscript) and parent.value is node

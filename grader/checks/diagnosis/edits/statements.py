@@ -7,9 +7,8 @@ from itertools import pairwise
 from grader.checks.diagnosis.edits.source import Change, Edit, Source
 from grader.checks.formatting import quoted
 from grader.checks.suite import empty_parameters
-from grader.checks.syntax import called_name, names_in
+from grader.checks.syntax import LOOPS, called_name, names_in
 
-LOOPS = (ast.For, ast.While)
 BRANCHING = (*LOOPS, ast.If)
 # By the number of statements that move.
 ALSO = {1: "", 2: " So does the next statement.", 3: " So do the next two statements."}
@@ -18,8 +17,9 @@ ALSO = {1: "", 2: " So does the next statement.", 3: " So do the next two statem
 def edits(source: Source) -> Iterator[Edit]:
     for holder in source.statements:
         for block in (getattr(holder, "body", []), getattr(holder, "orelse", [])):
-            if block and all(_starts_its_line(source, each) for each in [holder, *block]):
-                yield from _moved(source, holder, block)
+            if block and all(_starts_its_line(source, node) for node in [holder, *block]):
+                yield from _moved_out(source, holder, block)
+                yield from _moved_in_or_down(source, block)
                 yield from _added(source, holder, block)
                 yield from _given_up_too_early(source, holder, block)
         if isinstance(holder, ast.FunctionDef) and holder.name == source.spec.name:
@@ -27,6 +27,7 @@ def edits(source: Source) -> Iterator[Edit]:
     for statement in source.statements:
         if statement.lineno in source.seen.visits:
             yield from _rewritten(source, statement)
+            yield from _removed(source, statement)
 
 
 def _starts_its_line(source: Source, node: ast.stmt) -> bool:
@@ -52,7 +53,7 @@ def _indented(source: Source, statements: list[ast.stmt], like: ast.stmt) -> Cha
     return start, end, "".join(new + line.removeprefix(old) for line in lines)
 
 
-def _moved(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[Edit]:
+def _moved_out(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[Edit]:
     if isinstance(holder, BRANCHING):
         outer: ast.stmt = holder
         while isinstance(outer, BRANCHING) and outer.end_lineno == block[-1].end_lineno:
@@ -73,6 +74,9 @@ def _moved(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
                     f"`{name}` is set afresh in every turn of {_heading(source, holder)}, not once before it."
                 )
                 yield source.edit(1.6, sentence, (start, end, ""), (before, before, text))
+
+
+def _moved_in_or_down(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:
     for index, (first, second) in enumerate(pairwise(block)):
         inner = first
         while isinstance(inner, BRANCHING):
@@ -87,7 +91,7 @@ def _moved(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
                     yield source.edit(1.3 + 0.2 * count, sentence, change)
         if isinstance(second, LOOPS) and _starts_its_line(source, second.body[0]):
             inside = source.line_starts[second.body[0].lineno - 1]
-            for setting in (each for each in block[: index + 1] if isinstance(each, ast.Assign)):
+            for setting in (node for node in block[: index + 1] if isinstance(node, ast.Assign)):
                 start, end, text = _indented(source, [setting], second.body[0])
                 name = source.of(setting.targets[0])
                 sentence = f"`{name}` is not set afresh for each turn of {_heading(source, second)}."
@@ -102,10 +106,7 @@ def _given_up_too_early(source: Source, holder: ast.stmt, block: list[ast.stmt])
     """`else: return False` at the end of a loop that searches."""
     match holder, block[-1]:
         case ast.For() | ast.While(), ast.If(orelse=[ast.Return() as giving_up]) as branch:
-            start, end = (
-                _lines(source, branch.body[-1], branch.body[-1])[1],
-                _lines(source, giving_up, giving_up)[1],
-            )
+            start, end = (_lines(source, last, last)[1] for last in (branch.body[-1], giving_up))
             sentence = (
                 "This `return` gives up at the first turn in which the test fails. It belongs after the loop."
             )
@@ -118,11 +119,8 @@ def _guarded(source: Source, function: ast.FunctionDef) -> Iterator[Edit]:
     own_names = dict(zip(source.spec.parameters, function.args.args, strict=False))
     for name in empty_parameters(source.spec, source.case) if source.spec.reveal else []:
         if name in own_names and _starts_its_line(source, first):
-            at, margin, own = (
-                source.line_starts[first.lineno - 1],
-                _margin(source, first),
-                own_names[name].arg,
-            )
+            at = source.line_starts[first.lineno - 1]
+            margin, own = _margin(source, first), own_names[name].arg
             guard = f"{margin}if len({own}) == 0:\n{margin * 2}return {source.case.expected!r}\n"
             yield source.edit(
                 1.45, f"The function goes wrong when `{own}` is empty.", (at, at, guard), line=function.lineno
@@ -156,7 +154,7 @@ def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
                 yield source.replace(2.0, sentence, last.value, f"len({name})")
     elif isinstance(holder, ast.While):
         # An update that is there already is more likely misplaced or wrong than missing.
-        updated = {source.of(each.target) for each in source.statements if isinstance(each, ast.AugAssign)}
+        updated = {source.of(node.target) for node in source.statements if isinstance(node, ast.AugAssign)}
         # A test that already changes from turn to turn has no need of a new counter.
         moving = names_in(holder.test) & _resized(holder)
         for name in [] if moving else sorted(names_in(holder.test) & variables.keys()):
@@ -251,6 +249,9 @@ def _rewritten(source: Source, node: ast.stmt) -> Iterator[Edit]:
                 yield source.replace(
                     1.3, "The value of <old> is not kept.", node, f"{name} = {source.of(value)}"
                 )
+
+
+def _removed(source: Source, node: ast.stmt) -> Iterator[Edit]:
     is_simple = isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.Break | ast.Continue)
     if is_simple or (isinstance(node, ast.If) and not node.orelse):
         sentence, block = "This step does not belong here.", getattr(source.parents[node], "body", [])

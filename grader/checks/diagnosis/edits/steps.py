@@ -42,7 +42,10 @@ def edits(source: Source, most_cost: float) -> Iterator[Edit]:
         parent = source.parents[node]
         if isinstance(parent, ast.Attribute) and parent.attr in ("shape", "size", "ndim", "dtype"):
             continue
-        steps = [*_conversions(source, node, form)]
+        if form.is_numeric:
+            steps = [*_conversions_of_numbers(source, node, form)]
+        else:
+            steps = [*_conversions_of_sequence(source, node)]
         is_index = isinstance(parent, ast.Subscript | ast.Slice) or called_name(parent) == "range"
         if form.is_numeric and not is_index:
             steps += _arithmetic(source, node, form)
@@ -58,26 +61,33 @@ def _stands_alone(source: Source, node: ast.expr) -> bool:
     return not isinstance(source.parents[node], ast.BinOp | ast.UnaryOp | ast.Attribute)
 
 
-def _conversions(source: Source, node: ast.expr, form: Form) -> Iterator[Template]:
+def _is_returned(source: Source, node: ast.expr) -> bool:
+    """Whether it is what a `return` gives, or an immediate part of that."""
+    parent = source.parents[node]
+    return isinstance(parent, ast.Return) or isinstance(source.parents.get(parent), ast.Return)
+
+
+def _conversions_of_sequence(source: Source, node: ast.expr) -> Iterator[Template]:
+    parent = source.parents[node]
+    if isinstance(parent, ast.Assign | ast.For) and isinstance(node, ast.Name):
+        yield 1.4, "itself is used here, where a copy of it is needed", "ATOM[:]"
+    yield 2.2, IN_REVERSE, "ATOM[::-1]"
+    yield 2.1, "is not an array, and one is needed", "np.array(TEXT)"
+    yield 2.4, "is used whole, where only its first item is needed", "ATOM[0]"
+    yield 2.6, "is used whole, where only its last item is needed", "ATOM[-1]"
+    if isinstance(parent, ast.For | ast.comprehension):
+        yield 1.6, "gives the loop its items, where their positions are needed", "range(len(TEXT))"
+        if isinstance(parent.target, ast.Tuple):
+            yield 1.6, "gives the loop its items without their positions", "enumerate(TEXT)"
+    if called_name(parent) == "range":
+        yield 0.8, "itself is given to `range`, where its length is needed", "len(TEXT)"
+    if _is_returned(source, node):
+        yield 2.4, "is not summed", "sum(TEXT)"
+
+
+def _conversions_of_numbers(source: Source, node: ast.expr, form: Form) -> Iterator[Template]:
     parent, axes = source.parents[node], len(form.shape)
-    is_result = isinstance(parent, ast.Return) or isinstance(source.parents.get(parent), ast.Return)
-    if form.kind == "s":
-        if isinstance(parent, ast.Assign | ast.For) and isinstance(node, ast.Name):
-            yield 1.4, "itself is used here, where a copy of it is needed", "ATOM[:]"
-        yield 2.2, IN_REVERSE, "ATOM[::-1]"
-        yield 2.1, "is not an array, and one is needed", "np.array(TEXT)"
-        yield 2.4, "is used whole, where only its first item is needed", "ATOM[0]"
-        yield 2.6, "is used whole, where only its last item is needed", "ATOM[-1]"
-        if isinstance(parent, ast.For | ast.comprehension):
-            yield 1.6, "gives the loop its items, where their positions are needed", "range(len(TEXT))"
-            if isinstance(parent.target, ast.Tuple):
-                yield 1.6, "gives the loop its items without their positions", "enumerate(TEXT)"
-        if called_name(parent) == "range":
-            yield 0.8, "itself is given to `range`, where its length is needed", "len(TEXT)"
-        if is_result:
-            yield 2.4, "is not summed", "sum(TEXT)"
-    if not form.is_numeric:
-        return
+    is_result = _is_returned(source, node)
     if form.is_whole_number and isinstance(parent, ast.For | ast.comprehension):
         yield 0.8, "is one number, and a loop needs a range", "range(TEXT)"
     if form.is_whole_number and isinstance(parent, ast.Return):

@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.checks import values
 from grader.checks.calling import is_unchanged
-from grader.checks.diagnosis.facts.scene import Scene, share
+from grader.checks.diagnosis.facts.watched_run import WatchedRun, share
 from grader.checks.formatting import brief
 from grader.checks.syntax import called_name
 
@@ -17,45 +17,45 @@ IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "add", "u
 WITH_AN_EFFECT = {"pop", "popitem", "popleft", "setdefault", "next", "heappop", "write"}
 
 
-def gives_none(scene: Scene, node: ast.expr, value: Any) -> str | None:
-    is_used = not isinstance(scene.parents[node], ast.Expr | ast.ListComp | ast.BoolOp | ast.IfExp)
+def gives_none(run: WatchedRun, node: ast.expr, value: Any) -> str | None:
+    is_used = not isinstance(run.parents[node], ast.Expr | ast.ListComp | ast.BoolOp | ast.IfExp)
     match node:
         case ast.Call(ast.Attribute(owner, method)) if value is None and is_used and method in IN_PLACE:
-            changed = node.args[0] if isinstance(scene.held[owner], type) else owner
-            return f"{scene.code(node)} changes {scene.code(changed)} itself, and gives `None`."
+            changed = node.args[0] if isinstance(run.value_of[owner], type) else owner
+            return f"{run.quote(node)} changes {run.quote(changed)} itself, and gives `None`."
         case ast.Call(ast.Name("print")) if is_used:
             return "`print` shows a value, and gives `None`."
     return None
 
 
-def not_called(scene: Scene, node: ast.Attribute, value: Any) -> str | None:
-    is_method = callable(value) and isinstance(scene.held[node.value], list | str | dict | np.ndarray)
-    parent = scene.parents[node]
-    is_stored = isinstance(parent, ast.Assign) and "builtin_function_or_method" in scene.outcome.detail
+def not_called(run: WatchedRun, node: ast.Attribute, value: Any) -> str | None:
+    is_method = callable(value) and isinstance(run.value_of[node.value], list | str | dict | np.ndarray)
+    parent = run.parents[node]
+    is_stored = isinstance(parent, ast.Assign) and "builtin_function_or_method" in run.outcome.detail
     if not is_method or not (is_stored or isinstance(parent, ast.Expr | ast.Return | ast.BinOp)):
         return None
-    sentence = f"{scene.code(node)} is named, but not called: that takes `()`."
+    sentence = f"{run.quote(node)} is named, but not called: that takes `()`."
     if node.attr in IN_PLACE and not isinstance(parent, ast.Expr):
-        return f"{sentence} Such a call changes {scene.code(node.value)} itself, and gives `None`."
+        return f"{sentence} Such a call changes {run.quote(node.value)} itself, and gives `None`."
     return sentence
 
 
-def on_both_sides(scene: Scene, node: ast.expr, value: Any) -> str | None:
+def on_both_sides(run: WatchedRun, node: ast.expr, value: Any) -> str | None:
     match node:
         case ast.Compare(left, [_], [ast.BinOp(again, ast.Add() | ast.Sub())]):
-            if ast.dump(left) == ast.dump(again) and scene.held[left] is scene.held[again]:
-                return f"{scene.code(left)} has the same value on both sides of this test, so it cancels out."
+            if ast.dump(left) == ast.dump(again) and run.value_of[left] is run.value_of[again]:
+                return f"{run.quote(left)} has the same value on both sides of this test, so it cancels out."
     return None
 
 
-def tuples_compared(scene: Scene, node: ast.expr, value: Any) -> str | None:
+def tuples_compared(run: WatchedRun, node: ast.expr, value: Any) -> str | None:
     match node:
         case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]):
-            items = [scene.held[left], scene.held[right]]
+            items = [run.value_of[left], run.value_of[right]]
         case ast.Call(ast.Name("sorted" | "max" | "min"), [whole], options) | ast.Call(
             ast.Attribute(whole, "sort"), [], options
         ):
-            items = [] if any(option.arg == "key" for option in options) else scene.held[whole]
+            items = [] if any(option.arg == "key" for option in options) else run.value_of[whole]
         case _:
             return None
     if (
@@ -64,55 +64,55 @@ def tuples_compared(scene: Scene, node: ast.expr, value: Any) -> str | None:
         and all(type(item) is tuple and isinstance(item[0], str) for item in items)
     ):
         return (
-            f"{scene.code(node)} compares whole tuples, "
+            f"{run.quote(node)} compares whole tuples, "
             f"and those go by their first items, such as `{items[0][0]!r}`."
         )
     return None
 
 
-def discarded(scene: Scene, node: ast.expr, value: Any) -> str | None:
+def discarded(run: WatchedRun, node: ast.expr, value: Any) -> str | None:
     if value is None or values.first_opaque(values.plain(value)) and called_name(node) != "reversed":
         return None
     if isinstance(node, ast.Call):
-        callee = scene.held[node.func]
-        is_own = getattr(callee, "__globals__", None) is scene.frame.f_globals
+        callee = run.value_of[node.func]
+        is_own = getattr(callee, "__globals__", None) is run.frame.f_globals
         has_output = any(keyword.arg == "out" for keyword in node.keywords) or any(
-            scene.held.get(argument) is value for argument in node.args
+            run.value_of.get(argument) is value for argument in node.args
         )
         if is_own or has_output or called_name(node) in WITH_AN_EFFECT:
             return None
     elif not isinstance(node, ast.BinOp | ast.Compare):
         return None
-    return f"{scene.code(node)} gives a new value, which is not kept: it changes no variable."
+    return f"{run.quote(node)} gives a new value, which is not kept: it changes no variable."
 
 
-def changed_input(scene: Scene, statement: ast.stmt) -> str | None:
-    for name, (value, original) in scene.inputs.items():
+def changed_input(run: WatchedRun, statement: ast.stmt) -> str | None:
+    for name, (value, original) in run.inputs.items():
         if not is_unchanged(original, value):
             sentence = f"This line changes the caller's `{name}`."
-            for other, held in scene.frame.f_locals.items():
+            for other, held in run.frame.f_locals.items():
                 if other != name and share(held, value):
                     return f"{sentence} `{other}` is not a copy of it: the two share their entries."
             return sentence
     return None
 
 
-def two_names(scene: Scene, statement: ast.stmt) -> str | None:
+def two_names(run: WatchedRun, statement: ast.stmt) -> str | None:
     """`a = b = []`"""
     match statement:
         case ast.Assign([ast.Name(one), ast.Name(other), *_], value) if share(
-            made := scene.held[value], made
+            made := run.value_of[value], made
         ):
             return f"`{one}` and `{other}` are two names for one object, so a change to one shows in both."
     return None
 
 
-def half_a_swap(scene: Scene, statement: ast.stmt) -> str | None:
-    block = getattr(scene.parents[statement], "body", [])
+def half_a_swap(run: WatchedRun, statement: ast.stmt) -> str | None:
+    block = getattr(run.parents[statement], "body", [])
     match block[block.index(statement) :][:2] if statement in block else []:
         case [ast.Assign([first], second), ast.Assign([third], fourth)]:
             if (ast.unparse(third), ast.unparse(fourth)) == (ast.unparse(second), ast.unparse(first)):
-                one, other = scene.code(first), scene.code(second)
+                one, other = run.quote(first), run.quote(second)
                 return (
                     f"This line overwrites {one}, so the next one only gives {other} its own value back. "
                     "The two are not swapped."
@@ -120,21 +120,19 @@ def half_a_swap(scene: Scene, statement: ast.stmt) -> str | None:
     return None
 
 
-def length_of_test(scene: Scene, node: ast.expr, value: Any) -> str | None:
+def length_of_test(run: WatchedRun, node: ast.expr, value: Any) -> str | None:
     match node:
         case ast.Call(ast.Name("len"), [ast.Compare() as test]):
-            return (
-                f"{scene.code(node)} is {value}: it counts the entries of {scene.code(test)}, True or False."
-            )
+            return f"{run.quote(node)} is {value}: it counts the entries of {run.quote(test)}, True or False."
     return None
 
 
-def zip_stops_early(scene: Scene, node: ast.expr, value: Any) -> str | None:
+def zip_stops_early(run: WatchedRun, node: ast.expr, value: Any) -> str | None:
     match node:
         # With a slice, as in `zip(a, a[1:])`, that is meant.
         case ast.Call(ast.Name("zip"), parts) if all(isinstance(part, ast.Name) for part in parts):
             lengths = {
-                scene.code(part): len(held) for part in parts if isinstance(held := scene.held[part], Sized)
+                run.quote(part): len(held) for part in parts if isinstance(held := run.value_of[part], Sized)
             }
             if len(set(lengths.values())) > 1:
                 short, long = min(lengths, key=lengths.__getitem__), max(lengths, key=lengths.__getitem__)
@@ -145,30 +143,30 @@ def zip_stops_early(scene: Scene, node: ast.expr, value: Any) -> str | None:
     return None
 
 
-def negative_index(scene: Scene, node: ast.expr, value: Any) -> str | None:
+def negative_index(run: WatchedRun, node: ast.expr, value: Any) -> str | None:
     if not isinstance(node, ast.Subscript) or not isinstance(
-        scene.held[node.value], list | tuple | str | np.ndarray
+        run.value_of[node.value], list | tuple | str | np.ndarray
     ):
         return None
     for index in node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]:
         is_meant = not isinstance(index, ast.BinOp) or ast.unparse(index).startswith("-")
-        if isinstance(at := scene.held.get(index), int | np.integer) and at < 0 and not is_meant:
+        if isinstance(at := run.value_of.get(index), int | np.integer) and at < 0 and not is_meant:
             return (
-                f"{scene.code(index)} is {at} here, "
-                f"and a negative index counts from the end of {scene.code(node.value)}."
+                f"{run.quote(index)} is {at} here, "
+                f"and a negative index counts from the end of {run.quote(node.value)}."
             )
     return None
 
 
-def operator_misread(scene: Scene, node: ast.expr, value: Any) -> str | None:
+def operator_misread(run: WatchedRun, node: ast.expr, value: Any) -> str | None:
     match node:
         case ast.BinOp(_, ast.BitXor(), ast.Constant(2 | 3)):
-            return f"In {scene.code(node)}, `^` is exclusive or. A power is written `**`."
+            return f"In {run.quote(node)}, `^` is exclusive or. A power is written `**`."
         case ast.Compare(left, [ast.Is() | ast.IsNot()], [right]):
-            one, other = scene.held[left], scene.held[right]
+            one, other = run.value_of[left], run.value_of[right]
             if one is not other and np.ndim(one) == np.ndim(other) == 0 and one == other:
                 return (
-                    f"The two sides of {scene.code(node)} are equal here, "
+                    f"The two sides of {run.quote(node)} are equal here, "
                     "but `is` asks whether they are one object."
                 )
         case ast.BoolOp(
@@ -177,29 +175,29 @@ def operator_misread(scene: Scene, node: ast.expr, value: Any) -> str | None:
         ):
             truth = "true" if constant else "false"
             return (
-                f"In {scene.code(node)}, {scene.code(alone)} is not compared with anything. "
+                f"In {run.quote(node)}, {run.quote(alone)} is not compared with anything. "
                 f"On its own it counts as {truth}."
             )
     return None
 
 
-def shared_rows(scene: Scene, node: ast.expr, value: Any) -> str | None:
+def shared_rows(run: WatchedRun, node: ast.expr, value: Any) -> str | None:
     match node:
         case ast.BinOp(ast.List([_]), ast.Mult()) if len(value) > 1 and isinstance(value[0], list):
             return (
-                f"{scene.code(node)} holds one and the same list {len(value)} times, "
+                f"{run.quote(node)} holds one and the same list {len(value)} times, "
                 "so a change to one shows in all."
             )
     return None
 
 
-def set_loses_order(scene: Scene, node: ast.expr, value: Any) -> str | None:
+def set_loses_order(run: WatchedRun, node: ast.expr, value: Any) -> str | None:
     match node:
-        case ast.Call(ast.Name("list"), [ast.Call(ast.Name("set"), [items])]) if value == scene.outcome.value:
-            if value != list(dict.fromkeys(scene.held[items])):
+        case ast.Call(ast.Name("list"), [ast.Call(ast.Name("set"), [items])]) if value == run.outcome.value:
+            if value != list(dict.fromkeys(run.value_of[items])):
                 return (
                     "A set does not keep the order of its items: "
-                    f"{scene.code(node)} is `{brief(values.plain(value))}`."
+                    f"{run.quote(node)} is `{brief(values.plain(value))}`."
                 )
     return None
 

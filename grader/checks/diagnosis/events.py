@@ -1,20 +1,22 @@
-"""What is kept of one step of a watched run."""
+"""What a replay records each time that a statement runs, or a test is made."""
 
 import ast
 from typing import Any, NamedTuple
 
 
 class Turn(NamedTuple):
-    # Counts the times that any loop was begun.
+    # Each time that any loop begins, it gets the next number here.
     loop: int
     number: int
 
 
-class Row(NamedTuple):
+class Event(NamedTuple):
     statement: Any
     # The turns of the loops round it, those of its callers included.
     turns: tuple[Turn, ...]
+    # How many calls lie between the answer and this statement's function.
     depth: int
+    # The trace's words for it, such as "True" or "turn 2".
     note: str
     # The variables that the step changed, and all of them as they stood after it.
     variables: dict[str, Any]

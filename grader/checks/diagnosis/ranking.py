@@ -6,19 +6,22 @@ from grader.checks.entries import flattened
 from grader.checks.suite import Outcome, Suite
 from grader.checks.verdict import passes
 
-# From the most telling: the case passes; it gives a declared mistake's numbers, or the right ones but for
-# scale or place; more entries are right; it no longer crashes, or has the right size.
+# The ranks of an edit, the most promising first:
+#   PASSES     the case passes
+#   RESEMBLES  the result has a declared mistake's numbers, or the right ones but for their scale or order
+#   NEARER     more entries are right
+#   RUNS       the code no longer crashes, or the result has the right size
 PASSES, RESEMBLES, NEARER, RUNS = range(4)
 NEAR = 1e-5
 
 
-class Leads:
+class ProgressRanker:
     def __init__(self, suite: Suite, index: int, before: Outcome) -> None:
         self._spec, self._case = suite.spec, suite.cases[index]
         self._before, self._was = before, flattened(before.value)
         self._expected = flattened(self._case.expected)
         known = (flattened(mistake.outcomes[index].value) for mistake in suite.mistakes)
-        self._known = [each for each in known if each is not None and each.any()]
+        self._known = [numbers for numbers in known if numbers is not None and numbers.any()]
         self._were_right = self._count_right(self._was)
         # Many edits come to the same numbers.
         self._ranks: dict[bytes, int | None] = {}
@@ -41,7 +44,7 @@ class Leads:
         return self._ranks[key]
 
     def _is_far_off(self, numbers: np.ndarray | None) -> bool:
-        """A tenth of the time of `passes`, which most trials need not reach."""
+        """Rules most trials out in a tenth of the time that `passes` takes."""
         expected = self._expected
         if numbers is None or expected is None or "accept" in self._spec.hooks:
             return False
@@ -63,7 +66,7 @@ class Leads:
         return NEARER if self._count_right(numbers) > self._were_right else None
 
     def _count_right(self, numbers: np.ndarray | None) -> int:
-        """Zeros come out right by chance."""
+        """Entries that should be zero are not counted, since they come out right by chance."""
         expected = self._expected
         if numbers is None or expected is None or numbers.size != expected.size:
             return 0
