@@ -18,7 +18,7 @@ from pathlib import Path
 
 from course import COURSE
 from grader.notebooks import catalogue
-from grader.similarity.matches import ComparedAnswer, ComparedPart, find_matches
+from grader.similarity.matches import ComparedAnswer, ComparedPart, Match, find_matches
 
 # Fewer statements than this are a formula, which has only a few spellings.
 MIN_STATEMENTS = 4
@@ -26,7 +26,16 @@ COPIED = 3
 # As many parts as the longest chapter has.
 LARGE_CLASS, LARGE_PARTS = 3000, 32
 
-Answers = dict[str, dict[str, ComparedAnswer]]
+# Each student's text for each part.
+Answers = dict[str, dict[str, str]]
+
+
+def matches_in(parts: list[ComparedPart], answers: Answers) -> list[Match]:
+    compared = {
+        student: {part.name: ComparedAnswer(part.fingerprint(own.get(part.name, ""))) for part in parts}
+        for student, own in answers.items()
+    }
+    return find_matches(parts, compared)
 
 
 def disguised(source: str, rng: random.Random) -> str:
@@ -71,12 +80,10 @@ def planted(
     answers, expected = {student: dict(own) for student, own in answers.items()}, set()
     people = rng.sample(sorted(answers), 2 * copies)
     for number, (author, copier) in enumerate(zip(people[::2], people[1::2], strict=True)):
-        own = {name: answer.text for name, answer in answers[author].items()}
+        own = answers[author]
         own = own if number else {part.name: part.official for part in parts}
         if len(longer := [name for name in own if is_non_trivial(own[name])]) >= COPIED:
-            answers[copier] |= {
-                name: ComparedAnswer(disguised(own[name], rng)) for name in rng.sample(longer, COPIED)
-            }
+            answers[copier] |= {name: disguised(own[name], rng) for name in rng.sample(longer, COPIED)}
             expected.add(tuple(sorted((author, copier))) if number else (copier,))
     return answers, expected
 
@@ -84,7 +91,7 @@ def planted(
 def read_class(path: Path) -> tuple[list[ComparedPart], Answers]:
     answers: Answers = defaultdict(dict)
     for each in json.loads(path.read_text(encoding="utf-8")):
-        answers[each["student"]][each["exercise"]] = ComparedAnswer(each["source"])
+        answers[each["student"]][each["exercise"]] = each["source"]
     names = {name for own in answers.values() for name in own}
     exercises = [each for chapter in catalogue.assignments(COURSE) for each in chapter.exercises.values()]
     return [
@@ -97,13 +104,13 @@ def seconds_for_a_large_class(parts: list[ComparedPart], honest: Answers) -> flo
     rng, everyone = random.Random(0), list(honest.values())
     many = {replace(part, name=str(at)): part.name for at, part in zip(range(LARGE_PARTS), cycle(parts))}
 
-    def mixed(name: str) -> ComparedAnswer:
-        first, second = (own[name].text.splitlines() for own in rng.sample(everyone, 2))
-        return ComparedAnswer("\n".join(first[: rng.randint(0, len(first))] + second[len(second) // 2 :]))
+    def mixed(name: str) -> str:
+        first, second = (own[name].splitlines() for own in rng.sample(everyone, 2))
+        return "\n".join(first[: rng.randint(0, len(first))] + second[len(second) // 2 :])
 
     answers = {str(at): {part.name: mixed(name) for part, name in many.items()} for at in range(LARGE_CLASS)}
     started = time.perf_counter()
-    find_matches(list(many), answers)
+    matches_in(list(many), answers)
     return time.perf_counter() - started
 
 
@@ -114,13 +121,13 @@ def main() -> None:
     options = parser.parse_args()
     parts, honest = read_class(options.path)
     print(f"{len(honest)} students, {len(parts)} exercises. Listed with no copy planted:")
-    print("\n".join(map(str, find_matches(parts, honest))) or "nobody")
+    print("\n".join(map(str, matches_in(parts, honest))) or "nobody")
     outcomes: dict[int, list[bool]] = {1: [], 2: []}
     wrongly: list[tuple[str, ...]] = []
     third = 0
     for seed in range(options.trials):
         answers, expected = planted(honest, parts, random.Random(seed), copies=3)
-        listed = {tuple(match.students) for match in find_matches(parts, answers)}
+        listed = {tuple(match.students) for match in matches_in(parts, answers)}
         for students in expected:
             outcomes[len(students)].append(students in listed)
         copiers = {student for student in honest if answers[student] != honest[student]}

@@ -53,6 +53,7 @@ def grade(
     from grader.records.folder import CourseFolder
     from grader.sandbox.settings import SandboxError, Setup
     from grader.teaching import changes, source_questions
+    from grader.teaching.summary import class_summary
 
     setup, started = Setup.of(course, confined=not unconfined), history.now()
     try:
@@ -65,9 +66,7 @@ def grade(
         fail(str(error))
     except OSError as error:
         fail(f"{error}. What was graded is kept; run the same command again to go on.")
-    terminal.print_class(
-        report.results, {standing.key.student: standing.name for standing in report.standings}, report.notes
-    )
+    terminal.print_lines([*report.notes, *class_summary(report.standings)])
     terminal.print_lines(changes.listing(CourseFolder(out), since=started))
     terminal.print_lines(source_questions.open_question(CourseFolder(out), report.results, str(out)))
     if report.why_nobody:

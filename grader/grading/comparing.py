@@ -15,6 +15,7 @@ from grader.records import details
 from grader.records.attempts import Attempt
 from grader.records.folder import CourseFolder
 from grader.records.standing import Standing
+from grader.scoring.results import Scoresheet
 from grader.similarity.parts import ComparedAnswer, ComparedPart, Match
 
 TOPIC = "similar"
@@ -36,14 +37,15 @@ def compare_class(
             and standing.counted
             and standing.key.student == min(standing.team)
         }
-        labels = [
-            (student, attempt.scored and attempt.scored.details) for student, attempt in counted.items()
-        ]
-        parts = list(_parts(notebook))
-        basis = hashlib.sha256(json.dumps([method, labels, parts], default=vars).encode()).hexdigest()
-        if known.get(notebook.name, {}).get("basis") != basis:
-            matches = [vars(match) for match in _matches(folder, parts, counted)]
-            known[notebook.name] = {"basis": basis, "matches": matches}
+        # A label changes with the attempt, with the assignment, and with the way of comparing.
+        labels = {
+            student: f"{attempt.scored and attempt.scored.details} {method}"
+            for student, attempt in counted.items()
+        }
+        inputs = hashlib.sha256(json.dumps(labels).encode()).hexdigest()
+        if known.get(notebook.name, {}).get("basis") != inputs:
+            matches = [vars(match) for match in _matches(folder, notebook, counted, labels)]
+            known[notebook.name] = {"basis": inputs, "matches": matches}
             details.remember(folder, TOPIC, {notebook.name: known[notebook.name]})
     path = folder.root / "similar.json"
     entries = [{"assignment": name, **match} for name in known for match in known[name]["matches"]]
@@ -62,20 +64,41 @@ def _written_before(path: Path) -> list[dict[str, Any]]:
         return []
 
 
-def _matches(folder: CourseFolder, parts: list[ComparedPart], counted: dict[str, Attempt]) -> list[Match]:
+def _matches(
+    folder: CourseFolder, notebook: Assignment, counted: dict[str, Attempt], labels: dict[str, str]
+) -> list[Match]:
+    """Each student's fingerprints are remembered, so that a late notebook adds only its own."""
     from grader.similarity.matches import find_matches  # it imports SciPy
 
-    answers: dict[str, dict[str, ComparedAnswer]] = {student: {} for student in counted}
-    for part in parts:
-        stored = details.read_part(folder, counted.values(), part.name, pictures=False)
-        for student, attempt in counted.items():
-            if attempt.id in stored:
-                answer = stored[attempt.id].answer
-                behaviour = answer.get("behaviour", "solved")
-                answers[student][part.name] = ComparedAnswer(
-                    answer.get("text", ""), behaviour.removeprefix("solved")
-                )
+    parts, topic = list(_parts(notebook)), f"fingerprints of {notebook.name}"
+    known, new = details.recall(folder, topic), {}
+    for student, attempt in counted.items():
+        if known.get(student, [None])[0] != labels[student]:
+            scoresheet = details.read_scoresheet(folder, attempt)
+            new[student] = [scoresheet and labels[student], _fingerprints(parts, scoresheet)]
+    details.remember(folder, topic, new)
+    known |= new
+    answers = {
+        student: {name: ComparedAnswer(frozenset(runs), fault) for name, runs, fault in known[student][1]}
+        for student in counted
+    }
     return find_matches(parts, answers)
+
+
+def _fingerprints(
+    parts: list[ComparedPart], scoresheet: Scoresheet | None
+) -> list[tuple[str, list[int], str]]:
+    """For each part that was answered: its name, the answer's runs, and how it goes wrong if it does."""
+    answers = scoresheet.answers if scoresheet else {}
+    return [
+        (
+            part.name,
+            list(part.fingerprint(answer.get("text", ""))),
+            answer.get("behaviour", "").removeprefix("solved"),
+        )
+        for part in parts
+        if (answer := answers.get(part.name))
+    ]
 
 
 def _parts(notebook: Assignment) -> Iterator[ComparedPart]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,15 +12,18 @@ from pathlib import Path
 from grader.answers.recognition import Inspected, Outline, Recognition, inspect_file
 from grader.files import write_whole
 from grader.grading.pools import local_pool
-from grader.grading.sorting import Arrival, Earlier, Sorting
+from grader.grading.sorting import Arrival, Origins, Sorting
 from grader.grading.supplied import without_supplied
 from grader.lms.intake import read_class
 from grader.lms.submission import Submission
 from grader.notebooks.assignment import Assignment
 from grader.records import attempts, copies, details, store
+from grader.records.file_digests import FileDigests
 from grader.records.folder import CourseFolder
 from grader.scoring import choosing
 from grader.scoring.digests import grader_digest
+
+TOPIC = "recognised"
 
 
 def read_download(
@@ -49,7 +53,7 @@ def read_download(
     outlines = [Outline.of(notebook) for notebook in notebooks.values()]
     inspected = _inspect(folder, intake.submissions, outlines, jobs)
     sorting = Sorting(intake, without_supplied(inspected, intake.submissions, notebooks.values()), notebooks)
-    assignment = assignment or sorting.assignment_by_content(path.name, partial(_earlier, folder))
+    assignment = assignment or sorting.assignment_by_content(path.name, partial(_origins, folder))
     arrivals = sorting.arrivals(assignment)
     return arrivals, [*intake.notes, *sorting.notes]
 
@@ -64,44 +68,48 @@ def _with_whole_notebooks(folder: CourseFolder, submission: Submission) -> Submi
     return replace(submission, files=files)
 
 
-def _earlier(folder: CourseFolder) -> Earlier:
-    found = Earlier()
+def _origins(folder: CourseFolder) -> Origins:
+    found = defaultdict(set)
     if folder.path.exists():
         with folder.reading() as db:
             handed_in = attempts.read(db)
         for key, upload in ((key, attempt.upload) for key, own in handed_in.items() for attempt in own):
             if upload.file_name:
-                found.add(key.notebook, Path(upload.files[upload.file_name]).stem, upload.origin)
+                found[key.notebook, Path(upload.files[upload.file_name]).stem].add(upload.origin)
     return found
 
 
 def _inspect(
     folder: CourseFolder, submissions: Sequence[Submission], outlines: Sequence[Outline], jobs: int
 ) -> dict[Path, Inspected]:
-    """A file that an earlier run recognised is only hashed."""
+    """A file that an earlier run recognised is not parsed again, unless the assignments have changed."""
     paths = [
         path for submission in submissions for path in choosing.possible_notebooks(submission.files.values())
     ]
     described = json.dumps([grader_digest(), *map(vars, outlines)], default=sorted)
-    basis = hashlib.sha256(described.encode()).hexdigest()
-    known = {
-        name: fields for name, (its, fields) in details.recall(folder, "recognised").items() if its == basis
-    }
-    found: dict[Path, Inspected] = {}
-    for path in paths if known else ():
-        with suppress(OSError, KeyError):
-            digest = store.digest_of(path)
-            found[path] = Inspected(path, digest, Recognition(**known[_label(digest, path)]))
+    method = hashlib.sha256(described.encode()).hexdigest()
+    found = _recognised_before(folder, paths, method)
     if unseen := [path for path in paths if path not in found]:
         with local_pool(min(jobs, len(unseen))) as pool:
             new = dict(pool.each(partial(inspect_file, outlines=outlines), unseen, lambda path: path))
         recognised = {
-            _label(file.digest, path): [basis, vars(file.recognition)]
+            _label(file.digest, path): [method, vars(file.recognition)]
             for path, file in new.items()
             if file.recognition
         }
-        details.remember(folder, "recognised", recognised)
+        details.remember(folder, TOPIC, recognised)
         found |= new
+    return found
+
+
+def _recognised_before(folder: CourseFolder, paths: Sequence[Path], method: str) -> dict[Path, Inspected]:
+    known = {name: fields for name, (its, fields) in details.recall(folder, TOPIC).items() if its == method}
+    found, digests = {}, FileDigests(folder)
+    for path in paths if known else ():
+        with suppress(OSError, KeyError):
+            digest = digests.of(path)
+            found[path] = Inspected(path, digest, Recognition(**known[_label(digest, path)]))
+    digests.save()
     return found
 
 

@@ -17,6 +17,7 @@ from grader.records.attempts import Attempt, Key, Upload
 from grader.records.database import Database
 from grader.records.deriving import derive
 from grader.records.facts import MOODLE, Receipt, Sheet
+from grader.records.file_digests import FileDigests
 from grader.records.folder import CourseFolder
 from grader.scoring.results import UNKNOWN_NOTEBOOK
 from grader.wording import counted, listed
@@ -94,16 +95,17 @@ class Recording:
 
     def _keep_files(self, arrivals: Sequence[Arrival]) -> dict[Path, str]:
         """Returns each one's name in attempts/."""
-        kept = {}
+        root, digests, kept = self._folder.root, FileDigests(self._folder), {}
         for arrival in (arrival for arrival in arrivals if arrival.file_name):
-            path = arrival.submission.files[arrival.file_name]
-            kept[path] = store.keep(self._folder.root, path, arrival.digest)
-            if not arrival.digest.startswith(Path(kept[path]).stem):
+            path, digest = arrival.submission.files[arrival.file_name], arrival.digest[: store.DIGEST_LENGTH]
+            if not store.has_notebook(root, path, digest) and digests.of(path) != digest:
                 raise ValueError(f"{path} changed during the run. Run the same command again.")
+            kept[path] = store.keep(root, path, digest, is_notebook=True)
         others = {path for one in arrivals if one.is_attempt for path in one.submission.files.values()}
         for path in others - kept.keys():
             with suppress(PermissionError):  # inspection has named it, if it matters
-                kept[path] = store.keep(self._folder.root, path)
+                kept[path] = store.keep(root, path, digests.of(path))
+        digests.save()
         return kept
 
     def _receipt(

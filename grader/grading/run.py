@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from grader.grading import jobs as scoring
 from grader.grading.backlog import Backlog
@@ -108,7 +110,7 @@ def grade_class(
                 _score(pool, backlog, sources, progress)
 
         _apply_to_the_class(folder, in_hand)
-        everyone = publish(folder)
+        everyone = publish(folder, partial(_in_processes, jobs))
         _set_unfinished(folder, None)
         if matches := compare_class(folder, in_hand, everyone):
             notes.append(f"Matches in similar.json: {matches}. `course review` shows them side by side.")
@@ -142,6 +144,14 @@ def _score(pool: Pool, backlog: Backlog, sources: SourceCheck, progress: Progres
         else:
             backlog.save(label, scoresheet)
             progress(done := done + 1, total)
+
+
+def _in_processes(jobs: int, function: Callable[[Any], None], batches: Sequence[Any]) -> list[object]:
+    """Like `map`, with a pool where there is enough to share."""
+    if min(jobs, len(batches)) < 2:
+        return list(map(function, batches))
+    with local_pool(min(jobs, len(batches))) as pool:
+        return list(pool.each(function, range(len(batches)), batches.__getitem__))
 
 
 def _why_nobody(standings: Sequence[Standing], folder: CourseFolder) -> str:

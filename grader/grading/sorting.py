@@ -18,6 +18,9 @@ from grader.scoring.choosing import Choice
 from grader.scoring.results import UNKNOWN_NOTEBOOK, Status
 from grader.wording import listed
 
+# By notebook and file digest, the origins under which earlier runs have seen that file.
+Origins = Mapping[tuple[str, str], set[str]]
+
 
 @dataclass(frozen=True)
 class Arrival:
@@ -61,22 +64,6 @@ class _Opened:
         }
 
 
-class Earlier:
-    """What the record holds from other runs."""
-
-    def __init__(self) -> None:
-        self._origins: dict[tuple[str, str], set[str]] = defaultdict(set)
-        self.assignments: set[str] = set()
-
-    def add(self, notebook: str, digest: str, origin: str) -> None:
-        self._origins[notebook, digest[:DIGEST_LENGTH]].add(origin)
-        self.assignments.add(split_name(notebook)[0])
-
-    def origins(self, notebook: str, digest: str) -> set[str]:
-        """Where this file was handed in before."""
-        return self._origins.get((notebook, digest[:DIGEST_LENGTH]), set())
-
-
 class Sorting:
     def __init__(
         self, intake: Intake, inspected: Mapping[Path, Inspected], notebooks: Mapping[str, Assignment]
@@ -90,12 +77,16 @@ class Sorting:
             (name, opened.submission.student) for opened in self._opened for name in opened.assignments
         }
         counts = Counter(name for name, _ in authors)
-        # What most of the class handed in. One student's extra notebook does not make the others missing.
+        # What much of the class handed in: at least half as many as handed in the commonest assignment.
+        # So one student's extra notebook does not make the others missing.
         self._common = {name: count for name, count in counts.items() if 2 * count >= max(counts.values())}
         self.notes: list[str] = []
 
-    def assignment_by_content(self, title: str, earlier: Callable[[], Earlier]) -> str | None:
-        """The one assignment that an LMS's download belongs to. None for a folder, which may hold several."""
+    def assignment_by_content(self, title: str, earlier: Callable[[], Origins]) -> str | None:
+        """The one assignment that an LMS's download belongs to. None for a folder, which may hold several.
+
+        It is the one in the download's `title`, or else the one of which it holds the most new work.
+        """
         if not self._is_download:
             return None
         named = [
@@ -107,7 +98,7 @@ class Sorting:
         copies = {name for name, count in undecided.items() if 2 * count >= max(self._common.values())}
         if len(named) == 1 and (named[0] in {*self._common, *copies} or not self._common):
             return named[0]
-        best = self._likeliest(earlier()) if len(self._common) > 1 else list(self._common)
+        best = self._with_most_new_work(earlier()) if len(self._common) > 1 else list(self._common)
         best = sorted({*best, *copies})
         if len(best) > 1 or (len(named) == 1 and best):
             doubt = f"holds as much of {' as of '.join(best)}"
@@ -117,25 +108,30 @@ class Sorting:
             )
         return best[0] if best else None
 
-    def _likeliest(self, earlier: Earlier) -> list[str]:
-        """Most work that was not handed in elsewhere decides. A tie goes where no mark can change by it."""
-        own: dict[str, set[Mention]] = defaultdict(set)
-        repeated = set()
+    def _with_most_new_work(self, earlier: Origins) -> list[str]:
+        """A file that was handed in before, for another download, is not new: students attach old weeks.
+
+        In a tie no mark should change. So an assignment wins if this download was read for it before, or
+        else if it has no marks yet.
+        """
+        authors: dict[str, set[Mention]] = defaultdict(set)
+        read_before, has_marks = set(), {split_name(notebook)[0] for notebook, _ in earlier}
         for opened in self._opened:
             for name, choice in opened.choices.items():
-                origins = earlier.origins(name, choice.inspected.digest)
+                origins = earlier.get((name, choice.inspected.digest[:DIGEST_LENGTH]), set())
                 if opened.submission.origin in origins:
-                    repeated.add(split_name(name)[0])
+                    read_before.add(split_name(name)[0])
                 if opened.submission.origin in origins or not origins:
-                    own[split_name(name)[0]].add(opened.submission.author)
-        ranks = {
-            name: (len(own[name]), count, name in repeated, name not in earlier.assignments)
-            for name, count in self._common.items()
-        }
-        return sorted(name for name, rank in ranks.items() if rank == max(ranks.values()))
+                    authors[split_name(name)[0]].add(opened.submission.author)
+        return _highest(
+            {
+                name: (len(authors[name]), count, name in read_before, name not in has_marks)
+                for name, count in self._common.items()
+            }
+        )
 
     def arrivals(self, assignment: str | None) -> list[Arrival]:
-        """With an assignment, any other's notebooks are strays."""
+        """If `assignment` is given, a notebook of another is noted, and changes no mark."""
         files = (Path(name) for opened in self._opened for name in opened.submission.files)
         expected = [assignment] if assignment else [*self._common] or self._named_in(files)
         found: list[Arrival] = []
@@ -154,7 +150,11 @@ class Sorting:
         return found + list(self._absences(found, expected))
 
     def _assignments_of_subfolders(self, assignment: str | None) -> dict[str, str]:
-        """A box that bears the LMS's own title, as in Teams, is the assignment's that most of it holds."""
+        """Which assignment each of the students' subfolders was made for.
+
+        nbgrader names a subfolder after its assignment. Teams uses its own title, such as "Lab 1", so there
+        it is the assignment that most students put into it.
+        """
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for opened in (opened for opened in self._opened if opened.submission.subfolder):
             counts[opened.submission.subfolder].update(opened.assignments)
@@ -167,12 +167,12 @@ class Sorting:
             ranks = {
                 name: (count, name not in by_subfolder.values()) for name, count in counts[subfolder].items()
             }
-            if len(best := [name for name, rank in ranks.items() if rank == max(ranks.values())]) == 1:
+            if len(best := _highest(ranks)) == 1:
                 by_subfolder[subfolder] = best[0]
         return by_subfolder
 
     def _week_meant(self, opened: _Opened) -> str | None:
-        """In a folder of one week's work, its whole chapter was handed in for that week."""
+        """The class's week, if this student handed in the whole chapter that the week was cut from."""
         week, *others = [*self._common] or [""]
         return week if not others and opened.assignments == {self._chapter_of(week)} != {week} else None
 
@@ -243,6 +243,10 @@ class Sorting:
         return sorted(choosing.named_in(files, self._by_assignment))
 
 
+def _highest(ranks: Mapping[str, tuple[int, ...]]) -> list[str]:
+    return [name for name, rank in ranks.items() if rank == max(ranks.values())]
+
+
 def _opened(submission: Submission, inspected: Mapping[Path, Inspected]) -> _Opened:
     own = [
         replace(inspected[path], path=Path(name))
@@ -253,7 +257,7 @@ def _opened(submission: Submission, inspected: Mapping[Path, Inspected]) -> _Ope
 
 
 def _preferring(assignment: str, name: str, choice: Choice) -> tuple[str, Choice]:
-    """Content cannot tell an assignment from a copy of it, such as a resit; where it was handed in can."""
+    """Content cannot tell an assignment from a copy of it, such as a resit. Then it is `assignment`."""
     found, meant = choice.inspected.recognition, f"{assignment}/{split_name(name)[1]}"
     if not found or meant not in found.also_fits or found.also_fits == [name]:
         return name, choice

@@ -7,6 +7,7 @@ import tempfile
 import unicodedata
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
@@ -18,6 +19,7 @@ from grader.notebooks.naming import CONFIG_NAME
 
 MAX_FILE_BYTES = 300 * MEGABYTE
 MAX_NESTING = 3
+THREADS = 4
 LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", "__pycache__"}
 LITTER |= {".git", ".venv", ".uv", ".handouts", "site-packages", ".virtual_documents"}
 UTF8_FLAG, ENCRYPTED_FLAG = 0x800, 0x1
@@ -77,27 +79,15 @@ def list_folder(folder: Path) -> list[ListedFile]:
 def unpack(archive: Path, scratch: Path, allowance: Allowance) -> list[ListedFile]:
     """Nothing is written until every name and size has been checked."""
     try:
-        with zipfile.ZipFile(archive) as opened:
-            # Dropbox lists the root itself, as "/".
-            members = [member for member in opened.infolist() if member.filename.strip("/\\")]
-            named = [(_parts(member, archive), member) for member in members]
-            named = [
-                (parts, member)
-                for parts, member in named
-                if parts and not member.filename.endswith(("/", "\\")) and not any(map(_is_litter, parts))
-            ]
-            allowance.spend(archive.name, [member for _, member in named])
-            folders: dict[tuple[str, ...], Path] = {}
-            entries = []
-            for parts, member in sorted(named, key=lambda pair: pair[0]):
-                name = _storable(parts[-1])
-                if parts[:-1] not in folders or (folders[parts[:-1]] / name).exists():
-                    folders[parts[:-1]] = Path(tempfile.mkdtemp(dir=scratch))
-                path = folders[parts[:-1]] / name
-                entries.append(ListedFile(parts, path, _extract(opened, member, path)))
-            return entries
+        members = _members(archive)
+        allowance.spend(archive.name, [member for _, member in members])
+        paths = _places([parts for parts, _ in members], scratch)
+        problems = _extract_all(
+            archive, {path: member for path, (_, member) in zip(paths, members, strict=True)}
+        )
     except DAMAGE as error:
         raise ArchiveError(f"{archive.name} is not a zip, or is damaged or cut short ({error}).") from error
+    return [ListedFile(parts, path, problems[path]) for path, (parts, _) in zip(paths, members, strict=True)]
 
 
 def with_zips_opened(
@@ -120,6 +110,46 @@ def with_zips_opened(
         except ArchiveError as error:
             opened.append(ListedFile(entry.parts, entry.path, str(error)))
     return opened
+
+
+def _members(archive: Path) -> list[tuple[tuple[str, ...], zipfile.ZipInfo]]:
+    """The zip's files without litter, each with its path, in the order of those."""
+    with zipfile.ZipFile(archive) as opened:
+        # Dropbox lists the root itself, as "/".
+        named = [
+            (_parts(member, archive), member) for member in opened.infolist() if member.filename.strip("/\\")
+        ]
+    files = (
+        (parts, member)
+        for parts, member in named
+        if parts and not member.filename.endswith(("/", "\\")) and not any(map(_is_litter, parts))
+    )
+    return sorted(files, key=lambda file: file[0])
+
+
+def _places(names: list[tuple[str, ...]], scratch: Path) -> list[Path]:
+    """A new, empty file for each. Two names that this disk takes for one get a folder each."""
+    folders: dict[tuple[str, ...], Path] = {}
+    paths = []
+    for parts in names:
+        folder, name = parts[:-1], _storable(parts[-1])
+        if folder not in folders or (folders[folder] / name).exists():
+            folders[folder] = Path(tempfile.mkdtemp(dir=scratch))
+        paths.append(folders[folder] / name)
+        paths[-1].touch()
+    return paths
+
+
+def _extract_all(archive: Path, members: dict[Path, zipfile.ZipInfo]) -> dict[Path, str]:
+    """Returns each file's problem. Threads share the work, since zlib lets them run at once."""
+
+    def extract(paths: list[Path]) -> dict[Path, str]:
+        with zipfile.ZipFile(archive) as opened:
+            return {path: _extract(opened, members[path], path) for path in paths}
+
+    shares = [share for first in range(THREADS) if (share := list(members)[first::THREADS])]
+    with ThreadPoolExecutor(THREADS) as threads:
+        return {path: problem for share in threads.map(extract, shares) for path, problem in share.items()}
 
 
 def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> str:

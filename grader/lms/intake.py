@@ -7,8 +7,6 @@ from datetime import UTC, datetime, tzinfo
 from itertools import count
 from pathlib import Path
 
-from dateutil import parser, tz
-
 from grader.files import MEGABYTE
 from grader.lms.archives import Allowance, ListedFile, list_folder, unpack, with_zips_opened
 from grader.lms.layouts import TEAMS_DRAFTS, AttemptName, NamedFile, recognise
@@ -179,16 +177,17 @@ def opened_files(entries: list[ListedFile], scratch: Path) -> tuple[dict[str, Pa
 
 def _collected_at(stamp: Path) -> datetime | None:
     """As nbgrader's exchange writes it: in UTC, unless it names a zone."""
+    from dateutil import parser, tz  # most downloads hold no timestamp
+
+    def zone_named(name: str | None, offset: int | None) -> tzinfo | int | None:
+        return tz.gettz(name) if offset is None and name else offset
+
     try:
         with stamp.open(encoding="utf-8-sig") as file:
             text = file.readline(100).strip()
         clock, _, last = text.rpartition(" ")
         zone = tz.gettz(last) if "/" in last.lstrip("/") else None  # such as America/Los_Angeles
-        time = parser.parse(clock).replace(tzinfo=zone) if zone else parser.parse(text, tzinfos=_zone)
+        time = parser.parse(clock).replace(tzinfo=zone) if zone else parser.parse(text, tzinfos=zone_named)
     except (ValueError, OverflowError):
         return None
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-
-
-def _zone(name: str | None, offset: int | None) -> tzinfo | int | None:
-    return tz.gettz(name) if offset is None and name else offset

@@ -19,6 +19,7 @@ from grader.records.folder import CourseFolder
 from grader.records.marks import Mark
 from grader.records.standing import Standing, standings
 from grader.records.unmarked import awaits
+from grader.views.titles import Titles, retitled, titles_in_sources
 
 # The same words mean something else where they point at another picture.
 POINTS_AT_PICTURE = re.compile(r"```|!\[|<img|\b(fig|plot|graph|above|below)", re.IGNORECASE)
@@ -40,6 +41,7 @@ class Classroom:
         self.folder, self.assignment = folder, assignment
         self.standings: dict[Key, Standing] = {}
         self.questions: dict[tuple[str, str], Question] = {}
+        self.titles: Titles = {}
         self._chapters = chapters
         self._answers: dict[Question, list[StudentAnswer]] = {}
         self._students: dict[str, str] = {}
@@ -91,6 +93,10 @@ class Classroom:
         if (notebook, part) not in self.questions:
             raise LookupError(f"{notebook} has no part called {part}.")
         return self.questions[notebook, part]
+
+    def titled(self, text: str, notebook: str) -> str:
+        """With a title in place of each cell id that nbgrader made up."""
+        return retitled(text, self.titles.get(notebook, {}))
 
     def source_questions(self, db: Database) -> list[source_tests.FailedTest]:
         results = (standing.result for standing in self.standings.values())
@@ -198,6 +204,7 @@ class Classroom:
         self._students.clear()
         self._answers.clear()
         self._store(standings(db, self.assignment))
+        self.titles = titles_in_sources(self.folder, self.standings.values())
         notebooks = {key.notebook for key in self.standings}
         released = [name for (name,) in db.execute("SELECT notebook FROM course_notebook ORDER BY rowid")]
         known = {assignment.name: assignment for assignment in self.folder.assignments(self._chapters)}

@@ -17,6 +17,7 @@ from grader.marking.addresses import link
 from grader.marking.anonymity import anonymous, file_labels
 from grader.marking.classroom import Classroom, alias, mark_of
 from grader.marking.entry import version
+from grader.marking.questions import Question
 from grader.marking.work_queue import WorkQueue
 from grader.notebooks.markup import MAX_CHARACTERS
 from grader.records import markers
@@ -101,9 +102,13 @@ class Handler(RequestHandler):
         student = standing.key.student
         return (standing.name or student) if self.shows_names else _label(student)
 
+    def title_of(self, question: Question) -> str:
+        return self.classroom.titled(question.name, question.notebook)
+
     def discreet(self, text: str, standing: Standing) -> str:
         """What the grader says of a student's work, without names while those are hidden."""
-        return text if self.shows_names else anonymous(text, standing, self._labels)
+        text = text if self.shows_names else anonymous(text, standing, self._labels)
+        return self.classroom.titled(text, standing.key.notebook)
 
     def files(self, standing: Standing) -> dict[str, tuple[str, str]]:
         """By the path of each of the student's files: what stands for it in an address, and on the page."""
@@ -116,7 +121,12 @@ class Handler(RequestHandler):
 
     def html(self, template: str, **values: Any) -> str:
         shared = {"marker": self.marker, "label": self.label, "shows_names": self.shows_names}
-        shared |= {"discreet": self.discreet, "files": self.files}
+        shared |= {
+            "discreet": self.discreet,
+            "files": self.files,
+            "titled": self.classroom.titled,
+            "title_of": self.title_of,
+        }
         return templates.get_template(template).render(**shared, **values)
 
     def sent(self) -> dict[str, Any]:

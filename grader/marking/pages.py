@@ -22,8 +22,9 @@ from grader.records.standing import Standing
 from grader.records.unmarked import marked_so_far
 from grader.scoring.results import Result
 from grader.views import rendering
+from grader.views.analysis import mean_share
 from grader.views.feedback import student_page
-from grader.views.report import class_page, mean_share, sort_name
+from grader.views.report import class_page, sort_name
 
 # So that a page stays quick in a large class.
 PAGE_LENGTH = 40
@@ -250,7 +251,11 @@ class ReportPage(Page):
                 (key.student, key.notebook): link("student", student=alias(key.student), named=1)
                 for key in self.classroom.standings
             }
-            self.finish(class_page(found, rubrics.read(db), links, home="./").encode(errors="replace"))
+            self.finish(
+                class_page(found, rubrics.read(db), links, self.classroom.titles, home="./").encode(
+                    errors="replace"
+                )
+            )
 
 
 class FigurePage(Page):

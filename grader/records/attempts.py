@@ -80,6 +80,11 @@ class Upload:
         }
 
     @property
+    def secret(self) -> str:
+        """The name in attempts/ of its secret, if it came through nbgrader's exchange."""
+        return next((kept for path, kept in self.files.items() if path.endswith(SECRET)), "")
+
+    @property
     def digest(self) -> str:
         """An attempt is all of its files, under the names that the student gave them."""
         own = {path: kept for path, kept in self.files.items() if not path.endswith(SECRET)}

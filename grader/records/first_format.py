@@ -142,7 +142,7 @@ def _files(folder: Paths, key: Key) -> tuple[dict[str, str], str]:
     usual = folder.notebook_path("submitted", *key)
     paths = sorted(path for path in usual.parent.glob("*") if path.is_file() and path.name != TIMESTAMP)
     notebook = usual if usual in paths else next((path for path in paths if path.suffix == ".ipynb"), usual)
-    files = {path.name: store.keep(folder.root, path) for path in paths}
+    files = {path.name: store.keep(folder.root, path, store.digest_of(path)) for path in paths}
     return {notebook.name: "lost.ipynb"} | files, notebook.name
 
 

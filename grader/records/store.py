@@ -20,22 +20,20 @@ def holds(root: Path, path: Path) -> bool:
     )
 
 
-def keep(root: Path, path: Path, notebook_digest: str = "") -> str:
-    """Returns its name there, which has a plain suffix so that it opens with a click.
+def has_notebook(root: Path, path: Path, digest: str) -> bool:
+    return _is_whole(root / "attempts" / f"{digest}.ipynb", path)
 
-    A notebook comes with its digest, and is not read again if it is kept already.
-    """
-    known = root / "attempts" / f"{notebook_digest[:DIGEST_LENGTH]}.ipynb"
-    if notebook_digest and _is_kept(path, known):
-        return known.name
-    suffix = ".ipynb" if notebook_digest else path.suffix.lower()
-    kept = root / "attempts" / (digest_of(path) + (suffix if re.fullmatch(r"\.\w{1,8}", suffix) else ""))
-    if not _is_kept(path, kept):
+
+def keep(root: Path, path: Path, digest: str, is_notebook: bool = False) -> str:
+    """Returns the file's name in attempts/, which has a plain suffix so that it opens with a click."""
+    suffix = ".ipynb" if is_notebook else path.suffix.lower()
+    kept = root / "attempts" / (digest + (suffix if re.fullmatch(r"\.\w{1,8}", suffix) else ""))
+    if not _is_whole(kept, path):
         kept.parent.mkdir(exist_ok=True)
         shutil.copyfile(path, draft := kept.with_name(".draft"))
         draft.replace(kept)
     return kept.name
 
 
-def _is_kept(path: Path, kept: Path) -> bool:
-    return kept.is_file() and kept.stat().st_size == path.stat().st_size
+def _is_whole(kept: Path, original: Path) -> bool:
+    return kept.is_file() and kept.stat().st_size == original.stat().st_size

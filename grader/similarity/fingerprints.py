@@ -3,9 +3,11 @@
 import keyword
 import re
 import unicodedata
+import zlib
 from collections.abc import Iterable, Iterator
 
-Fingerprint = frozenset[tuple[str, ...]]
+# The checksum of each run of a few tokens or words in the answer.
+Fingerprint = frozenset[int]
 
 MAX_CHARACTERS = 20_000
 CODE_RUN, PROSE_RUN = 4, 3
@@ -34,7 +36,7 @@ def _runs(sequences: Iterable[list[str]], length: int) -> Fingerprint:
     runs: set[tuple[str, ...]] = set()
     for tokens in sequences:
         runs.update(zip(*(tokens[start:] for start in range(length)), strict=False))
-    return frozenset(runs)
+    return frozenset(zlib.crc32(" ".join(run).encode(errors="replace")) for run in runs)
 
 
 def _statements(source: str) -> Iterator[list[str]]:

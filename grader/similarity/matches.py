@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from grader.similarity import chance
-from grader.similarity.fingerprints import Fingerprint, code_fingerprint, prose_fingerprint
+from grader.similarity.fingerprints import Fingerprint
 from grader.similarity.parts import ComparedAnswer, ComparedPart, Match
 from grader.similarity.rarity import likenesses
 
@@ -41,9 +41,9 @@ def find_matches(
     """`answers` are by student and part, with one student for each group. The most parts come first."""
     students = sorted(answers)
     work = {
-        part: [answers[student].get(part.name, ComparedAnswer("")) for student in students] for part in parts
+        part: [answers[student].get(part.name, ComparedAnswer()) for student in students] for part in parts
     }
-    prints = {part: _fingerprints(part, [answer.text for answer in work[part]]) for part in parts}
+    prints = {part: _own_runs(part, [answer.fingerprint for answer in work[part]]) for part in parts}
     matches = []
     for source, copied in _from_the_course(prints).items():
         for position, taken in copied.items():
@@ -62,12 +62,11 @@ def find_matches(
     return sorted(matches, key=lambda match: (-len(match.parts), match.students, match.source))
 
 
-def _fingerprints(part: ComparedPart, texts: list[str]) -> list[Fingerprint]:
+def _own_runs(part: ComparedPart, fingerprints: list[Fingerprint]) -> list[Fingerprint]:
     """Without what everyone was given. Empty for a text that is too short to tell anything."""
-    fingerprint = prose_fingerprint if part.is_prose else code_fingerprint
-    given = fingerprint(part.given)
-    own = {text: fingerprint(text) - given for text in set(texts)}
-    return [own[text] if len(own[text]) >= MIN_RUNS else frozenset() for text in texts]
+    given = part.fingerprint(part.given)
+    own = (fingerprint - given for fingerprint in fingerprints)
+    return [runs if len(runs) >= MIN_RUNS else frozenset() for runs in own]
 
 
 def _from_the_course(prints: Prints) -> dict[str, Taken]:
@@ -75,7 +74,7 @@ def _from_the_course(prints: Prints) -> dict[str, Taken]:
     code: Taken = defaultdict(list)
     priors = {}
     for part, own in prints.items():
-        (official,) = _fingerprints(part, [part.official])
+        (official,) = _own_runs(part, [part.fingerprint(part.official)])
         if not official:
             continue
         for position, runs in enumerate(own):
@@ -183,7 +182,7 @@ def _at_least(ranked: list[float], strength: float) -> int:
 
 
 def _independent(pair: Pair, parts: list[ComparedPart], prints: Prints) -> list[ComparedPart]:
-    seen: set[tuple[str, ...]] = set()
+    seen: set[int] = set()
     kept = []
     for part in parts:
         runs = prints[part][pair[0]] & prints[part][pair[1]]

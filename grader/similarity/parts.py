@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from grader.similarity.fingerprints import Fingerprint, code_fingerprint, prose_fingerprint
+
 
 @dataclass(frozen=True)
 class ComparedPart:
@@ -14,10 +16,13 @@ class ComparedPart:
     # What every student was handed: the stub, or the question.
     given: str = ""
 
+    def fingerprint(self, text: str) -> Fingerprint:
+        return prose_fingerprint(text) if self.is_prose else code_fingerprint(text)
+
 
 @dataclass(frozen=True)
 class ComparedAnswer:
-    text: str
+    fingerprint: Fingerprint = frozenset()
     # Equal for wrong answers that go wrong alike. Empty for a right one.
     fault: str = ""
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import chain, combinations, product
 
 import numpy as np
 from scipy import sparse
@@ -75,8 +75,8 @@ def likenesses(fingerprints: Sequence[Fingerprint], near_copies: bool) -> list[L
 
 
 def _incidence(fingerprints: list[Fingerprint]) -> sparse.csr_array:
-    columns: dict[tuple[str, ...], int] = {}
-    indices = [columns.setdefault(run, len(columns)) for fingerprint in fingerprints for run in fingerprint]
+    """A row for each fingerprint, with a 1 in the column of each of its runs."""
+    _, indices = np.unique(np.fromiter(chain.from_iterable(fingerprints), np.uint32), return_inverse=True)
     starts = np.cumsum([0, *map(len, fingerprints)])
     return sparse.csr_array((np.ones(len(indices), np.float32), indices, starts))
 

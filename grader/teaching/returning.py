@@ -8,12 +8,11 @@ from grader.files import write_zip
 from grader.lms import feedback
 from grader.notebooks.naming import split_name
 from grader.records import details, rubrics, students
-from grader.records.attempts import SECRET, Upload
+from grader.records.attempts import Upload
 from grader.records.facts import MOODLE, kind_of, value_of
 from grader.records.folder import CourseFolder
 from grader.records.standing import Standing
 from grader.teaching.marks import Marks
-from grader.views.feedback import student_page
 from grader.wording import listed, name_and_id
 
 
@@ -87,6 +86,8 @@ def _counted(own: Sequence[Standing]) -> list[str]:
 
 
 def _group_page(folder: CourseFolder, member: Standing, group: str) -> bytes:
+    from grader.views.feedback import student_page  # Jinja and Markdown are slow to import
+
     assert member.counted
     with folder.reading() as db:
         in_use = rubrics.read(db)
@@ -100,9 +101,7 @@ def _undeliverable(
     folder: CourseFolder, assignment: str, everyone: Sequence[Sequence[Standing]], delivered: Collection[str]
 ) -> list[str]:
     def is_in_exchange(own: Sequence[Standing]) -> bool:
-        return any(
-            path.endswith(SECRET) for one in own for attempt in one.attempts for path in attempt.upload.files
-        )
+        return any(attempt.upload.secret for standing in own for attempt in standing.attempts)
 
     left = [own[0] for own in everyone if own[0].key.student not in delivered and not is_in_exchange(own)]
     if not left:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from grader.answers.reading import parse_notebook
 from grader.notebooks.markup import MAX_CHARACTERS, Attachments
 from grader.records import groups
 from grader.records.marks import Mark
@@ -53,7 +54,7 @@ def student_page(standing: Standing, scoresheet: Scoresheet | None, rubrics: Rub
         for name, card in scoresheet.cards.items()
         if name in parts and parts[name].status not in (UNDECIDED, AWARDED)
     }
-    titles = part_titles(standing.result, scoresheet.autograded)
+    titles = part_titles(parts, partial(parse_notebook, scoresheet.autograded.encode(errors="replace")))
     return feedback_page(standing.result, cards, answers, standing.name, titles)
 
 

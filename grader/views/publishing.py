@@ -9,19 +9,23 @@ from grader.files import write_whole
 from grader.lms.tables import csv_bytes
 from grader.notebooks.naming import split_name
 from grader.records import details, gradebook, rubrics
+from grader.records.attempts import as_json
 from grader.records.folder import CourseFolder
 from grader.records.standing import Standing
 from grader.scoring.results import Result
-from grader.views.report import class_page
-from grader.views.student_files import draw_student_files
+from grader.views.student_files import Share, design_digest, draw_student_files
+from grader.views.titles import titles_in_sources
 
 COLUMNS = ("student", "name", "notebook", "status", "score", "max_score", "score_so_far", "awaiting", "notes")
 
 
-def publish(folder: CourseFolder) -> list[Standing]:
-    """Takes in formgrader's marks, and runs nobody's code. Hold the folder's lock."""
+def publish(folder: CourseFolder, share: Share = map) -> list[Standing]:
+    """Takes in formgrader's marks, and runs nobody's code. Hold the folder's lock.
+
+    `share` works like `map`, and may spread the drawing of the students' files over several processes.
+    """
     standings = publish_tables(folder)
-    draw_student_files(folder, standings)
+    draw_student_files(folder, standings, share)
     write_report(folder, standings)
     return standings
 
@@ -58,14 +62,31 @@ def names_of(standings: Sequence[Standing]) -> dict[str, str]:
 
 
 def write_report(folder: CourseFolder, standings: Sequence[Standing]) -> None:
-    links = {
+    """The page ends in a digest of itself and of all that it shows. While that holds, it is left alone."""
+    path, titles = folder.root / "report.html", titles_in_sources(folder, standings)
+    with folder.reading() as db:
+        in_use = rubrics.read(db)
+    shown: list[object] = [design_digest(), str(folder.step("feedback")), titles, list(in_use.items())]
+    shown += [[standing.name, standing.result, standing.marks, standing.doubts] for standing in standings]
+    inputs = as_json(shown).encode()
+
+    def ending(page: bytes) -> bytes:
+        return f"<!-- {hashlib.sha256(inputs + page).hexdigest()} -->".encode()
+
+    old, _, last_line = (path.read_bytes() if path.exists() else b"").rpartition(b"\n")
+    if last_line != ending(old):
+        from grader.views.report import class_page  # Jinja and Markdown are slow to import
+
+        page = class_page(standings, in_use, _links(folder, standings), titles).encode(errors="replace")
+        write_whole(path, b"\n".join([page, ending(page)]))
+
+
+def _links(folder: CourseFolder, standings: Sequence[Standing]) -> dict[tuple[str, str], str]:
+    """By student and notebook, the address of the feedback page, from the course folder."""
+    keys = (standing.key for standing in standings if standing.result.status != "missing")
+    return {
         (student, notebook): quote(
             folder.feedback_path(student, notebook).relative_to(folder.root).as_posix()
         )
-        for notebook, student in (
-            standing.key for standing in standings if standing.result.status != "missing"
-        )
+        for notebook, student in keys
     }
-    with folder.reading() as db:
-        page = class_page(standings, rubrics.read(db), links)
-    write_whole(folder.root / "report.html", page.encode(errors="replace"))

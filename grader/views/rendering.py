@@ -9,18 +9,8 @@ from markupsafe import Markup
 from grader.answers.question_line import from_last_question
 from grader.notebooks.markup import comment_html, markdown_html
 from grader.notebooks.mathematics import math_css
-from grader.scoring.results import ExerciseResult
+from grader.views.analysis import part_state, percent
 from grader.wording import counted, number, sentence_html
-
-
-def part_state(marked: ExerciseResult) -> str:
-    if marked.score is None:
-        return "waiting"
-    if not marked.max_score and marked.status not in ("solved", "written"):
-        return "none"
-    if marked.score >= marked.max_score:
-        return "full"
-    return "partial" if marked.score else "none"
 
 
 @lru_cache(maxsize=256)
@@ -51,6 +41,7 @@ templates = Environment(
 templates.filters |= {
     "number": number,
     "counted": counted,
+    "percent": percent,
     "state": part_state,
     "question": question_html,
     "item": item_html,

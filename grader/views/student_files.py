@@ -1,75 +1,127 @@
-"""Each student's files in submitted/, autograded/ and feedback/, drawn from the attempt that counts."""
+"""Keeps the students' files in submitted/, autograded/ and feedback/ up to date with the record.
+
+Only those are drawn that would change, or that something else has replaced or removed.
+"""
 
 import hashlib
-import json
 import os
-import secrets
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
-from typing import Any
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
 
-from grader.files import code_digest, write_whole
-from grader.notebooks.cells import FIND_COURSE
+from grader.files import code_digest
 from grader.records import copies, details, rubrics, store
-from grader.records.attempts import SECRET, Attempt, Key
-from grader.records.deadlines import for_gradebook
-from grader.records.figures import Figures
+from grader.records.attempts import Key, as_json
 from grader.records.folder import CourseFolder
-from grader.records.paths import TIMESTAMP
+from grader.records.paths import TIMESTAMP, Paths
+from grader.records.rubrics import Rubrics
 from grader.records.standing import Standing
-from grader.scoring.results import Scoresheet
-from grader.views.autograded import autograded_notebook
-from grader.views.feedback import student_page
+
+TOPIC = "drawn"
+# So many students' files are worth a process's while.
+BATCH_SIZE = 16
 
 
-def draw_student_files(folder: CourseFolder, standings: Sequence[Standing]) -> None:
-    """Only those that would change, or that something else has replaced or removed."""
-    drawn, design = details.recall(folder, "drawn"), code_digest(Path(__file__).parent)
-    changed: dict[str, Any] = {}
+class Drawn(NamedTuple):
+    """What details.db remembers of one student's files. Earlier versions noted only the first fields."""
+
+    # A digest of what the feedback page shows, and when each file was written.
+    page: str = ""
+    times: Sequence[int | None] = ()
+    # One of the receipts of the work that they show.
+    receipt: str = ""
+    # Whether submitted/ holds our copy of it, and not what the instructor collected there.
+    is_copy: bool = False
+    # A digest of what the two notebooks show.
+    notebooks: str = ""
+
+
+class Task(NamedTuple):
+    """The arguments of `StudentWriter.write`."""
+
+    standing: Standing
+    with_notebooks: bool
+    for_exchange: bool
+
+
+Share = Callable[[Callable[[list[Task]], None], list[list[Task]]], Iterable[object]]
+
+
+@cache
+def design_digest() -> str:
+    """Of the code and the templates that draw the views."""
+    return code_digest(Path(__file__).parent)
+
+
+def draw_student_files(folder: CourseFolder, standings: Sequence[Standing], share: Share) -> None:
+    drawn = {label: Drawn(*fields) for label, fields in details.recall(folder, TOPIC).items() if fields}
+    handed_in = {"/".join(one.key): one for one in standings if one.result.status != "missing"}
+    erased = [label for label, earlier in drawn.items() if _has_moved(earlier, handed_in.get(label))]
+    for label in erased:
+        notebook, _, student = label.rpartition("/")
+        _erase(folder, Key(notebook, student), with_submitted=drawn.pop(label).is_copy)
+
     with details.opened(folder) as db:
         kept = details.kept(db)
     with folder.reading() as db:
         in_use = rubrics.read(db)
-    blanks: dict[str, Any] = {}
-    handed_in = {"/".join(one.key): one for one in standings if one.result.status != "missing"}
-    for label, earlier in drawn.items():
-        # Its work has turned out to be somebody else's, or the student has another id now.
-        if earlier and (
-            label not in handed_in or earlier[2:] and earlier[2] not in _receipts(handed_in[label])
-        ):
-            notebook, _, student = label.rpartition("/")
-            _erase(folder, Key(notebook, student), with_submitted=earlier[3:] == [True])
-            changed[label] = None
-    in_exchange = {standing.key.assignment for standing in standings if _with_secret(standing)}
+    in_exchange = {
+        one.key.assignment for one in standings for attempt in one.attempts if attempt.upload.secret
+    }
+    tasks, changed = [], {}
     for label, standing in handed_in.items():
-        key, counted = standing.key, standing.counted
-        upload = (counted or standing.attempts[0]).upload
-        scored = counted and counted.scored and counted.scored.details
-        content = [design, standing.name, standing.result, standing.marks, upload, scored, scored in kept]
-        content += [in_use.get((key.notebook, part)) for part in standing.marks]
-        content.append(key.assignment in in_exchange)
-        digest = hashlib.sha256(repr(content).encode()).hexdigest()
-        if (drawn.get(label) or [])[:2] != [digest, _on_disk(folder, standing)]:
-            scoresheet = None
-            if counted:
-                _write_submitted(folder, standing, counted)
-                if standing.result.score is not None:
-                    scoresheet = details.read_scoresheet(folder, counted)
-                    _write_autograded(folder, counted, scoresheet, blanks)
-            page = student_page(standing, scoresheet, in_use)
-            path = folder.feedback_path(key.student, key.notebook)
-            write_whole(path, page.encode(errors="replace"))
-            if key.assignment in in_exchange:
-                _write_for_exchange(folder, standing, path)
-            is_copy = not any(attempt.upload.is_in_place for attempt in standing.attempts)
-            changed[label] = [digest, _on_disk(folder, standing), upload.receipts[0], is_copy]
-    details.remember(folder, "drawn", changed)
+        for_exchange = standing.key.assignment in in_exchange
+        earlier, now = drawn.get(label, Drawn()), _wanted(folder, standing, in_use, kept, for_exchange)
+        if earlier != now:
+            with_notebooks = (earlier.notebooks, earlier.times[1:]) != (now.notebooks, now.times[1:])
+            tasks.append(Task(standing, with_notebooks, for_exchange))
+            changed[label] = now
+
+    batches = [tasks[first : first + BATCH_SIZE] for first in range(0, len(tasks), BATCH_SIZE)]
+    list(share(partial(_draw, folder.root, in_use), batches))
+    written = {
+        label: now._replace(times=_times(folder, handed_in[label].key)) for label, now in changed.items()
+    }
+    details.remember(folder, TOPIC, dict.fromkeys(erased) | written)
 
 
-def _receipts(standing: Standing) -> list[str]:
-    return [receipt for attempt in standing.attempts for receipt in attempt.upload.receipts]
+def _draw(root: Path, in_use: Rubrics, tasks: list[Task]) -> None:
+    from grader.views.student_writer import StudentWriter  # Jinja and Markdown are slow to import
+
+    writer = StudentWriter(Paths(root), in_use)
+    for task in tasks:
+        writer.write(*task)
+
+
+def _wanted(folder: Paths, standing: Standing, in_use: Rubrics, kept: set[str], for_exchange: bool) -> Drawn:
+    """What would be remembered if the student's files, as they lie on the disk, were up to date."""
+    counted, uploads = standing.counted, [attempt.upload for attempt in standing.attempts]
+    scored = counted and counted.scored
+    label = scored.details if scored and standing.result.score is not None else ""
+    # A decision on a test changes these, with no regrade.
+    messages = scored and [part.message for part in scored.result.exercises.values()]
+    notebooks = _digest(design_digest(), standing.counted_id, uploads, label, label in kept, messages)
+    own_rubrics = [in_use.get((standing.key.notebook, part)) for part in standing.marks]
+    page = _digest(notebooks, standing.name, standing.result, standing.marks, own_rubrics, for_exchange)
+    receipt = (counted or standing.attempts[0]).upload.receipts[0]
+    is_copy = not any(upload.is_in_place for upload in uploads)
+    return Drawn(page, _times(folder, standing.key), receipt, is_copy, notebooks)
+
+
+def _digest(*shown: object) -> str:
+    return hashlib.sha256(as_json(shown).encode()).hexdigest()
+
+
+def _has_moved(earlier: Drawn, standing: Standing | None) -> bool:
+    """Whether the work has turned out to be somebody else's, or the student has another id now."""
+    if not standing:
+        return True
+    return bool(earlier.receipt) and all(
+        earlier.receipt not in one.upload.receipts for one in standing.attempts
+    )
 
 
 def _erase(folder: CourseFolder, key: Key, with_submitted: bool) -> None:
@@ -85,92 +137,14 @@ def _erase(folder: CourseFolder, key: Key, with_submitted: bool) -> None:
                 place.parent.rmdir()
 
 
-def _on_disk(folder: CourseFolder, standing: Standing) -> list[int | None]:
-    notebook, student = standing.key
+def _times(folder: Paths, key: Key) -> list[int | None]:
+    """When the page and the two notebooks were last written. None for one that is not there."""
+    notebook, student = key
     inside = f"{student}/{notebook if '/' in notebook else f'{notebook}/{notebook}'}"
     found: list[int | None] = []
-    for step, suffix in (("feedback", "html"), ("autograded", "ipynb")):
+    for step, suffix in (("feedback", "html"), ("autograded", "ipynb"), ("submitted", "ipynb")):
         try:
             found.append(os.stat(f"{folder.step(step)}/{inside}.{suffix}").st_mtime_ns)  # noqa: PTH116 - Path is slow
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             found.append(None)
     return found
-
-
-def _write_submitted(folder: CourseFolder, standing: Standing, counted: Attempt) -> None:
-    """It never replaces a file that the record lacks: that may be newly collected work."""
-    path, upload = folder.notebook_path("submitted", *counted.key), counted.upload
-    if any(attempt.upload.is_in_place for attempt in standing.attempts):
-        return
-    recorded = {Path(kept).stem for attempt in standing.attempts for kept in attempt.upload.files.values()}
-    present = [file for file in path.parent.rglob("*") if file.is_file() and file.name != TIMESTAMP]
-    if any(store.digest_of(copies.original(folder.root, file)) not in recorded for file in present):
-        return
-    near = {name: kept for name, kept in upload.beside_notebook.items() if not name.endswith(".ipynb")}
-    wanted = {path.parent / name: kept for name, kept in near.items()} | {
-        path: upload.files[upload.file_name]
-    }
-    for outdated in (file for file in present if file not in wanted and file.suffix != ".ipynb"):
-        outdated.unlink()
-    for target, kept in wanted.items():
-        source = folder.root / "attempts" / kept
-        # It may be lost, or have a name that this file system cannot take.
-        with suppress(FileNotFoundError) if target == path else suppress(OSError):
-            if ".." not in target.parts:
-                copies.write_copy(source, target)
-    _stamp(path, counted)
-
-
-def _write_autograded(
-    folder: CourseFolder, counted: Attempt, scoresheet: Scoresheet | None, blanks: dict[str, Any]
-) -> None:
-    """Formgrader fails on a submission without one, so lost details give a notebook with no answers."""
-    name = counted.key.notebook
-    path, release = folder.notebook_path("autograded", *counted.key), folder.notebook_path("release", name)
-    if scoresheet and scoresheet.autograded:
-        write_whole(path, scoresheet.autograded.encode(errors="replace"))
-    elif release.exists() and counted.scored and (scoresheet or not path.exists()):
-        if name not in blanks:
-            blank = json.loads(release.read_bytes())
-            blanks[name] = blank | {
-                "cells": [cell for cell in blank["cells"] if cell.get("id") != FIND_COURSE]
-            }
-        write_whole(
-            path,
-            autograded_notebook(
-                blanks[name], scoresheet or Scoresheet(counted.scored.result), Figures(folder, counted)
-            ).encode(),
-        )
-    _stamp(path, counted)
-
-
-def _with_secret(standing: Standing) -> tuple[Attempt, str] | None:
-    """The attempt that came through nbgrader's exchange, and the name of its secret in attempts/."""
-    for attempt in filter(None, [standing.counted, *standing.attempts]):
-        for name, kept in attempt.upload.files.items():
-            if name.endswith(SECRET):
-                return attempt, kept
-    return None
-
-
-def _write_for_exchange(folder: CourseFolder, standing: Standing, path: Path) -> None:
-    """nbgrader releases feedback by a secret and a time, and fetches it by the student's own file name."""
-    attempt, kept = _with_secret(standing) or (None, "")
-    if not path.with_name(TIMESTAMP).exists():
-        write_whole(path.with_name(TIMESTAMP), b"unknown")
-    if not attempt or not (secret := folder.root / "attempts" / kept).is_file():
-        # It stops at a page without a secret. With one that nobody knows, nobody can fetch the page.
-        if not path.with_name(SECRET).exists():
-            write_whole(path.with_name(SECRET), secrets.token_hex().encode())
-        return
-    write_whole(path.with_name(SECRET), secret.read_bytes())
-    _stamp(path, attempt)
-    own = map(PurePosixPath, [attempt.upload.file_name] if attempt.upload.file_name else attempt.upload.files)
-    for name in (name for name in own if name.suffix == ".ipynb"):
-        if not folder.notebook_path("source", standing.key.notebook).with_name(name.name).exists():
-            write_whole(path.with_name(f"{name.stem}.html"), path.read_bytes())
-
-
-def _stamp(beside: Path, attempt: Attempt) -> None:
-    if time := attempt.upload.last_time:
-        write_whole(beside.with_name(TIMESTAMP), f"{for_gradebook(time)} UTC".encode())

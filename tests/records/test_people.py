@@ -1,14 +1,12 @@
 """Groups, one student across a term, and the exports of a whole term."""
 
-import io
 import zipfile
-from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
 
-from grader.cli.terminal import print_class
+from grader.teaching.summary import class_summary
 from tests.support.term import brightspace, rows, work
 
 PEOPLE = [("Cy Cruz", "B"), ("Ana Aalto", "A"), ("Bo Berg", "A"), ("Di Dunn", "B")]
@@ -154,13 +152,9 @@ def test_only_final_feedback_is_packed(term, course):
 def test_the_terminal_names_this_downloads_troubled_students_only(term, course):
     term.grade({brightspace(1, 9): "{", brightspace(2, 9): work("week1")})
     report = term.grade({brightspace(1, 19): work("week2"), brightspace(2, 19): "{"})
-    with redirect_stdout(said := io.StringIO()):
-        print_class(
-            report.results,
-            {standing.key.student: standing.name for standing in report.standings},
-            report.notes,
-        )
-    assert "Pat No2 (2), week2, unreadable" in said.getvalue() and "week1" not in said.getvalue()
+    said = "\n".join(class_summary(report.standings))
+    assert "week2: 1 graded, 1 unreadable. The median is 62% of the points.\n" in said
+    assert "Pat No2 (2), week2, unreadable" in said and "week1" not in said
 
 
 def test_the_report_follows_a_mark_at_the_next_command(term, course):

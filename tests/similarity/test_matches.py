@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.similarity import disguised, read_class
+from benchmarks.similarity import disguised, matches_in, read_class
 from grader.similarity.fingerprints import code_fingerprint
-from grader.similarity.matches import ComparedAnswer, ComparedPart, Match, find_matches
+from grader.similarity.matches import ComparedPart, Match
 
 PARTS, HONEST = read_class(Path(__file__).with_name("small_class.json"))
 LONG = ["convolve2d", "pseudoinverse_filter", "heq"]
@@ -25,7 +25,7 @@ WHY = ComparedPart("why", True, MODEL, "Which pixels come back unchanged, and wh
 def with_answers(**changes):
     answers = {student: dict(own) for student, own in HONEST.items()}
     for student, texts in changes.items():
-        answers[f"synthetic-{student[1:]}"] |= {name: ComparedAnswer(text) for name, text in texts.items()}
+        answers[f"synthetic-{student[1:]}"] |= texts
     return answers
 
 
@@ -39,13 +39,13 @@ def test_names_comments_layout_and_order_do_not_matter():
 
 
 def test_independent_students_are_not_listed():
-    assert find_matches(PARTS, HONEST) == []
+    assert matches_in(PARTS, HONEST) == []
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_disguised_copy_of_three_answers_is_listed(seed):
-    copies = {name: disguised(HONEST["synthetic-04"][name].text, random.Random(seed)) for name in LONG}
-    (match,) = find_matches(PARTS, with_answers(s09=copies))
+    copies = {name: disguised(HONEST["synthetic-04"][name], random.Random(seed)) for name in LONG}
+    (match,) = matches_in(PARTS, with_answers(s09=copies))
     assert (match.students, match.source) == (["synthetic-04", "synthetic-09"], "classmate")
     assert set(LONG) <= set(match.parts)
 
@@ -54,19 +54,19 @@ def test_a_copy_is_listed_although_loose_matches_are_everywhere():
     def variant(number, name):
         """The same answer for the whole class, but for two statements."""
         own = f"\nx = (x + {number}) * {number} - x / {number}\ny = x[{number}:] ** {number} + {number}"
-        return ComparedAnswer(HONEST["synthetic-04"][name].text + own)
+        return HONEST["synthetic-04"][name] + own
 
     answers = {f"s{number:02}": {name: variant(number + 3, name) for name in LONG} for number in range(30)}
-    assert find_matches(PARTS, answers) == []
-    assert [match.students for match in find_matches(PARTS, answers | {"copier": answers["s07"]})] == [
+    assert matches_in(PARTS, answers) == []
+    assert [match.students for match in matches_in(PARTS, answers | {"copier": answers["s07"]})] == [
         ["copier", "s07"]
     ]
 
 
 def test_two_who_copied_the_references_are_listed_each_alone_even_with_no_classmates():
-    copies = {part.name: ComparedAnswer(disguised(part.official, random.Random(0))) for part in PARTS}
-    copies["why"] = ComparedAnswer(MODEL)
-    matches = find_matches([*PARTS, WHY], {"a": copies, "b": copies})
+    copies = {part.name: disguised(part.official, random.Random(0)) for part in PARTS}
+    copies["why"] = MODEL
+    matches = matches_in([*PARTS, WHY], {"a": copies, "b": copies})
     assert {(*match.students, match.source) for match in matches} == {
         (student, source) for student in "ab" for source in ("reference", "model answer")
     }
@@ -76,11 +76,11 @@ def test_one_shared_paragraph_is_listed_and_a_quoted_question_is_not():
     first, second = OWN.split(". ")
     texts = {"s01": OWN, "s02": f"{second.upper()} {first}.", "s03": WHY.given * 3, "s04": WHY.given * 3}
     answers = with_answers(**{student: {"why": text} for student, text in texts.items()})
-    assert find_matches([*PARTS, WHY], answers) == [
+    assert matches_in([*PARTS, WHY], answers) == [
         Match(["synthetic-01", "synthetic-02"], "classmate", ["why"])
     ]
 
 
 def test_what_everybody_writes_is_no_match():
     same = HONEST["synthetic-04"]
-    assert find_matches(PARTS, {f"s{number}": same for number in range(30)}) == []
+    assert matches_in(PARTS, {f"s{number}": same for number in range(30)}) == []

@@ -5,8 +5,9 @@ from bs4 import BeautifulSoup
 
 from grader.notebooks.markup import markdown_html
 from grader.scoring.results import ExerciseResult, Result
+from grader.views.analysis import difficulties, distribution, struggles
 from grader.views.feedback import PartFeedback, feedback_page
-from grader.views.report import difficulties, distribution, report_page, struggles
+from grader.views.report import report_page
 
 HOSTILE = [
     "<script>alert(1)</script>",

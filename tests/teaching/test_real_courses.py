@@ -289,6 +289,8 @@ def test_a_failed_test_without_points_has_no_tick_and_a_made_up_id_is_no_heading
     course("grade submitted --out . --jobs 1")
     assert "✓ 0 / 0" in feedback("ann") and "✗ 0 / 0" in feedback("bob") and "✓" not in feedback("bob")
     assert "<h2>Part 1 (Doubling)" in feedback("bob") and ">cell-4eb" not in feedback("bob")
+    report = Path("report.html").read_text(encoding="utf-8")
+    assert "Part 1 (Doubling)" in report and "cell-4eb" not in report
 
 
 @pytest.mark.parametrize(
