@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from grader.cli.common import fail
-from grader.cli.studying import own_notebook
+from grader.cli.studying import own_notebook, usual_folder
 from grader.sandbox.settings import SandboxError, Setup
 from grader.settings import Course
 
@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from grader.scoring.results import Result
 
 PRACTICE_NOTE = "Scored on the practice cases. Your instructor's mark uses fresh cases of the same kinds."
+NOT_COUNTED = (
+    "`course progress` does not count this check. "
+    'If this is your own work folder, run `course start "{folder}" --no-lab` once.'
+)
 UNCONFINED_NOTE = "This system cannot confine code, so the notebook runs with all your rights."
 
 
@@ -45,8 +49,21 @@ def check(
         typer.echo(json.dumps(result, default=vars, indent=1))
     else:
         terminal.print_result(result)
+    _record_progress(notebook.parent, result)
     if result.score is None:
         raise typer.Exit(1)
+
+
+def _record_progress(folder: Path, result: "Result") -> None:
+    """Only in the user's own work folder: an instructor checks other people's notebooks too."""
+    from grader.student import progress, work_folder
+
+    if work_folder.is_own(folder, usual_folder()):
+        for name, part in result.exercises.items():
+            if part.score is not None and part.status != "written":
+                progress.record_verdict(folder, name, part.status)
+    elif (folder / progress.FILE_NAME).exists() or (folder / work_folder.OWNER_FILE).exists():
+        typer.echo(NOT_COUNTED.format(folder=folder), err=True)
 
 
 def _other_weeks_handout(course: Course, notebook: Path) -> Path | None:

@@ -37,12 +37,12 @@ def start(
     lab: Annotated[bool, typer.Option(help="Open JupyterLab after copying.")] = True,
 ) -> None:
     """Copy the notebooks to a work folder, never over your work, and open JupyterLab there."""
-    from grader.student.work_folder import copy_notebook
+    from grader.student.work_folder import claim, copy_notebook
 
     folder, notebooks = folder or usual_folder(), sorted(context.obj.notebooks.glob("*.ipynb"))
     try:
         is_first_visit = not any((folder / notebook.name).exists() for notebook in notebooks)
-        folder.mkdir(parents=True, exist_ok=True)
+        claim(folder)
         for notebook in notebooks:
             typer.echo(copy_notebook(context.obj, notebook, folder))
     except OSError as error:
@@ -68,9 +68,10 @@ def progress(context: typer.Context, folder: WorkFolder = None) -> None:
     from rich.markdown import Markdown
 
     from grader.student.progress import FILE_NAME, summary
+    from grader.student.work_folder import OWNER_FILE
 
     if folder is None:
-        is_inside = Path(FILE_NAME).exists() or not usual_folder().exists()
+        is_inside = Path(FILE_NAME).exists() or Path(OWNER_FILE).exists() or not usual_folder().exists()
         folder = Path() if is_inside else usual_folder()
     if not folder.exists():
         fail(f"There is no folder {folder}. `course start {folder}` makes it.")

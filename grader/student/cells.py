@@ -40,15 +40,17 @@ class CellWatcher:
     def _before(self, cell: Any) -> None:
         with ExitStack() as stack:
             run = stack.enter_context(runs.running())
-            # A training may have had the streams when the kernel told them of this cell.
+            # A training in the background may have held the streams when this cell began, so tell them again.
             self._shell.set_parent(self._shell.get_parent())
             stack.callback(sys.stdout.flush)
             source = cell.raw_cell.strip()
+            given = handed_out.code(self._course).get(source)
             if not self._open:
-                skipped.note_running(skipped.Place(getattr(cell, "cell_id", None) or "", source))
+                running = skipped.RunningCell(getattr(cell, "cell_id", None) or "", source)
+                skipped.note_running(running, given.notebook if given else None)
             if handed_out.is_example(self._course, source):
                 stack.enter_context(self._holding_errors_back())
-            elif source not in handed_out.code(self._course):
+            elif not given:
                 stack.callback(self._yours.judge_failures_again)
             self._open.append((cell, run, stack.pop_all()))
 
@@ -71,9 +73,9 @@ class CellWatcher:
             _report(run)
 
     def _recover(self, source: str, run: Run, error: BaseException | None) -> BaseException | None:
-        """Try again with stand-ins. Returns the error if the student's functions do not account for it."""
-        # A variable may also be lacking because a wrong answer stopped the cell that sets it.
-        if set(skipped.lacking(skipped.undefined(error))) - self._origins.keys():
+        """Tries again with stand-ins. Returns the error if the student's functions do not account for it."""
+        # No function is at fault for a missing variable, unless it stopped the example that sets it.
+        if set(skipped.undefined(error)) - self._origins.keys():
             return error
         read, written = _variables(source)
         inherited = runs.likeliest([note for name in sorted(read) for note in self._origins.get(name, [])])
@@ -97,7 +99,7 @@ class CellWatcher:
 
     @contextmanager
     def _holding_errors_back(self) -> Iterator[None]:
-        """Until `_after` has dealt with them. Warnings go too: they would speak of our lines, not theirs."""
+        """Keeps errors from showing until `_after` has judged them. Warnings are dropped too."""
         shell = self._shell
         usual = shell.custom_exceptions, shell.CustomTB
         shell.set_custom_exc((Exception, KeyboardInterrupt), lambda *_, **__: [])

@@ -66,8 +66,8 @@ class Guarded:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            run.lacking += skipped.lacking(skipped.undefined(error))
-            remark = runs.undrawable(self.name, self.fault, error)
+            run.lacking += (lacking := skipped.lacking(skipped.undefined(error)))
+            remark = skipped.advice(lacking) if lacking else runs.undrawable(self.name, self.fault, error)
             note = CodeUsed(self.name, self, f"a library stand-in for `{self.name}`", remark=remark)
             return self._hand_over(run, note, arguments, options)
         run.notes[self._note] = None

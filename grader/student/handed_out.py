@@ -1,10 +1,12 @@
 """What the course's own notebooks hold, as they were before a student touched them."""
 
-import json
 import re
 from functools import cache
-from typing import Any
+from pathlib import Path
+from typing import NamedTuple
 
+from grader.notebooks.cells import grade_id, roles
+from grader.notebooks.document import Node, read_notebook
 from grader.settings import Course
 from grader.student import session
 from grader.student.work_folder import blanks
@@ -13,26 +15,29 @@ from grader.student.work_folder import blanks
 EXAMPLE = re.compile(r"course-.*|.*-draw")
 
 
+class CodeCell(NamedTuple):
+    id: str
+    notebook: Path
+
+
 @cache
-def _cells(course: Course) -> list[dict[str, Any]]:
-    """Plain JSON, since nbformat takes a second to import."""
+def _cells(course: Course) -> list[tuple[Path, Node]]:
     paths = blanks(course, session.FOLDER).values()
-    return [cell for path in paths for cell in json.loads(path.read_bytes())["cells"]]
+    return [(path, cell) for path in paths for cell in read_notebook(path).cells]
 
 
 @cache
-def code(course: Course) -> dict[str, str]:
-    """The id of each code cell, by its source."""
-    cells = (cell for cell in _cells(course) if cell["cell_type"] == "code")
-    return {"".join(cell["source"]).strip(): cell.get("id", "") for cell in cells}
+def code(course: Course) -> dict[str, CodeCell]:
+    """Each code cell, by its source."""
+    cells = ((path, cell) for path, cell in _cells(course) if cell.cell_type == "code")
+    return {cell.source.strip(): CodeCell(cell.get("id", ""), path) for path, cell in cells}
 
 
 def is_example(course: Course, source: str) -> bool:
-    return bool(EXAMPLE.fullmatch(code(course).get(source.strip(), "")))
+    cell = code(course).get(source.strip())
+    return bool(cell and EXAMPLE.fullmatch(cell.id))
 
 
 def questions(course: Course) -> list[str]:
-    roles = (
-        cell["metadata"].get("nbgrader", {}) for cell in _cells(course) if cell["cell_type"] == "markdown"
-    )
-    return [role["grade_id"] for role in roles if role.get("solution")]
+    texts = (cell for _, cell in _cells(course) if cell.cell_type == "markdown")
+    return [grade_id(cell) for cell in texts if roles(cell).get("solution")]

@@ -79,7 +79,7 @@ class Problems:
 
     def _verdict(self, name: str) -> tuple[str, str, str]:
         """The card's status, heading and message."""
-        if lacking := skipped.lacking([name]):
+        if lacking := skipped.unrun_answer(name):
             return "not_started", NOT_RUN, skipped.advice(lacking)
         if name not in self._drawn:
             return "not_started", NOT_RUN, NOT_DRAWN

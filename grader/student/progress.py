@@ -35,6 +35,12 @@ def record(folder: Path, name: str, state: str) -> None:
         append_line(folder / FILE_NAME, f"{name} {state}")
 
 
+def record_verdict(folder: Path, name: str, status: str) -> None:
+    """An exercise that was not started keeps its state."""
+    if status != "not_started":
+        record(folder, name, "solved" if status == "solved" else "attempted")
+
+
 def summary(course: Course, folder: Path) -> str:
     """The progress view, as Markdown. A part that several notebooks hold is listed under the first."""
     logged, lines = read(folder), []

@@ -40,7 +40,7 @@ class Run:
     spent: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     # By exercise: why the student's function is passed over.
     set_aside: dict[str, str] = field(default_factory=dict)
-    # What it needed and the kernel lacks, though the saved notebook defines it further up.
+    # What it needed and the kernel lacks, because a cell further up was not run.
     lacking: list[str] = field(default_factory=list)
 
     def suspects(self) -> list[CodeUsed]:

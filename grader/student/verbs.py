@@ -1,6 +1,5 @@
 """What a student types in a notebook: check, hint, solution, progress and draw."""
 
-import re
 from collections import Counter
 from difflib import get_close_matches
 from typing import Any
@@ -19,7 +18,6 @@ from grader.student.session import nbgrader_step, student_namespace
 
 # A name in quotes, or the function or answer that has it.
 Named = Any
-UNDEFINED = re.compile(r"^name '(\w+)' is not defined")
 
 
 class Verbs:
@@ -81,8 +79,7 @@ class Verbs:
 
     def _check_exercise(self, name: str) -> None:
         verdict = diagnose(self._course, name, student_namespace())
-        said = verdict.outcome.detail if verdict.outcome else ""
-        if lacking := skipped.lacking([name, *UNDEFINED.findall(said)]):
+        if lacking := skipped.unrun_answer(name) or skipped.lacking_in(verdict):
             say(name, "not_started", NOT_RUN, skipped.advice(lacking))
             return
         self._slips[name] = tuple(slip for slip in verdict.slips if slip.mended)
@@ -90,9 +87,8 @@ class Verbs:
         display({"text/html": card_html(verdict, in_notebook=True), "text/plain": text}, raw=True)
         if nbgrader_step() == "validate" and verdict.status != "solved":
             raise AssertionError(text)
-        if not nbgrader_step() and verdict.status != "not_started":
-            state = "solved" if verdict.status == "solved" else "attempted"
-            progress_log.record(session.FOLDER, name, state)
+        if not nbgrader_step():
+            progress_log.record_verdict(session.FOLDER, name, verdict.status)
 
     def _not_an_exercise(self, name: str) -> str:
         """What it is instead, or what may have been meant."""

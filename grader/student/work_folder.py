@@ -1,6 +1,8 @@
 """A student's work folder: their notebooks, and the handout that each came from."""
 
+import hashlib
 import json
+import os
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 HANDOUTS = ".handouts"
 # The body of the stub that a weekly notebook has for a function of an earlier week.
 PASTE_HERE = "    # Paste your earlier answer here.\n    raise NotImplementedError()"
+# `course start` leaves this file in a work folder. It tells that folder from a copy that someone else has.
+OWNER_FILE = ".course-owner"
 CHECK = re.compile(r'^check\("(\w+)"\)', re.MULTILINE)
 
 
@@ -27,6 +31,23 @@ def exercises_by_notebook(folder: Path) -> dict[Path, tuple[str, ...]]:
     paths = [path for path in folder.glob("*.ipynb") if path.is_file() and not path.name.startswith(".")]
     found = {path: _exercises(path, version(path)) for path in sorted(paths, key=counting_order)}
     return {path: names for path, names in found.items() if names}
+
+
+def claim(folder: Path) -> None:
+    write_whole(folder / OWNER_FILE, _owner(folder))
+
+
+def is_own(folder: Path, usual: Path) -> bool:
+    """Whether this user's `course start` made the folder. Without that file, only `usual` counts."""
+    try:
+        return (folder / OWNER_FILE).read_bytes() == _owner(folder)
+    except OSError:
+        return folder.resolve() == usual.resolve()
+
+
+def _owner(folder: Path) -> bytes:
+    """A digest, since the folder may be handed in, and its path may hold the student's name."""
+    return hashlib.sha256(os.fsencode(f"{Path.home()}\n{folder.resolve()}")).hexdigest().encode()
 
 
 def version(path: Path) -> tuple[int, int]:

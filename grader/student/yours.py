@@ -42,7 +42,7 @@ class Yours:
             raise AttributeError(f"There is no exercise called {name}.")
         run = runs.current() or Run()
         if (found := self._find(name, run)) is None:
-            advice = "" if name in run.lacking else " Write it and run its cell first."
+            advice = "" if run.lacking else " Write it and run its cell first."
             raise Unusable(run.set_aside.get(name, f"This needs your {name}.{advice}"))
         if not isinstance(found, Guarded):
             run.notes[CodeUsed(name, found, f"a library stand-in for `{name}`")] = None
@@ -97,6 +97,9 @@ class Yours:
         if name in stored(self._course, STAND_IN):  # this handout has no cases to judge one's own by
             return self._stand_in(name)
         judged = self._judge(name)
+        if lacking := skipped.lacking_in(judged.verdict):
+            run.lacking += lacking
+            return self._stand_in(name)
         status = judged.verdict.status if judged.verdict else "wrong"
         if status in ("too_slow", "no_result"):
             run.set_aside[name] = runs.undrawable(name, judged.guarded.fault, ValueError())
@@ -106,7 +109,7 @@ class Yours:
             return judged.guarded
         if saved := solved_in_saved_notebook(self._course, name):
             return self._saved(name, saved)
-        run.lacking += skipped.lacking([name])
+        run.lacking += skipped.unrun_answer(name)
         return self._stand_in(name)
 
     def _judge(self, name: str) -> JudgedFunction:

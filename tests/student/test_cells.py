@@ -1,5 +1,7 @@
 """What a real kernel makes of a notebook's cells: wrong answers in the examples, and coming back."""
 
+import shutil
+
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -63,6 +65,29 @@ def test_the_courses_cells_outlive_a_wrong_answer_and_the_students_own_show_thei
     assert restored.count("here\n") == 1
     assert "an earlier result of your `dft_matrix`, which fails its check" in dependent
     assert own.startswith("AttributeError")
+
+
+@pytest.mark.parametrize("has_file", [False, True], ids=["no file", "file as handed out"])
+def test_a_skipped_cell_of_an_unsaved_notebook_blames_no_function(tmp_path, monkeypatch, has_file):
+    path = shutil.copy(COURSE.notebooks / f"{CHAPTER.name}.ipynb", tmp_path)
+    monkeypatch.setenv("JPY_SESSION_NAME", path if has_file else "")
+    builds_on_histogram = "def heq(image):\n    return histogram(image)"
+    *_, check, figure, _, _, variable, _, misspelt = shown(
+        tmp_path,
+        builds_on_histogram,
+        example('check("heq")'),
+        "yours.heq(np.zeros((2, 2), np.uint8))",
+        "\n".join(CHAPTER.exercises[name].source() for name in ("histogram", "heq")),
+        example("dusk = datasets"),
+        example("grainy = randomised"),
+        "def convolve2d(x, h):\n    return misspelt",
+        example('check("convolve2d")'),
+    )
+    assert check.startswith("heq: not checked") and "does not have `histogram`" in check
+    assert "does not have `histogram`" in figure and "your `heq`" not in figure.lower()
+    assert "does not have `randomised`" in variable and "earlier result" not in variable
+    assert "NameError" in misspelt and "Run All Above" not in misspelt
+    assert progress.read(tmp_path) == {"convolve2d": "attempted"}
 
 
 @pytest.mark.parametrize("host", ["JupyterLab", "VS Code"])

@@ -11,6 +11,7 @@ from course.yours import yours
 from grader.notebooks import catalogue
 from grader.problem.edition import practice_edition
 from grader.student import progress, session
+from grader.student.work_folder import OWNER_FILE
 from tests.support.notebooks import empty_notebook
 
 BRIGHTEN = catalogue.assignment(COURSE, "00_start_here").exercises["brighten"]
@@ -122,7 +123,7 @@ def test_start_never_copies_over_work(tmp_path):
     (tmp_path / "00_start_here.ipynb").write_text("my work")
     assert CliRunner().invoke(app, ["start", str(tmp_path), "--no-lab"]).exit_code == 0
     assert (tmp_path / "00_start_here.ipynb").read_text() == "my work"
-    assert {path.name for path in tmp_path.iterdir()} == {
+    assert {path.name for path in tmp_path.iterdir()} - {OWNER_FILE} == {
         path.name for path in COURSE.notebooks.glob("*.ipynb")
     }
 
