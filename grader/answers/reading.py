@@ -86,6 +86,8 @@ class Notebook:
     chapter: str = ""
     # The major and minor version of the Python that last ran it, if it says.
     python: tuple[int, ...] = ()
+    # Digests of texts that an earlier release of this name handed out. See `course_cells.digests_to_keep`.
+    earlier_digests: frozenset[str] = frozenset()
 
 
 def read_bytes(path: Path) -> bytes:
@@ -131,7 +133,8 @@ def from_json(stored: Any) -> Notebook:
     course = _field(_field(stored, "metadata", dict), "course", dict)
     language = _field(_field(stored, "metadata", dict), "language_info", dict)
     python = tuple(map(int, re.findall(r"[0-9]{1,3}", _text(language.get("version")))[:2]))
-    return Notebook(read, _text(course.get("assignment")), _text(course.get("chapter")), python)
+    earlier = frozenset(map(_text, _field(course, "earlier_digests", list)))
+    return Notebook(read, _text(course.get("assignment")), _text(course.get("chapter")), python, earlier)
 
 
 def _why_not_json(content: bytes, error: Exception) -> str:

@@ -4,7 +4,6 @@ Marks come from running the cells. This reading says which cells to run, and wha
 """
 
 import builtins
-import hashlib
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -13,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
 
+from grader.answers.course_cells import is_named_after_source
 from grader.answers.reading import FINDS_THE_COURSE, Cell, Notebook
 from grader.answers.statements import ANY_NAME, Statement, statements, without_layout
 from grader.notebooks.cells import check_id
@@ -219,7 +219,9 @@ class Work:
             # A worked notebook's check also runs the hidden cases. That is the grader's job, so it is cut.
             is_check = cell.id.endswith(check_id("")) and CHECK_CALL.match(cell.source)
             return cell.source.partition(HIDDEN_TESTS)[0] if is_check else cell.source
-        source = FENCE.sub("", cell.source[:MAX_TEXT_READ_AS_CODE])
+        source = cell.source[:MAX_TEXT_READ_AS_CODE]
+        if "```" in source:  # much faster than the pattern, and most text has no fence
+            source = FENCE.sub("", source)
         if cell.id in self.exercises:
             return source
         found = statements(source) if LOOKS_LIKE_CODE.match(source) else ()
@@ -229,19 +231,3 @@ class Work:
 @lru_cache(maxsize=16)
 def _handed_out(blank: Notebook | None) -> HandedOut:
     return HandedOut(blank)
-
-
-def is_named_after_source(cell: Cell) -> bool:
-    """Whether it is an unchanged cell of the course. Its id holds a digest of its text, in every version."""
-    digest = hashlib.sha256(cell.source.strip("\n").encode()).hexdigest()
-    return cell.id.startswith(f"course-{digest[:8]}")
-
-
-def appended_to_source(cell: Cell) -> str:
-    """What was typed at the end of an otherwise unchanged cell of the course, from whichever version."""
-    text, digest = cell.source.strip("\n"), hashlib.sha256()
-    for word in re.finditer(r"\s*\S+", text) if cell.id.startswith("course-") else ():
-        digest.update(word[0].encode())
-        if cell.id.startswith(f"course-{digest.hexdigest()[:8]}"):
-            return text[word.end() :].strip()
-    return ""

@@ -1,20 +1,24 @@
-"""Finds the answers to the written questions: by cell id, or else by their place near the question."""
+"""Finds the answers to the written questions: by cell id, or else by their place near the question.
+
+An answer is blank only if the student added no other text cell, and typed into none of the course's cells.
+"""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise, takewhile
 from pathlib import PurePosixPath
 
+from grader.answers.course_cells import PLACEHOLDER, CourseCells, Typed
 from grader.answers.pictures import PHOTOGRAPHS, AnswerPictures
-from grader.answers.question_line import asked_names, opens_with_question, without_points
+from grader.answers.question_line import asked_names, opens_with_question
 from grader.answers.reading import Cell, Notebook
 from grader.answers.statements import statements
-from grader.answers.work import appended_to_source, is_named_after_source
 from grader.notebooks.cells import check_id
 
-PLACEHOLDER = "YOUR ANSWER HERE"
-COURSE_IDS = ("course-", "predict-")
+SHOWN_WHOLE = "It includes the whole of a changed cell from another version of the notebook."
 MAX_FIGURES_ABOVE = 2
 MAX_FIGURES = 8
 
@@ -37,90 +41,82 @@ class _Finder:
         self, notebook: Notebook, blank: Notebook, answer_cells: Collection[Cell], files: Mapping[str, bytes]
     ) -> None:
         self._cells, self._answer_cells, self._files = notebook.cells, answer_cells, files
-        self._handed_out = {cell.id: cell for cell in blank.cells}
-        self._course_texts = {cell.source.strip() for cell in blank.cells} - {PLACEHOLDER}
+        self._course = CourseCells(blank)
+        # The indices of the cells, by id, by text, and by the name of each question that they ask.
+        self._with_id: dict[str, list[int]] = defaultdict(list)
+        self._with_text: dict[str, list[int]] = defaultdict(list)
+        self._asking: dict[str, list[int]] = defaultdict(list)
+        for index, cell in enumerate(self._cells):
+            self._with_id[cell.id].append(index)
+            self._with_text[cell.source.strip()].append(index)
+            for name in asked_names(cell.source):
+                self._asking[name].append(index)
         # The cells that belong to some question, and the questions whose answer cell is still there.
         self._claimed: set[Cell] = set()
         self._kept: set[str] = set()
-        # By question: the cells just under it and its answer, where a double-click that missed would land.
-        self._below: dict[str, list[Cell]] = {}
 
     def take_from_its_place(self, name: str, question: Cell) -> WrittenAnswer:
         """From the answer's cell, the question's cell, and the cells that the student added under them."""
-        cells = self._cells
-        asked = [at for at, cell in enumerate(cells) if _asks(cell, question, name)]
-        homes = [at for at, cell in enumerate(cells) if cell.id == name]
-        places = sorted(asked + homes)
-        self._below[name] = self._next_cells(places)
-        if homes or any(cell.source.strip() == PLACEHOLDER for cell in self._next_cells(asked)):
+        cells, own = self._cells, self._with_id[name]
+        # An earlier version may word the question differently, but it gives it the same name.
+        alike = {*self._with_id[question.id], *self._with_text[question.source.strip()], *self._asking[name]}
+        asked = sorted(alike.difference(own))
+        places = sorted(asked + own)
+        if own or any(cell.source.strip() == PLACEHOLDER for cell in self._next_cells(asked)):
             self._kept.add(name)
-        added = [cell for at in places for cell in self._added_under(at) if not _asks(cell, question, name)]
-        self._claimed.update(added, (cells[at] for at in places))
-        typed = [self._typed_into(cells[at], question) for at in asked]
-        in_place = [replace(cells[at], kind="markdown") for at in homes if has_text(cells[at])]
+        asking = [cells[index] for index in asked]
+        added = [cell for index in places for cell in self._added_under(index) if cell not in asking]
+        self._claimed.update(added, (cells[index] for index in places))
+        typed = [self._course.typed_into(cell, question).cell for cell in asking]
+        in_place = [replace(cells[index], kind="markdown") for index in own if has_text(cells[index])]
         if not in_place and not any(map(has_text, added)):
-            # The cell below, where a double-click that missed would land.
-            typed += [self._typed_into(cell) for cell in self._next_cells(homes) if cell.kind == "code"]
+            # A double-click that missed the answer's cell opens the code below it.
+            below = (self._course.typed_into(cell) for cell in self._next_cells(own) if cell.kind == "code")
+            typed += [found.cell for found in below if found.is_sure]
         answer = composed(name, question.source, [*typed, *in_place, *added], self._files)
         answer.figures[:0] = self._figures_above(min(places, default=0))
-        if len(homes) > 1:
+        if len(own) > 1:
             answer.notes.append(f"The cell for {name} was duplicated; every version is shown.")
-        elif homes and answer.text and not in_place:
+        elif own and answer.text and not in_place:
             answer.notes.append(f"The answer to {name} was found beside its cell.")
         return answer
 
     def from_elsewhere(self, name: str, question: str) -> WrittenAnswer | None:
-        """The text that no question has taken, so it is to be asked for last."""
-        unclaimed = [cell for cell in self._cells if cell not in self._claimed]
-        is_kept = name in self._kept
-        likely = self._below[name] if is_kept else unclaimed
-        typed = [
-            cell if self._is_added(cell) else self._typed_into(cell, is_likely_place=cell in likely)
-            for cell in unclaimed
-            if cell.kind != "code"
-        ]
-        found = [cell for cell in typed if has_text(cell) and not asked_names(cell.source)]
+        """Any other text of the student's may be the answer, so that a person has to give the mark."""
+        is_kept, found = name in self._kept, [typed.cell for typed in self._unclaimed_text]
         if not is_kept:
+            unclaimed = (cell for cell in self._cells if cell not in self._claimed)
             found += [cell for cell in unclaimed if self._is_added(cell) and _is_prose_in_code(cell)]
         if not found:
             return None
-        # Whether this answers the question is for a person to say, so it must not become a 0.
-        note = f"The cell for {name} is {'blank' if is_kept else 'gone'}; text from elsewhere is shown."
         answer = composed(name, question, found, self._files)
+        note = f"The cell for {name} is {'blank' if is_kept else 'gone'}; text from elsewhere is shown."
+        if not all(typed.is_sure for typed in self._unclaimed_text):
+            return replace(answer, doubt=f"{note} {SHOWN_WHOLE}")
         return replace(answer, notes=[note]) if is_kept else replace(answer, doubt=note)
 
+    @cached_property
+    def _unclaimed_text(self) -> list[Typed]:
+        """The text that no question has taken. Use it only after every question has taken its own."""
+        found = []
+        for cell in (cell for cell in self._cells if cell not in self._claimed):
+            if not self._is_added(cell):
+                found.append(self._course.typed_into(cell))
+            elif cell.kind != "code" and not asked_names(cell.source):
+                found.append(Typed(cell))
+        return [typed for typed in found if has_text(typed.cell)]
+
     def _next_cells(self, places: list[int]) -> list[Cell]:
-        return [self._cells[at + 1] for at in places if at + 1 < len(self._cells)]
+        return [self._cells[index + 1] for index in places if index + 1 < len(self._cells)]
 
     def _is_added(self, cell: Cell) -> bool:
-        has_course_id = cell.id in self._handed_out or cell.id.startswith(COURSE_IDS)
-        return not (has_course_id or cell.source.strip() in self._course_texts or cell in self._answer_cells)
+        return cell not in self._course and cell not in self._answer_cells
 
     def _added_under(self, index: int) -> list[Cell]:
         return list(takewhile(self._is_added, self._cells[index + 1 :]))
 
-    def _typed_into(self, cell: Cell, original: Cell | None = None, is_likely_place: bool = False) -> Cell:
-        """A cell of the course's, with only the text that the student put into it."""
-        original = original or (self._handed_out.get(cell.id) if cell.id.startswith("course-") else None)
-        if cell.source.strip() in self._course_texts or is_named_after_source(cell):
-            return Cell("markdown", "")
-        if cell.kind == "markdown" and (appended := appended_to_source(cell)):
-            return Cell("markdown", appended, attachments=cell.attachments)
-        if original is None:
-            # It is of another edition. That it differs from its name proves nothing, as a release rewords
-            # links and references, so it is shown only where an answer is to be expected.
-            is_prose = cell.id.startswith("course-") and cell.kind == "markdown"
-            return cell if is_prose and is_likely_place else Cell("markdown", "")
-        known = sorted(filter(None, map(str.strip, without_points(original.source).split("\n"))), key=len)
-        text = without_points(cell.source)
-        for line in reversed(known):
-            text = text.replace(line, "", 1)
-        if original.kind == "code":
-            text = "\n".join(re.findall(r"(?m)^\s*#+ *(.*)", text))
-        return Cell("markdown", text.strip(), attachments=cell.attachments)
-
     def _figures_above(self, index: int) -> list[str]:
-        """Within the question's section."""
+        """The last figures above a cell, within its section and since the last question."""
         found: list[str] = []
         for cell in reversed(self._cells[:index]):
             is_boundary = cell.source.startswith("## ") or opens_with_question(cell.source)
@@ -194,11 +190,3 @@ def _is_prose_in_code(cell: Cell) -> bool:
 
 def has_text(cell: Cell) -> bool:
     return cell.source.strip() not in ("", PLACEHOLDER)
-
-
-def _asks(cell: Cell, question: Cell, name: str) -> bool:
-    """An older build may word the question differently, but it names it the same."""
-    is_named = name in asked_names(cell.source)
-    return cell.id != name and (
-        cell.id == question.id or cell.source.strip() == question.source.strip() or is_named
-    )

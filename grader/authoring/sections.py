@@ -1,12 +1,13 @@
 """Cuts an assignment out of a chapter: chosen `##` sections, with points of the instructor's choice."""
 
 import copy
-import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from grader.answers.course_cells import digests_to_keep, text_digest
 from grader.answers.question_line import restated
+from grader.answers.reading import from_json
 from grader.authoring import issuing, references
 from grader.authoring.points import shared_out
 from grader.notebooks import problem_cells
@@ -97,6 +98,8 @@ def cut(
     source.metadata.course = Node(source.metadata.get("course", {}), assignment=name, chapter=chapter.name)
     if chosen is not None:
         source.cells = _only_sections(source.cells, chosen)
+    if earlier and (digests := digests_to_keep(from_json(earlier.source))):
+        source.metadata.course.earlier_digests = digests
     without = issuing.issue(source, without, earlier.source if earlier else None)
     source.cells = _leaving_out(replace(chapter, name=name, source=source), without)
     insert_below_setup(source, _earlier_cells(chapter, source.cells))
@@ -164,8 +167,7 @@ def _only_sections(cells: list[Node], chosen: Sequence[Section]) -> list[Node]:
 def _reword(cell: Node, text: str) -> None:
     """A cell that is named after its text gets a new name, or the change would pass for a student's."""
     if text != cell.source and (named := NAMED_AFTER_TEXT.fullmatch(cell.id)):
-        digest = hashlib.sha256(text.strip("\n").encode()).hexdigest()[:8]
-        cell.id = f"course-{digest}-{named['first']}"
+        cell.id = f"course-{text_digest(text)}-{named['first']}"
     cell.source = text
 
 

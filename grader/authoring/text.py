@@ -1,6 +1,5 @@
 """Reads a chapter's jupytext Markdown into its worked notebook, which is a valid nbgrader source."""
 
-import hashlib
 import inspect
 import re
 from collections import Counter
@@ -10,6 +9,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
+from grader.answers.course_cells import text_digest
 from grader.authoring.chapter_files import public_texts, read_text
 from grader.authoring.glossary import index_markdown
 from grader.exercise import Exercise
@@ -104,7 +104,7 @@ def _split_at_sections(cell: NotebookNode) -> list[NotebookNode]:
 def _plain_cell(cell: NotebookNode, earlier: list[NotebookNode]) -> NotebookNode:
     """Named after its content, so that a rebuild changes only what was edited."""
     cell.source = cell.source.strip("\n")
-    digest = hashlib.sha256(cell.source.encode()).hexdigest()[:8]
+    digest = text_digest(cell.source)
     repeats = sum(other.id.startswith(f"course-{digest}") for other in earlier)
     cell.id = f"course-{digest}" + (f"-{repeats}" if repeats else "")
     cell.metadata = (

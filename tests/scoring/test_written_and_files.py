@@ -1,19 +1,20 @@
 """A written answer is found wherever it was typed, with its pictures and outputs; so is the notebook."""
 
 import base64
-import hashlib
 import io
+import re
 
 import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 
 from course import COURSE
+from grader.answers.course_cells import is_named_after_source, text_digest
 from grader.answers.reading import from_json
-from grader.answers.work import is_named_after_source
 from grader.authoring.sections import cut, with_points
 from grader.notebooks.markup import markdown_html
 from grader.sandbox.settings import Setup
+from grader.scoring.answer_key import AnswerKey
 from grader.scoring.notebook import score_notebook
 from grader.scoring.single import grade_files
 from tests.support.quiz import Copy
@@ -78,24 +79,50 @@ def test_an_answer_typed_into_a_cell_of_the_course_is_shown_alone(shown, noteboo
 
 
 def of_another_edition(cell, built, saved):
-    """The cell is named after the text that was built, and holds what a release or the student made of it."""
-    name = f"course-{hashlib.sha256(built.encode()).hexdigest()[:8]}"
-    return start_here().change(cell, source=saved, id=name)
+    """The cell is named after the text that was built, and holds what the student made of it."""
+    return start_here().change(cell, source=saved, id=f"course-{text_digest(built)}")
+
+
+CODE = next(
+    cell["id"] for cell in start_here().cells if re.match("course-", cell["id"]) and "outputs" in cell
+)
+OLD_CODE = "# Old remark.\nx = 1"
 
 
 @pytest.mark.parametrize(
-    ("notebook", "answer"),
+    ("notebook", "answer", "status"),
     [
-        (of_another_edition(IDS[0], "See [chapter 1](01.ipynb).", "See chapter 1."), ""),
-        (of_another_edition(BELOW, "Old prose.", "Old prose."), ""),
-        (of_another_edition(IDS[0], "Old prose.", f"Old prose. {WORDS}"), WORDS),
-        (of_another_edition(BELOW, "Old prose.", f"{WORDS} Old prose."), f"{WORDS} Old prose."),
+        (of_another_edition(IDS[0], "Old prose.", "Old prose."), "", "graded"),
+        (of_another_edition(CODE, OLD_CODE, OLD_CODE), "", "graded"),
+        (start_here().change("predict-wrap", source="**Predict.** Old prose."), "", "graded"),
+        (of_another_edition(IDS[0], "Old prose.", f"Old prose. {WORDS}"), WORDS, "graded"),
+        (of_another_edition(IDS[0], "Old prose.", f"Old {WORDS} prose."), WORDS, "needs_review"),
+        (of_another_edition(BELOW, "Old prose.", f"{WORDS} Old prose."), WORDS, "needs_review"),
+        (of_another_edition(CODE, OLD_CODE, f"# {WORDS}\n{OLD_CODE}"), WORDS, "needs_review"),
+        (typed_into(CODE, f"\n# {WORDS}"), WORDS, "graded"),
+        (typed_into(CODE, "\nx = 2"), "", "graded"),
+        (typed_into("predict-wrap"), WORDS, "graded"),
     ],
-    ids=["reworded by its release", "untouched", "typed at its end", "typed under the question"],
+    ids=[
+        *("old text", "old code", "old prediction"),
+        *("typed at its end", "typed in its middle", "typed under the question", "comment in old code"),
+        *("comment far away", "code far away", "typed into a prediction"),
+    ],
 )
-def test_an_older_editions_prose_is_no_answer_but_what_was_typed_into_it_is(shown, notebook, answer):
+def test_a_blank_answer_gets_0_only_if_no_cell_was_typed_into(shown, notebook, answer, status):
     record, text, _ = shown(notebook)
-    assert (record.result.exercises[NAME].score, text) == (None if answer else 0, answer)
+    assert (record.result.exercises[NAME].score, record.result.status) == (None if answer else 0, status)
+    assert answer in text and bool(text) == bool(answer)
+
+
+def test_a_release_knows_the_cells_that_an_old_one_reworded_without_renaming(sandbox):
+    old = cut(CHAPTER, "week1", None)
+    old.source.cells[0].update(id=f"course-{text_digest('See [this](01.ipynb).')}", source="See this.")
+    replaced_once = cut(CHAPTER, "week1", None, earlier=old)
+    key = AnswerKey.with_hidden_tests(cut(CHAPTER, "week1", None, earlier=replaced_once))
+    for text, score in [("See this.", 0), (f"See {WORDS} this.", None)]:
+        notebook = Copy(old).change(old.source.cells[0].id, source=text)
+        assert score_notebook(bytes(notebook), {}, key, sandbox).result.exercises[NAME].score == score
 
 
 def test_the_cells_that_a_release_rewords_still_show_that_no_student_did():
