@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 # A term's sheets repeat the same few thousand names and ids.
@@ -26,6 +27,11 @@ def spellings(name: str) -> frozenset[str]:
     """In plain letters, starting at any of its words."""
     own = words(name)
     return frozenset("".join(own[cut:] + own[:cut]) for cut in range(len(own)))
+
+
+def split_names(typed: Iterable[str]) -> list[str]:
+    """The names in an option that may be repeated, and may list several: ["a, b", "c"] gives a, b and c."""
+    return [name for text in typed for name in re.findall(r"[^,;\s]+", text)]
 
 
 def is_same_name(one: str, other: str) -> bool:

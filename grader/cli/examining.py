@@ -1,12 +1,12 @@
 """Setting an exam."""
 
-import re
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from grader.cli.common import COURSE_FOLDER, FolderOption, full_course, plain_errors
+from grader.names import split_names
 from grader.wording import counted, points_in_words
 
 
@@ -35,9 +35,7 @@ def exam(
         if show_bank:
             folder, questions = None, on_chapters(all_questions(course), chapters)
         else:
-            only, added, without = (
-                re.findall(r"[^,\s]+", ",".join(names or [])) for names in (only, added, without)
-            )
+            only, added, without = (split_names(names or []) for names in (only, added, without))
             request = ExamRequest(
                 name, chapters, minutes, variants, moodle_variants, only, added, without, replace
             )

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from grader.answers.recognition import Inspected, Outline, Recognition, inspect_file
 from grader.files import write_whole
-from grader.grading.pools import local_pool
+from grader.grading.sharing import in_processes
 from grader.grading.sorting import Arrival, Origins, Sorting
 from grader.grading.supplied import without_supplied
 from grader.lms.intake import read_class
@@ -59,7 +59,9 @@ def read_download(
 
 
 def _with_whole_notebooks(folder: CourseFolder, submission: Submission) -> Submission:
-    """In place of the light copies in submitted/, or grading that folder would add attempts."""
+    """submitted/ holds large notebooks without their outputs. Such a copy must not count as a new attempt,
+    so the notebook that it was made from takes its place.
+    """
     files = dict(submission.files)
     for name, path in submission.files.items():
         if path.suffix == ".ipynb" and (kept := copies.original(folder.root, path)) != path:
@@ -72,7 +74,7 @@ def _origins(folder: CourseFolder) -> Origins:
     found = defaultdict(set)
     if folder.path.exists():
         with folder.reading() as db:
-            handed_in = attempts.read(db)
+            handed_in = attempts.read(db, with_scores=False)
         for key, upload in ((key, attempt.upload) for key, own in handed_in.items() for attempt in own):
             if upload.file_name:
                 found[key.notebook, Path(upload.files[upload.file_name]).stem].add(upload.origin)
@@ -89,17 +91,14 @@ def _inspect(
     described = json.dumps([grader_digest(), *map(vars, outlines)], default=sorted)
     method = hashlib.sha256(described.encode()).hexdigest()
     found = _recognised_before(folder, paths, method)
-    if unseen := [path for path in paths if path not in found]:
-        with local_pool(min(jobs, len(unseen))) as pool:
-            new = dict(pool.each(partial(inspect_file, outlines=outlines), unseen, lambda path: path))
-        recognised = {
-            _label(file.digest, path): [method, vars(file.recognition)]
-            for path, file in new.items()
-            if file.recognition
-        }
-        details.remember(folder, TOPIC, recognised)
-        found |= new
-    return found
+    new = in_processes(
+        jobs, partial(inspect_file, outlines=outlines), [path for path in paths if path not in found]
+    )
+    recognised = {
+        _label(file.digest, file.path): [method, vars(file.recognition)] for file in new if file.recognition
+    }
+    details.remember(folder, TOPIC, recognised)
+    return found | {file.path: file for file in new}
 
 
 def _recognised_before(folder: CourseFolder, paths: Sequence[Path], method: str) -> dict[Path, Inspected]:

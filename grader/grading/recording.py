@@ -23,7 +23,7 @@ from grader.scoring.results import UNKNOWN_NOTEBOOK
 from grader.wording import counted, listed
 
 NO_TEAMS = "none"
-# In seconds: what puts one file after another.
+# Added to a file's time, in seconds, it makes the file count as saved just after another.
 A_MOMENT = 0.001
 
 
@@ -60,7 +60,10 @@ class Recording:
         self._folder, self._list = folder, class_list
 
     def record(self, source: Path, arrivals: Sequence[Arrival]) -> tuple[set[Key], list[str]]:
-        """The files first, and then all the facts or none. Returns whose work it is, and notes."""
+        """Keeps the files, and then saves the facts in one transaction.
+
+        Returns the students and notebooks that the download concerns, and notes for the instructor.
+        """
         kept = self._keep_files(arrivals)
         source, own = source.resolve(), self._folder.step("submitted").resolve()
         is_in_place = source.is_relative_to(own) or source in (self._folder.root, own.parent)
@@ -81,7 +84,7 @@ class Recording:
         return keys, notes
 
     def amend(self, assignment: str | None) -> tuple[set[Key], list[str]]:
-        """With no download, a roster speaks of the assignment that is named, or of the only one."""
+        """Saves a roster that came without a download. It is for `assignment`, or for the only one."""
         with self._folder.transaction() as db:
             on_record = {key.assignment for key in attempts.enrolled(db, assignment)} - {UNKNOWN_NOTEBOOK}
             is_of_one = self._list.teams or (self._list.sheet and self._list.sheet.is_worksheet)
@@ -94,7 +97,7 @@ class Recording:
             return keys, [*self._notes_on_sheet(db, assignments, _Outcome(db, [])), *_open_matters(db, keys)]
 
     def _keep_files(self, arrivals: Sequence[Arrival]) -> dict[Path, str]:
-        """Returns each one's name in attempts/."""
+        """Returns the name in attempts/ of each file."""
         root, digests, kept = self._folder.root, FileDigests(self._folder), {}
         for arrival in (arrival for arrival in arrivals if arrival.file_name):
             path, digest = arrival.submission.files[arrival.file_name], arrival.digest[: store.DIGEST_LENGTH]
@@ -172,11 +175,15 @@ class _Outcome:
         self._db, self._receipts = db, receipts
         self._assignments = sorted({split_name(receipt.notebook)[0] for receipt in receipts})
         self._handed_in = {
-            key: own for name in self._assignments for key, own in attempts.read(db, name).items()
+            key: own
+            for name in self._assignments
+            for key, own in attempts.read(db, name, with_scores=False).items()
         }
         if UNKNOWN_NOTEBOOK in self._assignments:  # it is no assignment, so only a look at all finds it
             self._handed_in |= {
-                key: own for key, own in attempts.read(db).items() if key.notebook == UNKNOWN_NOTEBOOK
+                key: own
+                for key, own in attempts.read(db, with_scores=False).items()
+                if key.notebook == UNKNOWN_NOTEBOOK
             }
         ids = {receipt.id for receipt in receipts}
         self._own: dict[Key, list[Attempt]] = {
@@ -189,7 +196,7 @@ class _Outcome:
         self.is_from_moodle = any(receipt.upload.origin.startswith(MOODLE) for receipt in receipts)
 
     def keys(self, listed_students: set[str], assignments: Collection[str]) -> set[Key]:
-        """Those of this work, and those for which its authors or the roster's students are missing."""
+        """The download's own results, and the missing ones of its authors and of the roster's students."""
         enrolled = {
             key for name in {*self._assignments, *assignments} for key in attempts.enrolled(self._db, name)
         }
@@ -222,7 +229,7 @@ class _Outcome:
 
 
 def _class_assignments(receipts: Sequence[Receipt]) -> set[str]:
-    """Those that every author has a receipt for: one student's extra notebook makes nobody else missing."""
+    """The assignments that every author has a receipt for. One student's extra notebook is not one."""
     authors = defaultdict(set)
     for receipt in receipts:
         authors[split_name(receipt.notebook)[0]].add(receipt.author)
@@ -231,10 +238,13 @@ def _class_assignments(receipts: Sequence[Receipt]) -> set[str]:
 
 
 def _without_own_copies(db: Database, receipts: Sequence[Receipt]) -> tuple[list[Receipt], set[Key]]:
-    """submitted/ shows the attempts that count, and those are no news. Also returns whose they are."""
+    """Leaves out the copies that the grader itself put into submitted/, since the record has those attempts.
+
+    Also returns whose copies they were.
+    """
     if not any(receipt.upload.is_in_place for receipt in receipts):
         return list(receipts), set()
-    handed_in, copies, kept = attempts.read(db), set(), []
+    handed_in, copies, kept = attempts.read(db, with_scores=False), set(), []
     for receipt in (receipt for receipt in receipts if receipt.is_attempt):
         key, upload = Key(receipt.notebook, facts.value_of(receipt.author.ids[0])), receipt.upload
         drawn = (attempt.upload for attempt in handed_in.get(key, []) if not attempt.upload.is_in_place)
@@ -249,7 +259,7 @@ def _without_own_copies(db: Database, receipts: Sequence[Receipt]) -> tuple[list
 
 
 def _save(db: Database, receipts: Sequence[Receipt]) -> bool:
-    """Returns whether any is new."""
+    """Returns whether any receipt is new or has changed."""
     known = facts.receipts(db, {receipt.notebook for receipt in receipts})
     by_id = {receipt.id: receipt for receipt in receipts}
     # A folder that is graded again holds what is meant to count, even if that is an earlier version.

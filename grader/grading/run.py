@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from grader.grading import jobs as scoring
 from grader.grading.backlog import Backlog
@@ -13,6 +12,7 @@ from grader.grading.comparing import compare_class
 from grader.grading.pools import Pool, dask_pool, local_pool, usable_cores
 from grader.grading.reading import read_download
 from grader.grading.recording import ClassList, Recording
+from grader.grading.sharing import in_processes
 from grader.grading.source_check import SourceCheck
 from grader.grading.variants import flag_shared_variants
 from grader.notebooks.assignment import Assignment
@@ -110,7 +110,7 @@ def grade_class(
                 _score(pool, backlog, sources, progress)
 
         _apply_to_the_class(folder, in_hand)
-        everyone = publish(folder, partial(_in_processes, jobs))
+        everyone = publish(folder, partial(in_processes, jobs))
         _set_unfinished(folder, None)
         if matches := compare_class(folder, in_hand, everyone):
             notes.append(f"Matches in similar.json: {matches}. `course review` shows them side by side.")
@@ -144,14 +144,6 @@ def _score(pool: Pool, backlog: Backlog, sources: SourceCheck, progress: Progres
         else:
             backlog.save(label, scoresheet)
             progress(done := done + 1, total)
-
-
-def _in_processes(jobs: int, function: Callable[[Any], None], batches: Sequence[Any]) -> list[object]:
-    """Like `map`, with a pool where there is enough to share."""
-    if min(jobs, len(batches)) < 2:
-        return list(map(function, batches))
-    with local_pool(min(jobs, len(batches))) as pool:
-        return list(pool.each(function, range(len(batches)), batches.__getitem__))
 
 
 def _why_nobody(standings: Sequence[Standing], folder: CourseFolder) -> str:

@@ -92,7 +92,7 @@ def how_to_import(roster: Roster, column: str) -> list[str]:
 
 
 def _column(roster: Roster, target: Target) -> int | None:
-    """None for one that is to be added."""
+    """The index of the column to fill. None if a new one is to be added."""
     table = roster.table
     if table.header is None:
         raise TableError(f"{table.path.name} has no header row, so its columns cannot be told apart.")
@@ -101,7 +101,7 @@ def _column(roster: Roster, target: Target) -> int | None:
             f"{table.path.name} already has a column {target.column!r}. To fill it, use --column."
         )
     index = None if target.is_new else columns.find_column(roster, target.column, target.assignment)
-    if index in roster.telling:
+    if index in roster.identifying:
         raise TableError(
             f"That column of {table.path.name} says who the students are. Name another with --column."
         )
@@ -111,7 +111,7 @@ def _column(roster: Roster, target: Target) -> int | None:
 
 
 def _out_of(roster: Roster, index: int | None, target: Target) -> float:
-    """Only a sheet of one's own takes the assignment's points without saying so."""
+    """The column's maximum. An LMS's sheet must state it; an instructor's own has the assignment's."""
     if target.out_of:
         return target.out_of
     if index is None:
@@ -135,14 +135,9 @@ def _why_not(roster: Roster, row: TableRow, index: int | None, result: Result | 
     if index is not None and plain(row[index]) in EXCUSED:
         return "Excused in the sheet"
     if result.final_score is None:
-        is_withheld = result.status == "needs_review" and result.score is None
-        return (
-            "Who this is awaits your answer"
-            if is_withheld
-            else "Awaiting marking"
-            if result.awaiting
-            else "Not graded"
-        )
+        if result.status == "needs_review" and result.score is None:
+            return "Who this is awaits your answer"
+        return "Awaiting marking" if result.awaiting else "Not graded"
     if roster.worksheet and any(
         row[column] == "No" for column in roster.table.columns(("gradecanbechanged",))
     ):
@@ -152,7 +147,7 @@ def _why_not(roster: Roster, row: TableRow, index: int | None, result: Result | 
 
 def _who(roster: Roster, row: TableRow) -> str:
     return roster.name(row) or next(
-        filter(None, (row[column] for column in roster.telling)), f"line {row.line}"
+        filter(None, (row[column] for column in roster.identifying)), f"line {row.line}"
     )
 
 

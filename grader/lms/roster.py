@@ -31,8 +31,10 @@ class Roster:
         # The kind of id in each column that holds ids.
         self._kinds = self._id_columns(rows)
         # The columns that say who each row is.
-        self.telling = [*self._kinds, *self._names]
-        self.rows = [row for row in rows if not self.telling or any(row[column] for column in self.telling)]
+        self.identifying = [*self._kinds, *self._names]
+        self.rows = [
+            row for row in rows if not self.identifying or any(row[column] for column in self.identifying)
+        ]
         if not self.rows:
             raise TableError(f"{table.path.name} lists no students.")
 

@@ -4,7 +4,7 @@ import secrets
 from typing import Any
 
 from grader.marking import undo
-from grader.marking.entry import EnteredMark, checked_text, in_range, parse_points, version
+from grader.marking.entry import EnteredMark, checked_text, parse_points, version
 from grader.marking.handler import Handler
 from grader.marking.questions import Question
 from grader.marking.work_queue import Clash, Tab
@@ -21,6 +21,7 @@ from grader.records import (
 )
 from grader.records.attempts import Key
 from grader.records.database import Database
+from grader.records.marks import in_range
 from grader.records.unmarked import awaits
 from grader.wording import counted, number
 

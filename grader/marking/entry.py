@@ -4,7 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass
 
-from grader.records.marks import Mark
+from grader.records.marks import Mark, in_range
 from grader.records.rubrics import Rubric, adjustment, chosen_items
 from grader.wording import number
 
@@ -19,12 +19,6 @@ def parse_points(text: str) -> float:
             f"“{text.strip()}” is not a mark. Write a number with at most two decimals, as 1.5 or 1,5."
         )
     return float(plain.replace(",", ".")) + 0.0  # the sum turns -0 into 0
-
-
-def in_range(score: float, out_of: float) -> float:
-    if not 0 <= score <= out_of:
-        raise ValueError(f"{number(score)} is not between 0 and {number(out_of)}.")
-    return score
 
 
 def checked_text(text: str) -> str:

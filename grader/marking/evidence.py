@@ -51,18 +51,27 @@ class DoubtsPage(Page):
         ]
         if sides:
             yield side_by_side(sides[0], sides[1]) if len(sides) == 2 else sides
-        numbers = {attempt.id: (at, attempt) for at, attempt in enumerate(reversed(standing.attempts), 1)}
-        attempts = [numbers[number] for number in doubt.attempts]
+        notebook = standing.key.notebook
+        by_id = {attempt.id: attempt for attempt in standing.attempts}
+        attempts = [(standing.attempt_numbers[compared], by_id[compared]) for compared in doubt.attempts]
         if len(attempts) == 2 and all(attempt.scored for _, attempt in attempts):
             for part in [doubt.part] if doubt.part else standing.result.exercises:
                 left, right = (
-                    (f"{part} in attempt {at}", self.classroom.answer_text(attempt, part))
+                    (
+                        f"{self.classroom.titled(part, notebook)} in attempt {at}",
+                        self.classroom.answer_text(attempt, part),
+                    )
                     for at, attempt in attempts
                 )
                 if left[1] != right[1]:
                     yield side_by_side(left, right)
         elif doubt.part and not sides:
-            yield [(doubt.part, self.classroom.answer_text(standing.counted, doubt.part))]
+            yield [
+                (
+                    self.classroom.titled(doubt.part, notebook),
+                    self.classroom.answer_text(standing.counted, doubt.part),
+                )
+            ]
         elif doubt.kind == "upload" and standing.counted:
             yield from self._copies(standing.counted, doubt)
 

@@ -92,7 +92,7 @@ class Upload:
 
     @property
     def work(self) -> str:
-        """A digest of the notebook, its modules and its data, whatever it is called or printed out as."""
+        """A digest of the notebook, its modules and its data. The notebook's name and a PDF do not count."""
         near = {path: kept for path, kept in self.beside_notebook.items() if not path.endswith(NOT_THE_WORK)}
         return _digest([self.files[self.file_name], near] if self.file_name else self.files or self.notes)
 
@@ -106,9 +106,9 @@ class Upload:
 class Scored:
     # The automatic marks alone.
     result: Result
-    # The notebook's basis at the time. Empty where the result is not to be reused.
+    # The notebook's `scoring_digest` at the time. Empty where the result is not to be reused.
     basis: str = ""
-    # Under which its cards and answers are kept.
+    # The label under which details.db keeps its cards and answers.
     details: str = ""
     doubts: list[Doubt] = field(default_factory=list)
     # A digest of the answer to each part.
@@ -121,7 +121,7 @@ class Scored:
 class Attempt:
     id: int
     key: Key
-    # Of its content.
+    # The same as `upload.digest`.
     digest: str
     upload: Upload
     scored: Scored | None
@@ -141,9 +141,12 @@ def scope(assignment: str | None, students: Collection[str] | None = None) -> tu
 
 
 def read(
-    db: Database, assignment: str | None = None, students: Collection[str] | None = None
+    db: Database,
+    assignment: str | None = None,
+    students: Collection[str] | None = None,
+    with_scores: bool = True,
 ) -> dict[Key, list[Attempt]]:
-    """Each student's attempts, the newest first."""
+    """Each student's attempts, the newest first. Reading their scores takes most of the time."""
     condition, parameters = scope(assignment, students)
     found, doubts = defaultdict(list), defaultdict(list)
     for number, doubt in db.execute(f"SELECT attempt, doubt FROM course_doubt WHERE {condition}", parameters):
@@ -154,7 +157,8 @@ def read(
     ):
         key = Key(notebook, student)
         upload = upload_from(json.loads(upload))
-        found[key].append(Attempt(number, key, digest, upload, scored and _scored(scored), doubts[number]))
+        scores = _scored(scored) if scored and with_scores else None
+        found[key].append(Attempt(number, key, digest, upload, scores, doubts[number]))
     return {key: _newest_first(attempts) for key, attempts in found.items()}
 
 
@@ -210,6 +214,10 @@ def _newest_first(attempts: Sequence[Attempt]) -> list[Attempt]:
         )
         ordered.append(left.pop(next(unbeaten, 0)))
     return ordered
+
+
+def total_of(parts: Mapping[str, ExerciseResult]) -> float:
+    return round(sum(part.score or 0.0 for part in parts.values()), 2)
 
 
 def as_json(value: object) -> str:

@@ -6,9 +6,8 @@ from typing import Any
 from grader.records import gradebook, history
 from grader.records.attempts import Key
 from grader.records.database import Database
-from grader.records.marks import Mark
+from grader.records.marks import Mark, in_range
 from grader.records.standing import Standing, standings
-from grader.wording import number
 
 
 def set_mark(
@@ -25,9 +24,9 @@ def set_mark(
     standing = team[0]
     if not standing.counted or part not in standing.result.exercises:
         raise ValueError(f"{key.student} has no graded {part} in {key.notebook}.")
-    most, current = standing.result.exercises[part].max_score, standing.marks.get(part, Mark())
-    if score is not None and not 0 <= score <= most:
-        raise ValueError(f"{score:g} is not between 0 and {number(most)}.")
+    if score is not None:
+        in_range(score, standing.result.exercises[part].max_score)
+    current = standing.marks.get(part, Mark())
     mark = Mark(score, comment, current.extra_credit, standing.counted.id, who, history.now(), detail)
     for member in team:
         gradebook.save_mark(db, member.key, part, replace(mark, attempt=member.counted_id))
@@ -35,7 +34,7 @@ def set_mark(
 
 
 def set_comment(db: Database, key: Key, part: str, comment: str, who: str) -> None:
-    """The mark stays as it is, and its author's."""
+    """Changes the comment alone. The mark keeps its score and its author."""
     team = _team(db, key)
     for member in team:
         mark = replace(member.marks.get(part, team[0].marks[part]), comment=comment)
@@ -77,10 +76,8 @@ def choose(db: Database, key: Key, attempt: int | None, who: str) -> None:
                 "UPDATE course_entry SET chosen = ?, chosen_among = ? WHERE (notebook, student) = (?, ?)",
                 [own, own and member.attempts[0].id, *member.key],
             )
-            numbers: dict[int | None, object] = {
-                other.id: at for at, other in enumerate(reversed(member.attempts), 1)
-            }
-            history.add(db, member.key, who, "chosen", {"attempt": own, "number": numbers.get(own, "newest")})
+            shown = member.attempt_numbers[own] if own else "newest"
+            history.add(db, member.key, who, "chosen", {"attempt": own, "number": shown})
 
 
 def _team(db: Database, key: Key) -> list[Standing]:

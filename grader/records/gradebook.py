@@ -1,7 +1,7 @@
 """Keeps nbgrader's own tables in step with the record, and takes in what formgrader has changed in them."""
 
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -10,7 +10,7 @@ from grader.records import deadlines, history, marks
 from grader.records.attempts import Key, scope
 from grader.records.database import Database
 from grader.records.marks import Mark
-from grader.records.standing import Standing, standings
+from grader.records.standing import Standing, has_flag, standings
 
 # Each entry's rows in nbgrader's tables, and then each of its parts'. CROSS JOIN fixes the order for SQLite.
 SUBMISSIONS = """
@@ -90,7 +90,7 @@ def teammates(standing: Standing, others: dict[Key, Standing]) -> list[Standing]
 
 
 def save_mark(db: Database, key: Key, part: str, mark: Mark, by: str = "", why: str = "") -> None:
-    """In the record and in nbgrader's tables alike."""
+    """Saves it both in the record and in nbgrader's tables."""
     marks.save(db, key, part, mark, by, why)
     _show_mark(db, key, part, mark)
 
@@ -114,21 +114,27 @@ def show(
     assignment: str | None = None,
     among: Collection[str] | None = None,
 ) -> None:
-    """Writes only what differs. Work with no marks gets no rows, since nbgrader would count it as 0."""
+    """Brings nbgrader's tables into step with these standings, writing only what differs.
+
+    Work with no marks gets no rows, since nbgrader would count it as 0.
+    """
     graded = {standing.key: standing for standing in found if standing.result.score is not None}
     condition, parameters = scope(assignment, among)
-    _add_rows(db, graded, condition, parameters)
-    _show_submissions(db, graded, condition, parameters)
-    rows = db.execute(
+    query = (
         "SELECT notebook, student, part, grade.id, auto_score, needs_manual_grade, comment.id, auto_comment, "
-        f"coalesce(is_flagged, 0) FROM {PARTS} WHERE {condition}",
-        parameters,
+        f"coalesce(is_flagged, 0) FROM {PARTS} WHERE {condition}"
     )
-    for notebook, student, name, grade, score, needs_mark, comment, message, is_flagged in rows.fetchall():
+    rows = db.execute(query, parameters).fetchall()
+    counts = Counter(row[:2] for row in rows)
+    if incomplete := [one for key, one in graded.items() if counts[key] != len(one.result.exercises)]:
+        _add_rows(db, incomplete)
+        rows = db.execute(query, parameters).fetchall()
+    _show_submissions(db, graded, condition, parameters)
+    for notebook, student, name, grade, score, needs_mark, comment, message, is_flagged in rows:
         standing = graded.get((notebook, student))  # type: ignore[call-overload]
         if not standing or not (part := standing.counted.scored.result.exercises.get(name)):
             continue
-        is_stale = any((doubt.kind, doubt.part) == ("changed", name) for doubt in standing.doubts)
+        is_stale = has_flag(standing.doubts, "changed", name)
         wanted = part.score, is_stale or standing.result.exercises[name].score is None
         if (score, needs_mark) != wanted:
             db.execute(
@@ -143,15 +149,12 @@ def show(
             )
 
 
-def _add_rows(db: Database, graded: dict[Key, Standing], condition: str, parameters: list[str]) -> None:
-    """As nbgrader does for a new submission. A part that comes back gets its manual mark back."""
-    counts = f"SELECT notebook, student, count(*) FROM {PARTS} WHERE {condition} GROUP BY notebook, student"
-    complete = {(notebook, student): count for notebook, student, count in db.execute(counts, parameters)}
+def _add_rows(db: Database, incomplete: Sequence[Standing]) -> None:
+    """Adds the rows that nbgrader gives a new submission. A restored part gets its manual mark back."""
     sources: dict[str, list[tuple[str, str]]] = {}
     cells: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for key, standing in graded.items():
-        if complete.get(key) == len(standing.result.exercises):
-            continue
+    for standing in incomplete:
+        key = standing.key
         if key.notebook not in sources:
             sources[key.notebook] = db.execute(
                 "SELECT assignment.id, source.id FROM course_notebook "
@@ -220,7 +223,7 @@ def _show_submissions(
 
 
 def remove_submission(db: Database, key: Key) -> None:
-    """From nbgrader's tables only."""
+    """Removes it from nbgrader's tables. The record keeps its attempts and marks."""
     rows = db.execute(
         f"SELECT own.id, handed_in.id FROM {SUBMISSIONS} WHERE (notebook, student) = (?, ?)", key
     )
@@ -236,7 +239,7 @@ def remove_submission(db: Database, key: Key) -> None:
 
 
 def row_id(db: Database, table: str, defaults: dict[str, object] | None = None, **keys: str) -> str:
-    """Of the row with these values in one of nbgrader's tables, which is added if need be."""
+    """The id of the row with these values in one of nbgrader's tables. A missing row is added."""
     condition = " AND ".join(f"{name} = :{name}" for name in keys)
     if row := db.execute(f"SELECT id FROM {table} WHERE {condition}", keys).fetchone():
         return row[0]

@@ -9,6 +9,7 @@ from typing import Any
 from grader.records import history
 from grader.records.attempts import Key, scope
 from grader.records.database import Database
+from grader.wording import number
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,12 @@ class Mark:
 COLUMNS = ", ".join(vars(Mark()))
 
 
+def in_range(score: float, out_of: float) -> float:
+    if not 0 <= score <= out_of:
+        raise ValueError(f"{number(score)} is not between 0 and {number(out_of)}.")
+    return score
+
+
 def read(
     db: Database, assignment: str | None = None, students: Collection[str] | None = None
 ) -> dict[Key, dict[str, Mark]]:
@@ -45,7 +52,7 @@ def read(
 
 
 def save(db: Database, key: Key, part: str, mark: Mark, by: str = "", why: str = "") -> None:
-    """With its history. Whoever calls this brings nbgrader's tables into step.
+    """Saves the mark, and adds it to the history. The caller must bring nbgrader's tables into step.
 
     `by` is who made the change, if not the mark's author, and `why` is its cause, such as "new points".
     """

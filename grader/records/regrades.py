@@ -88,7 +88,7 @@ def turn_down(db: Database, folder: CourseFolder, falls: Sequence[Fall], who: st
 
 
 def hold_again(db: Database, folder: CourseFolder, falls: Sequence[Fall], who: str) -> None:
-    """Takes `accept` back."""
+    """Undoes `accept`."""
     for fall in falls:
         scored = _scored(db, fall)
         part = scored.result.exercises.get(fall.part)
@@ -164,7 +164,7 @@ def _holding_falls(old: Scored, new: Scored) -> Scored:
 
 
 def _on_scale_of(old: ExerciseResult, new: ExerciseResult) -> float | None:
-    """The old mark out of the new points. Where only rounding parts it from the new mark, it is that one."""
+    """The old mark out of the new points. If that is the new mark but for rounding, the new mark."""
     if old.score is None or old.max_score in (0, new.max_score):
         return old.score
     factor = new.max_score / old.max_score
@@ -178,5 +178,4 @@ def _with_scores(scored: Scored, scores: dict[str, float | None]) -> Scored:
         name: replace(part, score=scores.get(name, part.score))
         for name, part in scored.result.exercises.items()
     }
-    total = round(sum(part.score or 0.0 for part in parts.values()), 2)
-    return replace(scored, result=replace(scored.result, score=total, exercises=parts))
+    return replace(scored, result=replace(scored.result, score=attempts.total_of(parts), exercises=parts))

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from grader.notebooks.naming import split_name
 from grader.records import gradebook, history, marks, rubrics
-from grader.records.attempts import Key
 from grader.records.database import Database
 from grader.records.marks import Mark
 from grader.records.rubrics import Rubric
@@ -25,7 +25,7 @@ def follow_points(db: Database, notebook: str) -> None:
     scaled = {part: recorded[part].scaled(points[part]) for part in recorded.keys() & points.keys()}
     for part, rubric in scaled.items():
         rubrics.record(db, notebook, part, rubric)
-    for key, own in marks.read(db, Key(notebook, "").assignment).items():
+    for key, own in marks.read(db, split_name(notebook)[0]).items():
         for part in own.keys() & points.keys() if key.notebook == notebook else ():
             mark = own[part]
             if rubrics.chosen_items(mark) is not None and part in recorded:

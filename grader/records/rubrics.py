@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from grader.notebooks import rubric as declared
+from grader.notebooks.naming import split_name
 from grader.records import gradebook, history, marks
 from grader.records.attempts import Key
 from grader.records.database import Database
@@ -97,7 +98,7 @@ def revise(db: Database, notebook: str, part: str, rubric: Rubric, who: str) -> 
 
 def changed_by(db: Database, notebook: str, part: str, rubric: Rubric) -> dict[Key, Mark]:
     """The marks that this rubric would change, as they would be."""
-    assignment = Key(notebook, "").assignment
+    assignment = split_name(notebook)[0]
     gradebook.take_in(db, assignment)
     return {
         key: new

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from grader.names import plain
+from grader.notebooks.naming import split_name
 from grader.records import attempts, deadlines, extensions, facts, students
 from grader.records.attempts import Attempt, Key, Upload, as_json
 from grader.records.database import Database, has_table, setting
@@ -47,7 +48,7 @@ def convert_tables(db: Database) -> None:
         "SELECT id, notebook, run, upload FROM course_attempt"
     ).fetchall():
         fields = json.loads(stored)
-        group = groups.get((Key(notebook, "").assignment, tuple(fields["team"])), "")
+        group = groups.get((split_name(notebook)[0], tuple(fields["team"])), "")
         # Attempts with no times were in the order in which they were read.
         upload = replace(_upload(fields), saved=run + number / 10**9, group=group)
         db.execute(

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from grader.notebooks.naming import split_name
 from grader.records import history
-from grader.records.attempts import Attempt, Key
+from grader.records.attempts import Attempt, Key, total_of
 from grader.records.database import Database, set_setting, setting
 from grader.scoring.results import ExerciseResult, Result
 
@@ -36,7 +37,7 @@ class FailedTest:
 
 
 def of_assignment(db: Database, assignment: str | None) -> list[FailedTest]:
-    return [test for test in read(db) if assignment in (None, Key(test.notebook, "").assignment)]
+    return [test for test in read(db) if assignment in (None, split_name(test.notebook)[0])]
 
 
 def read(db: Database, notebook: str | None = None) -> list[FailedTest]:
@@ -49,7 +50,7 @@ def read(db: Database, notebook: str | None = None) -> list[FailedTest]:
 
 
 def worth_asking(tests: Iterable[FailedTest], results: Iterable[Result]) -> list[FailedTest]:
-    """The undecided ones on which some student's mark waits."""
+    """The undecided tests on which some student's mark waits."""
     tests = [test for test in tests if test.decision == "ask"]
     waiting = {(result.notebook, name) for result in (results if tests else ()) for name in result.awaiting}
     return [test for test in tests if (test.notebook, test.name) in waiting]
@@ -83,7 +84,7 @@ def decide(db: Database, test: FailedTest, decision: Decision, who: str) -> None
 
 
 def applied(attempt: Attempt, failed: list[FailedTest]) -> Attempt:
-    """With the marks that follow from these tests of its notebook, and without its own doubts about them."""
+    """The attempt with the marks that the decisions on these tests give it, and without doubts on them."""
     if not failed or not (scored := attempt.scored) or scored.result.score is None:
         return attempt
     decisions = {test.name: test.decision for test in failed}
@@ -94,7 +95,7 @@ def applied(attempt: Attempt, failed: list[FailedTest]) -> Attempt:
     dropped = {doubt.note for doubt in scored.doubts if doubt.part in decisions}
     result = replace(
         scored.result,
-        score=round(sum(part.score or 0.0 for part in parts.values()), 2),
+        score=total_of(parts),
         notes=[note for note in scored.result.notes if note not in dropped],
         exercises=parts,
     )

@@ -4,10 +4,11 @@ It is worked out from the record each time, and so does not depend on the order 
 """
 
 import hashlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from grader.notebooks.naming import split_name
 from grader.records import attempts, deadlines, lateness, marks, source_tests, students
 from grader.records.attempts import Attempt, Key, Scored
 from grader.records.database import Database
@@ -28,7 +29,7 @@ NOT_SCORED = "It has not been graded as the assignment now stands. Run `course g
 class Flag:
     """A doubt for a person to settle. While one is open, the result is `needs_review`."""
 
-    # Of its kind, its subject and the attempt, so it is the same after a regrade and in any wording.
+    # A digest of its kind, its subject and the attempt. So it stays the same after a regrade or a rewording.
     id: str
     kind: Kind
     note: str
@@ -71,6 +72,11 @@ class Standing:
         return self.counted.id if self.counted else None
 
     @property
+    def attempt_numbers(self) -> dict[int, int]:
+        """By an attempt's id, the number by which people know it. The oldest is 1."""
+        return {attempt.id: number for number, attempt in enumerate(reversed(self.attempts), 1)}
+
+    @property
     def team(self) -> list[str]:
         """All who are credited for the attempt that counts."""
         return self.counted and self.counted.upload.team or [self.key.student]
@@ -87,7 +93,7 @@ class _Notebook:
         return round(sum(self.points.values()), 2)
 
     def current(self, attempt: Attempt) -> Scored | None:
-        """Its marks, unless the assignment has changed since."""
+        """The attempt's marks, unless the assignment has changed since they were given."""
         scored = attempt.scored
         return scored if scored and scored.result.score is not None and scored.basis == self.basis else None
 
@@ -120,17 +126,20 @@ def standings(
     return found
 
 
-def described(attempt: Attempt, among: list[Attempt], terms: Terms) -> str:
-    """Attempts are numbered from the oldest."""
+def has_flag(flags: Sequence[Flag], kind: Kind, part: str) -> bool:
+    return any((flag.kind, flag.part) == (kind, part) for flag in flags)
+
+
+def described(attempt: Attempt, standing: Standing, terms: Terms) -> str:
     time = attempt.upload.time
     when = f" ({deadlines.spelled(time, terms.zone)})" if time else ""
-    return f"attempt {len(among) - among.index(attempt)}{when}"
+    return f"attempt {standing.attempt_numbers[attempt.id]}{when}"
 
 
 def _notebook(db: Database, name: str) -> _Notebook:
     basis = db.execute("SELECT basis FROM course_notebook WHERE notebook = ?", [name]).fetchone()
     points = dict(db.execute("SELECT part, max_score FROM course_part WHERE notebook = ?", [name]))
-    return _Notebook(basis[0] if basis else "", points, deadlines.terms(db, Key(name, "").assignment))
+    return _Notebook(basis[0] if basis else "", points, deadlines.terms(db, split_name(name)[0]))
 
 
 def _worked_out(standing: Standing, notebook: _Notebook, chosen: int | None) -> Standing:
@@ -151,7 +160,7 @@ def _worked_out(standing: Standing, notebook: _Notebook, chosen: int | None) -> 
         return replace(standing, counted=counted, result=result, is_pending=not failed)
     if len(standing.attempts) > 1:
         why = "was chosen" if counted.id == chosen else "counts"
-        which = described(counted, standing.attempts, notebook.terms)
+        which = described(counted, standing, notebook.terms)
         is_told = counted.id == chosen or counted.upload.time or counted.upload.order
         if not is_told and counted is standing.attempts[0] and not standing.attempts[1].upload.is_spare:
             why += ": it was saved last, and they carry no times"
@@ -170,12 +179,12 @@ def _worked_out(standing: Standing, notebook: _Notebook, chosen: int | None) -> 
 def _marked(
     attempt: Attempt, automatic: Result, manual: dict[str, Mark], terms: Terms
 ) -> tuple[Result, float]:
-    """With manual marks and the late penalty, which is also returned."""
+    """The result with manual marks and the late penalty, and that penalty."""
     parts, key = dict(automatic.exercises), attempt.key
     for name in parts.keys() & manual.keys():
         score = parts[name].score if manual[name].score is None else manual[name].score
         parts[name] = replace(parts[name], score=None if score is None else score + manual[name].extra_credit)
-    total = round(sum(part.score or 0.0 for part in parts.values()), 2)
+    total = attempts.total_of(parts)
     penalty, late = lateness.penalty(terms, key.student, attempt.upload, total)
     notes = [*automatic.notes, late] if late else automatic.notes
     score = round(total - penalty, 2)
@@ -191,7 +200,7 @@ def _flags(standing: Standing, notebook: _Notebook, chosen_among: int | None) ->
         return Flag(identity, kind, note, part, attempts=(counted.id, other.id) if other else (counted.id,))
 
     def name(attempt: Attempt) -> str:
-        return described(attempt, standing.attempts, notebook.terms)
+        return described(attempt, standing, notebook.terms)
 
     for subject, note in counted.upload.doubts.items():
         yield flag("upload", subject, note)
@@ -246,7 +255,10 @@ def _answer(attempt: Attempt | None, part: str) -> str | None:
 
 
 def _loss(standing: Standing, counted: Attempt) -> tuple[Attempt, str] | None:
-    """Another attempt that gives more, or may once its written answers are marked, and how."""
+    """Another attempt that gives more points, or may do so once its written answers are marked.
+
+    It comes with the words that go between "This attempt" and its name.
+    """
     others = [other for other in standing.attempts if other.id in standing.scores and other is not counted]
     own = standing.scores[counted.id]
     best = max(others, key=lambda attempt: standing.scores[attempt.id], default=None)

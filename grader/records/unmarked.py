@@ -17,6 +17,8 @@ def awaits(standing: Standing, part: str) -> bool:
 
 def marked_so_far(standing: Standing) -> Result:
     """The result, with no score for any part that awaits a mark."""
+    if not standing.doubts:
+        return standing.result
     parts = {
         name: replace(part, score=None) if awaits(standing, name) else part
         for name, part in standing.result.exercises.items()

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from grader.authoring import sections, tasks
 from grader.authoring.privacy import without_private
 from grader.files import PLAIN_NAME
+from grader.names import split_names
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.document import Node
 from grader.records import attempts, cells, deadlines, history
@@ -39,7 +40,7 @@ def compose(
     kept = sections.choose(chapter, chosen) if chosen else None
     if only or is_exam:
         name = name or ("exam" if is_exam else "tasks")
-        named = _names(only) or [task for source in picked for task in tasks.task_names(source, kept)]
+        named = split_names(only) or [task for source in picked for task in tasks.task_names(source, kept)]
         chapter, kept = tasks.task_sheet(picked, name, named, is_exam), None
     elif name is None:
         labels = [str(part.number or re.sub(r"\W.*", "", part.title).lower()) for part in kept or ()]
@@ -51,20 +52,18 @@ def compose(
     stated = dict(map(_stated_points, points))
     total = stated.pop("", None)
     earlier = released_as(folder, chapters, name) if folder else None
-    return sections.with_points(sections.cut(chapter, name, kept, _names(without), earlier), stated, total)
+    return sections.with_points(
+        sections.cut(chapter, name, kept, split_names(without), earlier), stated, total
+    )
 
 
 def picked_chapters(names: Sequence[str], wanted: str) -> list[str]:
     """`wanted` is one chapter, or several, as "1,3" or "1-3"."""
     terms: list[str] = []
-    for term in _names([wanted]) or [wanted]:
+    for term in split_names([wanted]) or [wanted]:
         span = sections.RANGE.fullmatch(term)
         terms += map(str, range(int(span[1]), int(span[2]) + 1)) if span and span[2] else [term]
     return sorted({pick(names, term) for term in terms or [wanted]})
-
-
-def _names(lists: Sequence[str]) -> list[str]:
-    return [name for typed in lists for name in re.findall(r"[^,;\s]+", typed)]
 
 
 def released_as(folder: CourseFolder, chapters: Sequence[Assignment], name: str) -> Assignment | None:

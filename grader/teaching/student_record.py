@@ -82,7 +82,7 @@ def _assignment(db: Database, wanted: str) -> str:
 
 
 def _chosen(standing: Standing, choice: str) -> int | None:
-    numbered = {str(at): attempt.id for at, attempt in enumerate(reversed(standing.attempts), 1)}
+    numbered = {str(at): attempt for attempt, at in standing.attempt_numbers.items()}
     if choice != NEWEST and choice not in numbered:
         raise ValueError(
             f"There is no attempt {choice}. Give one of these: {', '.join([*numbered, NEWEST])}."
@@ -108,4 +108,4 @@ def _attempt_lines(folder: CourseFolder, standing: Standing, attempt: Attempt, t
     outcome = " ".join(upload.notes) if upload.failure else "not graded" if score is None else number(score)
     counts = ", which counts" if attempt is standing.counted else ""
     files = [f"      {name}: {folder.root / 'attempts' / kept}" for name, kept in upload.files.items()]
-    return [f"  {described(attempt, standing.attempts, terms)}: {outcome}{counts}", *files[:5]]
+    return [f"  {described(attempt, standing, terms)}: {outcome}{counts}", *files[:5]]

@@ -3,13 +3,24 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from grader.records.rubrics import Rubrics
 from grader.records.standing import Standing
 from grader.records.unmarked import marked_so_far
 from grader.scoring.results import Result
-from grader.views.analysis import Missed, difficulties, distribution, is_wrong, missed_items, struggles
+from grader.views.analysis import (
+    Difficulty,
+    Distribution,
+    Missed,
+    Struggle,
+    difficulties,
+    distribution,
+    is_wrong,
+    missed_items,
+    struggles,
+)
 from grader.views.rendering import whole_page
 from grader.views.titles import Titles, retitled
 
@@ -25,6 +36,36 @@ DIAGNOSES = {
 
 # By student and notebook: the address of their page.
 Links = Mapping[tuple[str, str], str]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What the report shows of one notebook."""
+
+    name: str
+    results: list[Result]
+    graded: list[Result]
+    struggles: list[Struggle]
+    difficulties: list[Difficulty]
+    distribution: Distribution | None
+    # For each kind of diagnosis, its words and how many wrong answers got it.
+    diagnoses: list[tuple[str, int]]
+
+    @cached_property
+    def awaiting(self) -> int:
+        return sum(len(result.awaiting) for result in self.graded)
+
+    @property
+    def attention(self) -> list[Result]:
+        return [result for result in self.results if result.status != "graded"]
+
+    @property
+    def to_teach(self) -> list[Difficulty]:
+        return [
+            part
+            for part in self.difficulties
+            if part.causes or (part.mean_share is not None and part.mean_share < TEACH_SHARE)
+        ]
 
 
 def class_page(
@@ -68,24 +109,12 @@ def sort_name(name: str) -> str:
     return unicodedata.normalize("NFD", name.casefold())
 
 
-def _summary(notebook: str, results: list[Result], missed: Missed) -> dict[str, object]:
+def _summary(notebook: str, results: list[Result], missed: Missed) -> Summary:
     graded = [result for result in results if result.score is not None]
-    parts = difficulties(graded, missed)
-    wrong = [part for result in graded for part in result.exercises.values() if is_wrong(part)]
-    diagnoses = Counter(part.diagnosis for part in wrong)
-    return {
-        "name": notebook,
-        "results": results,
-        "graded": graded,
-        "awaiting": sum(len(result.awaiting) for result in graded),
-        "attention": [result for result in results if result.status != "graded"],
-        "struggles": struggles(graded),
-        "to_teach": [
-            part
-            for part in parts
-            if part.causes or (part.mean_share is not None and part.mean_share < TEACH_SHARE)
-        ],
-        "diagnoses": [(words, diagnoses[kind]) for kind, words in DIAGNOSES.items() if diagnoses[kind]],
-        "difficulties": parts,
-        "distribution": distribution(graded),
-    }
+    diagnoses = Counter(
+        part.diagnosis for result in graded for part in result.exercises.values() if is_wrong(part)
+    )
+    told = [(words, diagnoses[kind]) for kind, words in DIAGNOSES.items() if diagnoses[kind]]
+    return Summary(
+        notebook, results, graded, struggles(graded), difficulties(graded, missed), distribution(graded), told
+    )

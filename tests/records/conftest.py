@@ -7,7 +7,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from grader.grading import jobs, reading, run
+from grader.grading import jobs, run, sharing
 from grader.grading.pools import Pool
 from grader.scoring.results import ExerciseResult, Result, Scoresheet
 from tests.support.term import Term
@@ -40,7 +40,7 @@ def score_by_reading(job):
 
 @pytest.fixture
 def quick_scoring(monkeypatch):
-    for module in (run, reading):
+    for module in (run, sharing):
         monkeypatch.setattr(module, "local_pool", lambda size: nullcontext(Pool(AtOnce(), 1)))
     monkeypatch.setattr(jobs, "do", score_by_reading)
 
