@@ -60,7 +60,7 @@ def disguised(source: str, rng: random.Random) -> str:
 
 def _are_independent(first: ast.stmt, second: ast.stmt) -> bool:
     def names(node: ast.AST) -> set[str]:
-        return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+        return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
     if not (isinstance(first, ast.Assign) and isinstance(second, ast.Assign)):
         return False
@@ -90,12 +90,16 @@ def planted(
 
 def read_class(path: Path) -> tuple[list[ComparedPart], Answers]:
     answers: Answers = defaultdict(dict)
-    for each in json.loads(path.read_text(encoding="utf-8")):
-        answers[each["student"]][each["exercise"]] = each["source"]
+    for answer in json.loads(path.read_text(encoding="utf-8")):
+        answers[answer["student"]][answer["exercise"]] = answer["source"]
     names = {name for own in answers.values() for name in own}
-    exercises = [each for chapter in catalogue.assignments(COURSE) for each in chapter.exercises.values()]
+    exercises = [
+        exercise for chapter in catalogue.assignments(COURSE) for exercise in chapter.exercises.values()
+    ]
     return [
-        ComparedPart(each.name, False, each.source()) for each in exercises if each.name in names
+        ComparedPart(exercise.name, False, exercise.source())
+        for exercise in exercises
+        if exercise.name in names
     ], answers
 
 

@@ -24,7 +24,7 @@ class Backlog:
     def __init__(
         self, folder: CourseFolder, notebooks: Sequence[Assignment], setup: Setup, is_remote: bool = False
     ) -> None:
-        """With `is_remote`, the jobs carry the released code, since the workers cannot see the folder."""
+        """With `is_remote`, the jobs carry the notebooks and the code, since the workers cannot see the folder."""
         self._folder, self._setup = folder, setup
         notebooks = [notebook for notebook in notebooks if notebook.is_ordinary or not notebook.obstacle]
         # By notebook, a digest of all but the submission that decides a mark.
@@ -77,9 +77,13 @@ class Backlog:
             {path: notebook.with_name(kept) for path, kept in upload.beside_notebook.items()}, notebook
         )
         team = tuple(upload.team or [attempt.key.student])
-        return self.job_for(attempt.key.notebook, notebook.read_bytes(), files, team)
+        return self.job_for(
+            attempt.key.notebook, notebook.read_bytes() if self._is_remote else notebook, files, team
+        )
 
-    def job_for(self, notebook: str, content: bytes, files: dict[str, bytes], team: tuple[str, ...]) -> Job:
+    def job_for(
+        self, notebook: str, content: bytes | Path, files: dict[str, bytes], team: tuple[str, ...]
+    ) -> Job:
         return Job(content, files, team, self._pickled[notebook], self._setup)
 
     def save(self, label: str, scoresheet: Scoresheet) -> None:

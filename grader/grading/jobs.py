@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
 from multiprocessing.util import Finalize
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.checks.deadline import TooSlow
@@ -25,7 +26,8 @@ _this_thread = threading.local()
 
 @dataclass(frozen=True)
 class Job:
-    content: bytes
+    # The notebook, or its file if the job stays on this machine: most of a notebook is saved pictures.
+    notebook: bytes | Path
     # The files that came with it, by their path from its folder.
     files: dict[str, bytes]
     students: tuple[str, ...]
@@ -33,6 +35,10 @@ class Job:
     answer_key: bytes
     setup: Setup
     grader: str = field(default_factory=grader_digest)
+
+    @property
+    def content(self) -> bytes:
+        return self.notebook.read_bytes() if isinstance(self.notebook, Path) else self.notebook
 
 
 def do(job: Job) -> Scoresheet:

@@ -1,6 +1,5 @@
 """A course's code and data as they were at a release, and importing from that copy."""
 
-import compileall
 import hashlib
 import io
 import shutil
@@ -124,8 +123,6 @@ def _unpacked(snapshot: Snapshot) -> str:
         # Unlike atexit, this runs at the end of a pool's process too, and only in the one that unpacked.
         Finalize(None, shutil.rmtree, (folder, True), exitpriority=-1)
         archive.extractall(folder)
-    # Confined code cannot save bytecode, and would compile what it imports for each student.
-    compileall.compile_dir(Path(folder, snapshot.package), quiet=2)
     return folder
 
 
