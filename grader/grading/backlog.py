@@ -24,7 +24,7 @@ class Backlog:
     def __init__(
         self, folder: CourseFolder, notebooks: Sequence[Assignment], setup: Setup, is_remote: bool = False
     ) -> None:
-        """With `is_remote`, the jobs carry the notebooks and the code, since the workers cannot see the folder."""
+        """With `is_remote`, the jobs carry whole files, since the workers cannot see the folder."""
         self._folder, self._setup = folder, setup
         notebooks = [notebook for notebook in notebooks if notebook.is_ordinary or not notebook.obstacle]
         # By notebook, a digest of all but the submission that decides a mark.
