@@ -33,10 +33,13 @@ class Pool:
     executor: Executor
     size: int
 
-    def each(
+    def completed(
         self, function: Callable[[Any], Any], items: Iterable[Item], argument: Callable[[Item], Any]
     ) -> Iterator[tuple[Item, Any]]:
-        """As they finish. Only a few arguments exist at a time, so memory does not grow with the class."""
+        """Each item with its result, in the order in which they finish.
+
+        Only a few arguments exist at a time, so memory does not grow with the class.
+        """
         waiting = iter(items)
         running: dict[Future[Any], Item] = {}
         while True:

@@ -138,7 +138,7 @@ def _score(pool: Pool, backlog: Backlog, sources: SourceCheck, progress: Progres
     def job(label: str) -> scoring.Job:
         return sources.job(label) if label in sources.waiting else backlog.job(label)
 
-    for label, scoresheet in pool.each(scoring.do, [*sources.waiting, *labels], job):
+    for label, scoresheet in pool.completed(scoring.do, [*sources.waiting, *labels], job):
         if label in sources.waiting:
             sources.save(label, scoresheet)
         else:

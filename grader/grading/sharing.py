@@ -14,4 +14,4 @@ def in_processes(jobs: int, function: Callable[[Item], Outcome], items: Sequence
     if (size := min(jobs, len(items))) < 2:
         return list(map(function, items))
     with local_pool(size) as pool:
-        return [outcome for _, outcome in pool.each(function, items, lambda item: item)]
+        return [outcome for _, outcome in pool.completed(function, items, lambda item: item)]
