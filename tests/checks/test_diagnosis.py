@@ -143,14 +143,24 @@ def test_a_notebook_spares_a_solved_exercise_and_suspects_a_failing_one():
     assert solved.diagnosis
 
 
-@pytest.mark.parametrize(("slow_call", "status"), [(1, "too_slow"), (2, "solved")])
-def test_only_the_example_has_the_short_limit(monkeypatch, slow_call, status):
-    monkeypatch.setattr(diagnosing, "COMPUTING_SECONDS_OF_THE_EXAMPLE", 0.05)
-    body = f"""calls.append(time.process_time())
-while len(calls) == {slow_call} and time.process_time() < calls[-1] + 0.3:
+@pytest.mark.parametrize(("shape", "status"), [((5, 6), "too_slow"), ((9, 6), "solved")])
+def test_a_slow_call_after_the_example_gets_the_full_time(monkeypatch, shape, status):
+    monkeypatch.setattr(diagnosing, "SHORT_LIMIT", 0.03)
+    body = f"""started = time.process_time()
+while x.shape == {shape} and time.process_time() < started + 0.1:
     pass
 return {RIGHT}"""
-    assert diagnosing.diagnose_on(centre.practice, written(body, "import time; calls = []")).status == status
+    assert diagnosing.diagnose_on(centre.practice, written(body, "import time")).status == status
+
+
+def test_a_loop_that_a_slip_makes_endless_on_a_later_case_is_not_waited_for(monkeypatch):
+    def without_patience(spec, namespace, cpu_seconds=None):
+        return caller(spec, namespace, cpu_seconds=0.05) if cpu_seconds else pytest.fail
+
+    monkeypatch.setattr(diagnosing, "caller", without_patience)
+    body = f"i = len(x)\nwhile i != 1:\n    i -= 2\nreturn {RIGHT}"
+    verdict = diagnosing.diagnose_on(centre.practice, written(body))
+    assert verdict.status == "too_slow" and verdict.slips
 
 
 def test_two_slips_are_shown_only_if_together_they_mend_it():
