@@ -10,13 +10,14 @@ from matplotlib._pylab_helpers import Gcf
 from grader.checks.calling import quiet
 from grader.checks.deadline import TooSlow, deadline
 from grader.student import runs, skipped
+from grader.student.memory import would_fill_memory
 from grader.student.runs import CodeUsed, Function, Run
 
 # How long one call may compute, and how long it may take by the clock.
 SECONDS_PER_CALL, SECONDS_OF_WAITING = 1.0, 8.0
 # A function hands over to its stand-in once it has used this long in a run, if it is this many times slower.
 SECONDS_PER_RUN, SLOWER_BY = 0.5, 5
-TOO_SLOW = "because yours is too slow on this much data"
+TOO_SLOW, TOO_MUCH_MEMORY = "is too slow on this much data", "needs too much memory on this much data"
 
 
 class Unusable(Exception):
@@ -41,8 +42,8 @@ class Guarded:
         if fault:
             whose += " (it fails its check)"
         self._note = CodeUsed(name, self, whose, is_own=True, fault=fault)
-        self._slow_note = CodeUsed(name, self, f"a library stand-in for `{name}`, {TOO_SLOW}")
         self._too_large, self._largest_finished = math.inf, -1
+        self._why_too_large = TOO_SLOW
         self._allowance = SECONDS_PER_RUN
         self._usual_axes: dict[tuple[int, ...], float] = {}
 
@@ -50,10 +51,14 @@ class Guarded:
         if (run := runs.current()) is None:  # nobody would be told of a stand-in
             return self.function(*_copied(arguments), **_copied(options))
         size = _size(arguments)
-        if size >= self._too_large or run.spent[self.name] == math.inf:
-            return self._hand_over(run, self._slow_note, arguments, options)
+        if size >= self._too_large:
+            return self._hand_over_because(run, self._why_too_large, arguments, options)
+        if run.spent[self.name] == math.inf:
+            return self._hand_over_because(run, TOO_SLOW, arguments, options)
         started = time.perf_counter()
         try:
+            if size > self._largest_finished and self._would_fill_memory(arguments, options):
+                raise MemoryError
             result, seconds = self._call_timed(run, size, arguments, options)
             if self.fault and getattr(result, "ndim", 0) > 1 and result.ndim > self._axes(arguments, options):
                 # Broadcasting it against a picture could fill the memory.
@@ -61,8 +66,11 @@ class Guarded:
         except TooSlow:
             if time.perf_counter() - started < SECONDS_PER_CALL:
                 raise  # an enclosing limit ran out
-            self._too_large = size
-            return self._hand_over(run, self._slow_note, arguments, options)
+            self._too_large, self._why_too_large = size, TOO_SLOW
+            return self._hand_over_because(run, TOO_SLOW, arguments, options)
+        except MemoryError:
+            self._too_large, self._why_too_large = size, TOO_MUCH_MEMORY
+            return self._hand_over_because(run, TOO_MUCH_MEMORY, arguments, options)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -75,6 +83,13 @@ class Guarded:
         if run.spent[self.name] > self._allowance:
             self._compare_with_stand_in(run, seconds, arguments, options)
         return result
+
+    def _would_fill_memory(self, arguments: Any, options: Any) -> bool:
+        def call(sample: Any) -> None:
+            with quiet(), deadline(SECONDS_OF_WAITING, SECONDS_PER_CALL):
+                self.function(*_copied(sample), **_copied(options))
+
+        return would_fill_memory(call, arguments)
 
     def _call_timed(self, run: Run, size: int, arguments: Any, options: Any) -> tuple[Any, float]:
         given, named = _copied(arguments), _copied(options)
@@ -116,10 +131,17 @@ class Guarded:
         if is_slow:
             run.spent[self.name], self._allowance = math.inf, SECONDS_PER_RUN / 5
 
+    def _hand_over_because(self, run: Run, reason: str, arguments: Any, options: Any) -> Any:
+        if self.stand_in is None:
+            run.notes[self._note] = None
+            raise Unusable(f"Your `{self.name}` {reason}.")
+        note = CodeUsed(self.name, self, f"a library stand-in for `{self.name}`, because yours {reason}")
+        return self._hand_over(run, note, arguments, options)
+
     def _hand_over(self, run: Run, note: CodeUsed, arguments: Any, options: Any) -> Any:
         if self.stand_in is None:
             run.notes[self._note] = None
-            raise Unusable(note.remark or f"Your `{self.name}` is too slow on this much data.")
+            raise Unusable(note.remark)
         run.notes[note] = None
         return self.stand_in(*arguments, **options)
 

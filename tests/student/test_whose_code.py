@@ -71,6 +71,20 @@ def test_an_endless_call_hands_over_and_smaller_ones_do_not(notebook, monkeypatc
         assert (result == 107).all() and words in run.line()
 
 
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("np.empty((len(image), len(image)))", "yours needs too much memory"),
+        ("np.empty((len(image), 4000))", "Running your `brighten`."),
+    ],
+)
+def test_an_answer_that_pairs_all_rows_hands_over_on_many_rows(notebook, line, words):
+    notebook.cell(right_but_first(line))
+    result, run = brighten(np.tile(GREY[:, :2], (500, 1)))
+    assert (result == 107).all() and words in run.line()
+    assert brighten()[1].line() == "Running your `brighten`."
+
+
 def test_many_slow_calls_share_one_allowance(notebook, monkeypatch):
     monkeypatch.setattr(guarded, "SECONDS_PER_RUN", 0.05)
     notebook.cell(right_but_first("sum(range(image.size // 400 * 10**6)); print(image.size, end=' ')"))
