@@ -9,9 +9,10 @@ from typing import Annotated, NoReturn
 import typer
 from typer import Argument, Option
 
+from grader.notebooks.naming import USUAL_FOLDER
 from grader.settings import Course
 
-COURSE_FOLDER = Path("grading")
+COURSE_FOLDER = Path(USUAL_FOLDER)
 
 
 def _sealed(context: typer.Context, path: Path) -> Path:

@@ -68,7 +68,7 @@ def grade(
         fail(f"{error}. What was graded is kept; run the same command again to go on.")
     terminal.print_lines([*report.notes, *class_summary(report.standings)])
     terminal.print_lines(changes.listing(CourseFolder(out), since=started))
-    terminal.print_lines(source_questions.open_question(CourseFolder(out), report.results, str(out)))
+    terminal.print_lines(source_questions.open_question(CourseFolder(out), report.results))
     if report.why_nobody:
         terminal.print_lines([f"Nobody could be graded. {report.why_nobody}"])  # it may quote a student
         raise typer.Exit(1)

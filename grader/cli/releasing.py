@@ -1,7 +1,8 @@
 """Handing out an assignment."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 from typer import Argument, Option
@@ -13,6 +14,29 @@ from grader.wording import points_in_words
 if TYPE_CHECKING:
     from grader.notebooks.assignment import Assignment
     from grader.records.folder import CourseFolder
+
+
+class Selection(NamedTuple):
+    """The options of `release` that say what the assignment holds."""
+
+    sections: str | None
+    name: str | None
+    points: list[str]
+    without: list[str]
+    only: list[str]
+    exam: bool
+
+
+class GivenTerms(NamedTuple):
+    """The options of `release` that say when it is due. None leaves a term as it is."""
+
+    due: str | None
+    late_penalty: float | None
+    timezone: str | None
+
+    @property
+    def are_given(self) -> bool:
+        return bool(self.due or self.timezone) or self.late_penalty is not None
 
 
 def sections(
@@ -77,44 +101,27 @@ def release(
 ) -> None:
     """Make the students' zip of a chapter, of some of its sections or of chosen tasks, and seal it."""
     course = full_course(context)
+    selection = Selection(sections, name, points or [], without or [], only or [], exam)
+    terms = GivenTerms(due, late_penalty, timezone)
     with plain_errors():
-        from grader.authoring.rehearsal import refuse_raising
-        from grader.notebooks import catalogue
         from grader.records.folder import CourseFolder
         from grader.teaching import handouts
         from grader.teaching import release as releasing
 
-        folder, selects = CourseFolder(out), any((sections, name, points, without, only, exam))
-        changes_content = selects or replace
-        has_new_terms = bool(due or timezone) or late_penalty is not None
+        folder = CourseFolder(out)
         if chapter == "all":
-            if selects or has_new_terms or gradescope:
+            if any(selection) or terms.are_given or gradescope:
                 fail("`all` takes no options but --out and --replace. Release a chapter to set its terms.")
             return _release_all(course, folder, replace)
         with folder.locked("release"):
             named = [found for found in folder.assignments([]) if found.assignment_name == chapter]
             if named and named[0].is_ordinary:
-                if changes_content or gradescope:
+                if any(selection) or replace or gradescope:
                     fail(f"nbgrader hands {chapter} out. Only --due, --late-penalty and --timezone apply.")
-                return typer.echo(releasing.set_ordinary_terms(folder, named, due, late_penalty, timezone))
-            means_a_release = has_new_terms or chapter not in catalogue.chapter_names(course)
-            if named and named[0].is_cut and means_a_release and not changes_content:
-                assignment, differences = named[0], list[str]()
-                if assignment.obstacle:
-                    fail(f"{chapter} cannot be handed out again. {assignment.obstacle}")
-            else:
-                chapters = _built(course, releasing.picked_chapters(catalogue.chapter_names(course), chapter))
-                new = releasing.compose(
-                    chapters, chapter, sections, name, points or [], without or [], folder, only or [], exam
-                )
-                releasing.new_terms(folder, new.name, due, late_penalty, timezone)  # before the slow part
-                assignment, differences = releasing.settle_content(
-                    folder, new, chapters, points or [], has_new_terms, bool(sections or only), replace
-                )
-                if assignment.course:  # else it stays as it was released
-                    refuse_raising(course, assignment)
+                return typer.echo(releasing.set_ordinary_terms(folder, named, *terms))
+            assignment, differences = _content(course, folder, chapter, named, selection, terms, replace)
             if not assignment.parts:
-                if has_new_terms or gradescope or points:
+                if terms.are_given or gradescope or points:
                     fail(
                         f"{assignment.name} has nothing to grade, so it takes no points, terms or autograder."
                     )
@@ -122,19 +129,57 @@ def release(
                 handouts.write_handouts(course, folder, assignment)
                 return typer.echo(f"For your students: {handouts.zip_path(folder, assignment.name)}")
             write = partial(handouts.write_handouts, course, folder)
-            assignment, terms = releasing.hand_out(folder, assignment, due, late_penalty, timezone, write)
-        _say_what_differs(differences)
-        path = handouts.zip_path(folder, assignment.name)
-        parts = (f"{name} {part.points:g}" for name, part in assignment.parts.items())
-        typer.echo(f"{assignment.name}: {terms}\nPoints: {', '.join(parts)}.\nFor your students: {path}")
-        typer.echo(f"For those on Colab or a hosted Jupyter: {path.with_suffix('.ipynb')}")
+            assignment, in_words = releasing.hand_out(folder, assignment, *terms, write)
+        _say_what_differs(folder, differences)
+        _say_what_is_released(assignment, in_words, handouts.zip_path(folder, assignment.name))
         if gradescope:
-            from grader.teaching.gradescope import automatic_points, write_autograder
+            _write_autograder(course, out, assignment, confined=not unconfined)
 
-            path = out / "gradescope" / f"{assignment.name}-autograder.zip"
-            write_autograder(course, path, assignment, confined=not unconfined)
-            automatic = sum(automatic_points(assignment).values())
-            typer.echo(f"For Gradescope only, as it holds the solutions: {path} ({automatic:g} points)")
+
+def _content(
+    course: Course,
+    folder: "CourseFolder",
+    wanted: str,
+    named: list["Assignment"],
+    selection: Selection,
+    terms: GivenTerms,
+    replace: bool,
+) -> tuple["Assignment", list[str]]:
+    """What to hand out, and how it differs from before. `named` is the release called `wanted`, if any."""
+    from grader.authoring.rehearsal import refuse_raising
+    from grader.notebooks import catalogue
+    from grader.teaching import release as releasing
+
+    means_a_release = terms.are_given or wanted not in catalogue.chapter_names(course)
+    if named and named[0].is_cut and means_a_release and not (any(selection) or replace):
+        if named[0].obstacle:
+            fail(f"{wanted} cannot be handed out again. {named[0].obstacle}")
+        return named[0], []
+    sections, name, points, without, only, exam = selection
+    chapters = _built(course, releasing.picked_chapters(catalogue.chapter_names(course), wanted))
+    new = releasing.compose(chapters, wanted, sections, name, points, without, folder, only, exam)
+    releasing.new_terms(folder, new.name, *terms)  # bad terms are refused before the slow part
+    assignment, differences = releasing.settle_content(
+        folder, new, chapters, points, terms.are_given, bool(sections or only), replace
+    )
+    if assignment.course:  # else it stays as it was released
+        refuse_raising(course, assignment)
+    return assignment, differences
+
+
+def _say_what_is_released(assignment: "Assignment", terms: str, handout: Path) -> None:
+    parts = (f"{name} {part.points:g}" for name, part in assignment.parts.items())
+    typer.echo(f"{assignment.name}: {terms}\nPoints: {', '.join(parts)}.\nFor your students: {handout}")
+    typer.echo(f"For those on Colab or a hosted Jupyter: {handout.with_suffix('.ipynb')}")
+
+
+def _write_autograder(course: Course, out: Path, assignment: "Assignment", confined: bool) -> None:
+    from grader.teaching.gradescope import automatic_points, write_autograder
+
+    path = out / "gradescope" / f"{assignment.name}-autograder.zip"
+    write_autograder(course, path, assignment, confined)
+    automatic = sum(automatic_points(assignment).values())
+    typer.echo(f"For Gradescope only, as it holds the solutions: {path} ({automatic:g} points)")
 
 
 def _release_all(course: Course, folder: "CourseFolder", replace: bool) -> None:
@@ -149,7 +194,7 @@ def _release_all(course: Course, folder: "CourseFolder", replace: bool) -> None:
         refuse_raising(course, chapter)
     with folder.locked("release"):
         path, differences = hand_out_whole_course(course, folder, chapters, replace)
-    _say_what_differs(differences)
+    _say_what_differs(folder, differences)
     typer.echo(f"For your students: {path}")
 
 
@@ -163,7 +208,9 @@ def _built(course: Course, names: list[str]) -> list["Assignment"]:
     return catalogue.assignments(course)
 
 
-def _say_what_differs(differences: list[str]) -> None:
+def _say_what_differs(folder: "CourseFolder", differences: list[str]) -> None:
     if differences:
         typer.echo("\n  ".join(["What differs from the release before:", *differences]))
-        typer.echo("Post the new handout, and run `course grade` to bring the marks up to date.")
+        typer.echo(
+            f"Post the new handout, and run `{folder.command('grade')}` to bring the marks up to date."
+        )

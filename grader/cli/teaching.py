@@ -83,7 +83,9 @@ def demo(
         submissions = write_synthetic_class(
             course, chapter, folder, CourseFolder(folder / COURSE_FOLDER), DEMO_SIZE
         )
-        typer.echo(f"Made {DEMO_SIZE} synthetic submissions in {submissions}.")
+        typer.echo(
+            f"Made {DEMO_SIZE} synthetic students in {submissions}, each with the chapter and a warm-up."
+        )
         grade(context, submissions, folder / COURSE_FOLDER)
         report(context, folder / COURSE_FOLDER, None, browser)
         typer.echo(f"Next, try `course review {folder / COURSE_FOLDER}`.")

@@ -25,6 +25,11 @@ from grader.wording import counted, listed
 NO_TEAMS = "none"
 # Added to a file's time, in seconds, it makes the file count as saved just after another.
 A_MOMENT = 0.001
+TIMES_IN_AN_LMS = "With Moodle, give the grading worksheet as --roster; with Canvas, set it there."
+TIMES_BY_HAND = (
+    "To give a student's time, put their notebook into a folder named after them, beside a timestamp.txt "
+    "that holds a line such as 2027-02-03 14:00 Europe/Helsinki, and grade again."
+)
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ class Recording:
             notes = [
                 *outcome.notes(),
                 *self._notes_on_sheet(db, assignments, outcome),
-                *_open_matters(db, keys),
+                *_open_matters(db, self._folder, keys),
             ]
         return keys, notes
 
@@ -94,7 +99,10 @@ class Recording:
             if self._list.save(db, assignments):
                 derive(db)
             keys = attempts.enrolled(db, assignment)
-            return keys, [*self._notes_on_sheet(db, assignments, _Outcome(db, [])), *_open_matters(db, keys)]
+            return keys, [
+                *self._notes_on_sheet(db, assignments, _Outcome(db, [])),
+                *_open_matters(db, self._folder, keys),
+            ]
 
     def _keep_files(self, arrivals: Sequence[Arrival]) -> dict[Path, str]:
         """Returns the name in attempts/ of each file."""
@@ -211,9 +219,12 @@ class _Outcome:
             own = {key: found for key, found in self._own.items() if key.assignment == name}
             has_times = any(attempt.upload.time for found in own.values() for attempt in found)
             if own and not has_times and deadlines.terms(self._db, name).percent_per_day:
+                advice = (
+                    TIMES_IN_AN_LMS if any(one.upload.origin for one in self._receipts) else TIMES_BY_HAND
+                )
                 yield (
                     f"{name} has a late penalty, but these submissions carry no times, so it is not "
-                    "applied. With Moodle, give the grading worksheet as --roster; with Canvas, set it there."
+                    f"applied. {advice}"
                 )
             if overtaken := {
                 key.student for key, found in own.items() if found[0] is not self._handed_in[key][0]
@@ -281,8 +292,8 @@ def _save(db: Database, receipts: Sequence[Receipt]) -> bool:
     return is_new
 
 
-def _open_matters(db: Database, keys: Collection[Key]) -> Iterator[str]:
+def _open_matters(db: Database, folder: CourseFolder, keys: Collection[Key]) -> Iterator[str]:
     for assignment in sorted({key.assignment for key in keys}):
         yield from extensions.unplaced(db, assignment)
     if questions := students.questions(db):
-        yield f"`course students` has {counted(len(questions), 'question')} on who is who."
+        yield f"`{folder.command('students')}` has {counted(len(questions), 'question')} on who is who."

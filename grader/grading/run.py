@@ -113,7 +113,9 @@ def grade_class(
         everyone = publish(folder, partial(in_processes, jobs))
         _set_unfinished(folder, None)
         if matches := compare_class(folder, in_hand, everyone):
-            notes.append(f"Matches in similar.json: {matches}. `course review` shows them side by side.")
+            notes.append(
+                f"Matches in similar.json: {matches}. `{folder.command('review')}` shows them side by side."
+            )
     standings = [standing for standing in everyone if standing.key in keys]
     unchanged = {
         backlog.label(standing.counted) for standing in standings if standing.counted

@@ -98,7 +98,7 @@ class OverviewPage(Page):
             "total": len(parts),
             "left": sum(part.score is None for part in parts),
             "mean": None if mean is None else mean * question.points,
-            "markers": sorted(set(self.work_queue.held_by_others(None, question).values())),
+            "markers": sorted(set(self.work_queue.held_by_others(self.marker.name, question).values())),
         }
 
 

@@ -47,19 +47,22 @@ class WorkQueue:
         self._claims[tab] = question, frozenset(students), time.monotonic() + CLAIM_SECONDS
 
     def renew(self, tab: Tab, question: Question, students: Sequence[str]) -> None:
-        """The page's word counts only after a restart: a save may have overtaken it."""
+        """Prolongs the tab's claim. A save may outdate `students`, so they count only after a restart."""
         question, claimed, _ = self._claims.get(tab, (question, students, 0))
         self.claim(tab, question, list(claimed))
 
     def release(self, tab: Tab) -> None:
         self._claims.pop(tab, None)
 
-    def held_by_others(self, tab: Tab | None, question: Question) -> dict[str, str]:
-        """The marker of each student whose answer someone else has open."""
+    def held_by_others(self, marker: str, question: Question) -> dict[str, str]:
+        """By student, the other marker who has their answer open.
+
+        A marker's own tabs do not count, or one that was closed without a word would keep them out.
+        """
         return {
             student: other.marker
             for other, (claimed, students, until) in self._claims.items()
-            if other != tab and claimed == question and until > time.monotonic()
+            if other.marker != marker and claimed == question and until > time.monotonic()
             for student in students
         }
 
@@ -75,7 +78,7 @@ class WorkQueue:
 
     def fetch_next(self, db: Database, tab: Tab, question: Question, after: str | None) -> list[str]:
         """The next pile that awaits a mark and that nobody else has open. Empty if there is none."""
-        classroom, held = self.classroom, self.held_by_others(tab, question)
+        classroom, held = self.classroom, self.held_by_others(tab.marker, question)
         order = [answer.student for answer in classroom.answers(question)]
         at = order.index(after) + 1 if after in order else 0
         waiting: Iterable[str] = (
@@ -152,7 +155,7 @@ class WorkQueue:
         graded = classroom.graded(question.notebook)
         marks = [standing.marks[part] for standing in graded if part in standing.marks]
         comments = Counter(mark.comment for mark in marks)
-        held = self.held_by_others(tab, question)
+        held = self.held_by_others(tab.marker, question)
         sheet = {
             "question": question,
             "rubric": classroom.rubric(db, question),

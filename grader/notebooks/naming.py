@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 
 CONFIG_NAME = "nbgrader_config.py"
+# The course folder that the commands use unless they are told another.
+USUAL_FOLDER = "grading"
 
 
 def split_name(name: str) -> tuple[str, str]:

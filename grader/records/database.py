@@ -11,7 +11,7 @@ from typing import Any
 
 FORMAT = 3
 SECONDS_TO_WAIT = 60
-RESTORE = "`course restore` puts the latest backup in its place."
+RESTORE = "`course restore`, run on its course folder, puts the latest backup in its place."
 
 Database = sqlite3.Connection
 

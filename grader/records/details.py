@@ -38,7 +38,7 @@ def opened(folder: Paths, writes: bool = False) -> Iterator[Database]:
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
         path.touch()
-    remedy = "It holds no marks: delete it, and run `course grade`."
+    remedy = "It holds no marks: delete it, and run `course grade` on its course folder."
     with database.transaction(path, writes, remedy) as db:
         for table in TABLES:
             db.execute(table)

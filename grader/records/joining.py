@@ -75,6 +75,6 @@ def _meant(db: Database, wanted: str) -> tuple[Person, str]:
     fits = fits or [person for person in known.values() if wanted in map(value_of, person.ids)]
     if len(fits) != 1:
         choices = f"fits several: {', '.join(map(str, fits))}" if fits else "is nobody's id or name"
-        raise ValueError(f"{wanted} {choices}. `course students --all` lists everybody's ids.")
+        raise ValueError(f"{wanted} {choices}. `course students` with --all lists everybody's ids.")
     named = [an_id for an_id in fits[0].ids if wanted.casefold() in (an_id.casefold(), value_of(an_id))]
     return fits[0], (named or fits[0].ids)[0]

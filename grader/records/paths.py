@@ -4,11 +4,13 @@ from functools import cached_property
 from pathlib import Path
 
 from grader.notebooks.config import STEPS, CourseConfig
-from grader.notebooks.naming import split_name
+from grader.notebooks.naming import USUAL_FOLDER, split_name
 from grader.records import database
 
 # Beside a submission, it holds the time at which nbgrader collected it.
 TIMESTAMP = "timestamp.txt"
+# These commands take the course folder as --out, and the others as their argument.
+WITH_OUT = ("grade", "decide")
 
 
 class Paths:
@@ -24,6 +26,14 @@ class Paths:
         """The gradebook. Until version 0.4 the record could lie at the usual place despite `db_url`."""
         usual, configured = self.root / "gradebook.db", self.config.gradebook
         return usual if configured != usual and database.holds_record(usual) else configured
+
+    def command(self, name: str, *arguments: str) -> str:
+        """A `course` command for this folder, as the instructor would type it in the working directory."""
+        here = Path.cwd().resolve()
+        place = str(self.root.relative_to(here) if self.root.is_relative_to(here) else self.root)
+        if place != USUAL_FOLDER:
+            arguments = (*arguments, "--out", place) if name in WITH_OUT else (place, *arguments)
+        return " ".join(f'"{word}"' if " " in word else word for word in ["course", name, *arguments])
 
     def step(self, usual_name: str) -> Path:
         """One of nbgrader's folders, such as "source"."""

@@ -50,7 +50,7 @@ def uploads(
         ]
         by_digest = _of_senders(own, said, terms[assignment])
         for credit in own:
-            upload = by_digest[digest := credit.receipt.upload.digest]
+            digest, upload = next(pair for pair in by_digest.items() if credit.id in pair[1].receipts)
             for student in credit.students:
                 # The LMS has a place for feedback only where the student is an author.
                 shared = upload if student in senders else replace(upload, origin="")
@@ -77,9 +77,7 @@ def _rows_by_student(
 
 def _of_senders(credits: Sequence[Credit], said: Sequence[Statement], terms: Terms) -> dict[str, Upload]:
     """What one student or group sent, by digest."""
-    sightings: dict[str, list[Credit]] = defaultdict(list)
-    for credit in credits:
-        sightings[credit.receipt.upload.digest].append(credit)
+    sightings = _by_attempt(credits)
     found = {
         digest: _merged([_as_attempt(credit, terms) for credit in own]) for digest, own in sightings.items()
     }
@@ -110,9 +108,32 @@ def _of_senders(credits: Sequence[Credit], said: Sequence[Statement], terms: Ter
     return found
 
 
+def _by_attempt(credits: Sequence[Credit]) -> dict[str, list[Credit]]:
+    """By the attempt's digest, the receipts that hold it.
+
+    A loose file that has no time joins the same work that has one, whatever it is called: the instructor
+    may have renamed it in giving it its time.
+    """
+    read = [credit.receipt.upload for credit in credits if credit.receipt.upload.source]
+    timed = {_content(upload): upload.digest for upload in read if upload.time and len(read) > 1}
+    found = defaultdict(list)
+    for credit in credits:
+        upload = credit.receipt.upload
+        is_loose = upload.source and upload.file_name and not (upload.time or upload.origin)
+        found[timed.get(_content(upload), upload.digest) if timed and is_loose else upload.digest].append(
+            credit
+        )
+    return found
+
+
+def _content(upload: Upload) -> tuple[str, ...]:
+    """The same for the same files, even if the notebook has another name."""
+    return upload.work, *sorted(upload.files.values())
+
+
 def _with_first_times(found: Mapping[str, Upload]) -> dict[str, Upload]:
     """Files that came in time do not become late by being sent again with the notebook renamed."""
-    content = {digest: (upload.work, *sorted(upload.files.values())) for digest, upload in found.items()}
+    content = {digest: _content(upload) for digest, upload in found.items()}
     first: dict[tuple[str, ...], datetime] = {}
     for digest, upload in found.items():
         if upload.time:

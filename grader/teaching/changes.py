@@ -40,7 +40,7 @@ def reminder(folder: CourseFolder, found: Iterable[Standing]) -> list[str]:
         return []
     return [
         f"{counted(waiting, 'mark')} would fall. The earlier marks stand until you run "
-        f"`course changes {folder.root} --accept`. With --keep, they stand for good."
+        f"`{folder.command('changes', '--accept')}`. With --keep, they stand for good."
     ]
 
 

@@ -41,13 +41,13 @@ def review_students(
             if lines:
                 groups.apply_group_marks(db, folder)
             is_changed = bool(lines)
-            lines += _listing(db, everybody)
+            lines += _listing(db, folder, everybody)
         if is_changed:
             publish(folder)
     return lines
 
 
-def _listing(db: Database, everybody: bool) -> list[str]:
+def _listing(db: Database, folder: CourseFolder, everybody: bool) -> list[str]:
     people, questions = students.people(db), students.questions(db)
     lines = [_described(person) for person in people.values() if everybody]
     anonymous = sum(person.is_anonymous for person in people.values())
@@ -62,17 +62,13 @@ def _listing(db: Database, everybody: bool) -> list[str]:
         ]
     if not questions:
         return [*lines, "There is no question on who is who."]
-    one, other = (_as_argument(student) for student in questions[0][:2])
+    answer = folder.command("students", "--join", questions[0].student, questions[0].other)
     return [
         *lines,
-        f"Answer with `course students --join {one} {other}` or `--part {one} {other}`. "
+        f"Answer with `{answer}`, or with --part for two people. "
         "Until then, a mark whose owner is in doubt is not exported.",
     ]
 
 
 def _described(person: Person) -> str:
     return f"{person}: {', '.join(person.ids)}"
-
-
-def _as_argument(student: str) -> str:
-    return f'"{student}"' if " " in student else student

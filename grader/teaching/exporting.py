@@ -35,7 +35,7 @@ class ExportRequest:
 
     @property
     def subject(self) -> str | None:
-        """A sheet has one column for each."""
+        """What is exported. A sheet has one column for each subject."""
         return "the total" if self.is_total else self.assignment
 
     def select(self, marks: Marks) -> Marks:
@@ -92,7 +92,7 @@ def export_marks(
 def _take_in_sheet(
     folder: CourseFolder, term: Marks, request: ExportRequest, path: Path
 ) -> tuple[_GradeSheet, Marks]:
-    """What it says of people and times counts like any other sheet's, so the marks are worked out again."""
+    """Records the sheet like any other. Its people and times may change marks, so those are returned anew."""
     roster = Roster(read_table(path))
     sheet, assignment = roster.sheet(), "" if request.is_total else request.assignment or ""
     with folder.transaction() as db:  # a sheet that is refused here leaves no trace
@@ -124,7 +124,7 @@ def _selected(
             )
         if not grade_sheet or students.is_foreign(db, grade_sheet.sheet.digest, marks.assignments[0]):
             return marks
-    # A row that has the very id under which the work came is its owner's, whoever else they may be.
+    # Work that came under the very id of a row belongs in that row, even if its owner is in doubt.
     lms, in_sheet = grade_sheet.roster.lms, set(grade_sheet.students)
     if not grade_sheet.sheet.is_worksheet and lms not in (facts.CANVAS, facts.BLACKBOARD):
         return marks
@@ -136,7 +136,7 @@ def _refuse_unless_current(folder: CourseFolder, marks: Marks) -> None:
     """No mark may reach an LMS while a run is unfinished, or after its tests or points have changed."""
     with folder.reading() as db:
         if (source := setting(db, "unfinished")) is not None:
-            command = f"course grade {source}".strip()
+            command = folder.command("grade", *filter(None, [source]))
             raise ValueError(f"`{command}` did not finish, so no mark is final. Run it again.")
         edited = cells.edited_sources(db, folder, (standing.key.notebook for standing in marks.standings))
     outdated = [
@@ -147,7 +147,7 @@ def _refuse_unless_current(folder: CourseFolder, marks: Marks) -> None:
     if outdated:
         raise ValueError(
             f"The assignment has changed since these were graded: {listed(outdated)}. "
-            f"Run `course grade --out {folder.root}`, which needs no download."
+            f"Run `{folder.command('grade')}`, which needs no download."
         )
 
 
@@ -190,7 +190,7 @@ def _write_totals(folder: CourseFolder, marks: Marks) -> str:
 def _write_filled_sheet(
     folder: CourseFolder, term: Marks, request: ExportRequest, grade_sheet: _GradeSheet
 ) -> list[str]:
-    """What earlier exports filled in this very sheet is filled again."""
+    """The columns that earlier exports filled in this very sheet are filled again, with today's marks."""
     filled, sheet = _filled(folder, term, request, grade_sheet), grade_sheet.roster.table.path
     if not filled.count:
         cautions = _cautions(folder, request.select(term))
@@ -251,15 +251,21 @@ def _filled(
     ]:
         filled.notes.append(
             f"Not in the sheet, so not exported: {listed(strangers, len(strangers))}. "
-            "If one is there under another name or id, use `course students --join`."
+            f"If one is there under another name or id, use `{folder.command('students', '--join')}`."
         )
     return filled
 
 
 def _cautions(folder: CourseFolder, marks: Marks) -> list[str]:
+    kinds = (_cautions_on_marks, _cautions_on_people, _cautions_on_pages)
+    return [line for cautions in kinds for line in cautions(folder, marks)]
+
+
+def _cautions_on_marks(folder: CourseFolder, marks: Marks) -> list[str]:
     lines = changes.reminder(folder, marks.standings)
     if unmarked := sum(len(result.awaiting) for result in marks.results):
-        lines.append(f"Answers still to mark: {unmarked}. Run `course review`, or pass --unmarked-as-zero.")
+        review = folder.command("review")
+        lines.append(f"Answers still to mark: {unmarked}. Run `{review}`, or pass --unmarked-as-zero.")
     if beyond := [
         f"{standing.name or standing.key.student}, {name}: {number(part.score)} of {number(part.max_score)}"
         for standing in marks.standings
@@ -270,32 +276,44 @@ def _cautions(folder: CourseFolder, marks: Marks) -> list[str]:
     ]:
         lines.append(f"Out of range, and exported as they are: {listed(beyond, len(beyond))}.")
     if doubtful := [standing.name or standing.key.student for standing in marks.standings if standing.doubts]:
-        lines.append(f"The grader asked you to look at: {listed(doubtful)}. `course report` says why.")
+        lines.append(
+            f"The grader asked you to look at: {listed(doubtful)}. `{folder.command('report')}` says why."
+        )
+    return lines
+
+
+def _cautions_on_people(folder: CourseFolder, marks: Marks) -> list[str]:
+    lines = []
     with folder.reading() as db:
         people = students.people(db)
         if asked := sorted(students.in_doubt(db) & {one.key.student for one in marks.standings}):
             who = listed([str(people[student]) for student in asked])
             lines.append(
-                f"`course students` asks who these are, and a mark whose owner is in doubt waits: {who}."
+                f"`{folder.command('students')}` asks who these are, "
+                f"and a mark whose owner is in doubt waits: {who}."
             )
         if any(one.result.status == "error" and not one.attempts for one in marks.standings):
             lines.append(
                 "The totals stay open while work is anonymous. Grade it again once the LMS shows names."
             )
         lines += [note for name in marks.assignments for note in extensions.unplaced(db, name)]
+    return lines
+
+
+def _cautions_on_pages(folder: CourseFolder, marks: Marks) -> list[str]:
     with details.opened(folder) as db:
         kept = details.kept(db)
     scored = [standing.counted.scored for standing in marks.standings if standing.counted and standing.scores]
     if lost := sum(scoring.details not in kept for scoring in scored if scoring):
-        lines.append(
+        return [
             f"{folder.state} has lost the answers and cards of {lost} feedback pages. The marks are whole. "
-            f"`course grade --out {folder.root}` makes the pages again."
-        )
-    return lines
+            f"`{folder.command('grade')}` makes the pages again."
+        ]
+    return []
 
 
 def _write_export(folder: CourseFolder, path: Path, content: bytes) -> Path:
-    """Replaces an earlier export, lest stale marks be uploaded, but takes a new name if someone edited it."""
+    """Replaces an earlier export, so that no stale marks are uploaded. An edited one stays, beside it."""
 
     def receipt(content: bytes) -> Path:
         return folder.state / "exported" / hashlib.sha256(content).hexdigest()

@@ -114,5 +114,7 @@ def publish_marks(folder: CourseFolder) -> Marks:
     """Hold the folder's lock."""
     marks = Marks(publish(folder))
     if not marks.assignments:
-        raise ValueError(f"Nothing has been graded in {folder.root}. Run `course grade` first.")
+        raise ValueError(
+            f"Nothing has been graded in {folder.root}. Run `{folder.command('grade', 'DOWNLOAD')}` first."
+        )
     return marks

@@ -1,10 +1,10 @@
-"""Packs each final feedback page for the LMS that its work came from, and names those that it cannot."""
+"""Packs each final feedback page for the LMS that its work came from, and sets aside the others."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from grader.files import write_zip
+from grader.files import write_whole, write_zip
 from grader.lms import feedback
 from grader.notebooks.naming import split_name
 from grader.records import details, rubrics, students
@@ -15,39 +15,22 @@ from grader.records.standing import Standing
 from grader.teaching.marks import Marks
 from grader.wording import listed, name_and_id
 
+# Each student's standings in one assignment, one for each of its notebooks.
+ByStudent = Mapping[str, Sequence[Standing]]
+# Where in the LMS some files go, the students who get them, and the files.
+Packed = tuple[str, list[str], dict[str, bytes]]
+
 
 def pack_feedback(folder: CourseFolder, marks: Marks, has_moodle_groups: bool = False) -> list[str]:
     """`marks` are of one assignment. Returns what to tell the instructor."""
-    assignment, by_student = marks.assignments[0], defaultdict(list)
-    final = {
-        result.student: result.final_score
-        for result in marks.by_assignment()
-        if result.final_score is not None
-    }
-    for standing in marks.standings:
-        if standing.counted and standing.key.student in final:
-            by_student[standing.key.student].append(standing)
-    numbers = _moodle_numbers(folder, marks, has_moodle_groups)
+    assignment, lines = marks.assignments[0], []
     zips: dict[str, dict[str, bytes]] = {lms: {} for lms in feedback.HOW_TO_UPLOAD}
-    delivered, groups = set(), defaultdict(list)
-    for student, own in by_student.items():
-        upload = _in_the_lms(own)
-        if upload.group:
-            groups[upload.origin, upload.group].append(student)
-            continue
-        pages = {_stem(one): folder.feedback_path(student, one.key.notebook).read_bytes() for one in own}
-        for origin in {upload.origin, f"{MOODLE}/{numbers[student]}" if student in numbers else ""}:
-            if files := feedback.packed(origin, pages, own[0].name, is_group=False):
-                zips[origin.partition("/")[0]] |= files
-                delivered.add(student)
-    for (origin, group), members in groups.items():
-        # All the members get the one page, so it must be true of each.
-        is_shared = len({(final[member], *_counted(by_student[member])) for member in members}) == 1
-        pages = {_stem(one): _group_page(folder, one, group) for one in by_student[members[0]]}
-        if is_shared and (files := feedback.packed(origin, pages, group, is_group=True)):
+    final, delivered = _with_final_marks(marks), set()
+    numbers = _moodle_numbers(folder, marks, has_moodle_groups)
+    for origin, recipients, files in (*_for_students(folder, final, numbers), *_for_groups(folder, final)):
+        if files:
             zips[origin.partition("/")[0]] |= files
-            delivered.update(members)
-    lines = []
+            delivered.update(recipients)
     for lms, files in zips.items():
         path = folder.root / f"{assignment}-{lms.lower()}-feedback.zip"
         if files:
@@ -55,11 +38,48 @@ def pack_feedback(folder: CourseFolder, marks: Marks, has_moodle_groups: bool = 
             lines.append(f"Wrote {path}. {feedback.HOW_TO_UPLOAD[lms]}")
         else:
             path.unlink(missing_ok=True)  # an earlier export's may hold what no longer counts
-    return lines + _undeliverable(folder, assignment, list(by_student.values()), delivered)
+    return lines + _to_send_by_hand(folder, assignment, final, delivered)
+
+
+def _with_final_marks(marks: Marks) -> ByStudent:
+    final = {result.student for result in marks.by_assignment() if result.final_score is not None}
+    by_student = defaultdict(list)
+    for standing in marks.standings:
+        if standing.counted and standing.key.student in final:
+            by_student[standing.key.student].append(standing)
+    return by_student
+
+
+def _for_students(folder: CourseFolder, final: ByStudent, numbers: Mapping[str, str]) -> Iterator[Packed]:
+    for student, own in final.items():
+        upload = _in_the_lms(own)
+        origins = {upload.origin, f"{MOODLE}/{numbers[student]}" if student in numbers else ""} - {""}
+        for origin in () if upload.group else origins:
+            pages = {_stem(one): folder.feedback_path(student, one.key.notebook).read_bytes() for one in own}
+            yield origin, [student], feedback.packed(origin, pages, own[0].name, is_group=False)
+
+
+def _for_groups(folder: CourseFolder, final: ByStudent) -> Iterator[Packed]:
+    groups = defaultdict(list)
+    for student, own in final.items():
+        if (upload := _in_the_lms(own)).group:
+            groups[upload.origin, upload.group].append(student)
+    for (origin, group), members in groups.items():
+        # All the members get the one page, so it must be true of each.
+        outcomes = {
+            tuple((one.result.score, one.counted and one.counted.digest) for one in final[member])
+            for member in members
+        }
+        if len(outcomes) == 1:
+            pages = {_stem(one): _group_page(folder, one, group) for one in final[members[0]]}
+            yield origin, members, feedback.packed(origin, pages, group, is_group=True)
 
 
 def _moodle_numbers(folder: CourseFolder, marks: Marks, has_moodle_groups: bool) -> dict[str, str]:
-    """They also serve for work that came by mail, but not where Moodle would take one for a group's."""
+    """Each student's number in Moodle, by which it also takes feedback on work that came by mail.
+
+    There are none for group work, where Moodle would take such a number for a group's.
+    """
     uploads = [one.upload for standing in marks.standings for one in standing.attempts]
     from_moodle = [upload for upload in uploads if upload.origin.startswith(MOODLE)]
     if any(upload.group for upload in from_moodle) or (has_moodle_groups and not from_moodle):
@@ -81,10 +101,6 @@ def _stem(standing: Standing) -> str:
     return split_name(standing.key.notebook)[1]
 
 
-def _counted(own: Sequence[Standing]) -> list[str]:
-    return [standing.counted.digest for standing in own if standing.counted]
-
-
 def _group_page(folder: CourseFolder, member: Standing, group: str) -> bytes:
     from grader.views.feedback import student_page  # Jinja and Markdown are slow to import
 
@@ -97,17 +113,25 @@ def _group_page(folder: CourseFolder, member: Standing, group: str) -> bytes:
     )
 
 
-def _undeliverable(
-    folder: CourseFolder, assignment: str, everyone: Sequence[Sequence[Standing]], delivered: Collection[str]
+def _to_send_by_hand(
+    folder: CourseFolder, assignment: str, final: ByStudent, delivered: Collection[str]
 ) -> list[str]:
-    def is_in_exchange(own: Sequence[Standing]) -> bool:
-        return any(attempt.upload.secret for standing in own for attempt in standing.attempts)
-
-    left = [own[0] for own in everyone if own[0].key.student not in delivered and not is_in_exchange(own)]
+    """Copies the pages that neither an LMS nor nbgrader's exchange takes, each under its student's id."""
+    left = [
+        own
+        for student, own in final.items()
+        if student not in delivered
+        and not any(one.upload.secret for standing in own for one in standing.attempts)
+    ]
+    place = folder.root / "to-send" / assignment
+    pages = {place / f"{one.key.student}-{_stem(one)}.html": one.key for own in left for one in own}
+    for outdated in set(place.glob("*.html")) - pages.keys():
+        outdated.unlink()
+    for path, key in pages.items():
+        write_whole(path, folder.feedback_path(key.student, key.notebook).read_bytes())
     if not left:
         return []
-    place = f"{folder.step('feedback')}/<student>/{assignment}/"
-    if len(left) == len(everyone):
-        return [f"The feedback is undeliverable by upload. Send each student their page, from {place}."]
-    who = [name_and_id(one.name, one.key.student) for one in left]
-    return [f"Undeliverable by upload, so send these their page from {place}: {listed(who, len(who))}."]
+    if len(left) == len(final):
+        return [f"Each student's feedback is a page in {place}, for you to send."]
+    who = [name_and_id(own[0].name, own[0].key.student) for own in left]
+    return [f"These students' pages cannot be uploaded. Send them from {place}: {listed(who, len(who))}."]

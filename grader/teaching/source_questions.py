@@ -14,8 +14,8 @@ from grader.wording import counted
 MAX_ERROR_CHARACTERS = 200
 
 
-def open_question(folder: CourseFolder, results: Sequence[Result], out: str) -> list[str]:
-    """In lines. There are none unless a mark waits. `out` is the folder as the instructor typed it."""
+def open_question(folder: CourseFolder, results: Sequence[Result]) -> list[str]:
+    """The lines to print. There are none unless a mark waits."""
     with folder.reading() as db:
         undecided = source_tests.worth_asking(source_tests.read(db), results)
     if not undecided:
@@ -29,8 +29,8 @@ def open_question(folder: CourseFolder, results: Sequence[Result], out: str) -> 
         *(f"  {notebook}, {', '.join(names)}: {error}" for (notebook, error), names in by_cause.items()),
         "Correct the source or install what it lacks, and grade again. To let it read a folder outside the "
         f'assignment, add c.Grader.data_folders = ["data"] to {CONFIG_NAME}. Or decide for the whole class:',
-        f"  course decide count --out {out}    a failure costs its points, as in nbgrader",
-        f"  course decide award --out {out}    every answer gets the points",
+        f"  {folder.command('decide', 'count')}    a failure costs its points, as in nbgrader",
+        f"  {folder.command('decide', 'award')}    every answer gets the points",
     ]
 
 

@@ -212,3 +212,10 @@ def test_the_report_counts_as_the_list_of_questions_does(team, course):
     course("grade class --jobs 1")
     assert own.page("").h1.text == "5 answers to mark"
     assert "5answers to mark" in own.page("report").select_one(".figures").text
+
+
+def test_a_tab_that_was_closed_keeps_out_the_others_but_not_its_own_marker(team):
+    own, ada = team
+    first = own.open(tab="closed").at["seen"].keys()
+    assert own.open(tab="new").at["seen"].keys() == first and "here too" not in own.sheet.text
+    assert ada.open().at["seen"].keys() != first and "Instructor is here too" in ada.sheet.text

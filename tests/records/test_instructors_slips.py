@@ -314,3 +314,34 @@ def test_a_settled_doubt_and_a_choice_hold_for_the_whole_group(term, course):
     assert set(term.outcomes("week1").values()) == {("graded", 0)}
     course("attempts week1 2 --choose 1")
     assert set(term.outcomes("week1").values()) == {("graded", 2)}
+
+
+@pytest.mark.parametrize(
+    ("content", "attempts", "status"), [(SOLVED, 1, "graded"), (SOLVED + b" ", 2, "needs_review")]
+)
+def test_mailed_work_takes_its_time_as_the_message_says(term, tmp_path, content, attempts, status):
+    (mail := tmp_path / "mail").mkdir()
+    (mail / "zoe.ipynb").write_bytes(SOLVED)
+    assert "timestamp.txt" in " ".join(term.grade(mail).notes)
+    term.mark("week1", "zoe", 3)
+    (mail / "zoe.ipynb").unlink()
+    hand_in(mail, {"zoe": {"week1.ipynb": content, "timestamp.txt": b"2027-01-11 14:00 Europe/Helsinki"}})
+    (standing,) = term.grade(mail).standings
+    assert (len(standing.attempts), standing.result.status, standing.result.score) == (attempts, status, 4.5)
+
+
+def test_advice_names_the_course_folder_unless_it_is_the_usual_one(term, course):
+    term.grade({brightspace(1, 9): work("week1", why="Because.")})
+    assert "Run `course review`," in course("export")
+    term.root.rename("my class")
+    assert 'Run `course review "my class"`,' in course("export 'my class'")
+
+
+def test_pages_to_send_by_hand_bear_their_students_ids_and_only_final_marks(term, course):
+    term.grade({"ana.ipynb": SOLVED, "bo.ipynb": BLANK})
+    place = term.root / "to-send/week1"
+    assert str(place) in course("export")
+    assert (place / "bo-week1.html").read_bytes() == term.folder.feedback_path("bo", "week1").read_bytes()
+    term.grade({"ana.ipynb": SOLVED, "bo.ipynb": work("week1", why="Because.")})
+    course("export")
+    assert [path.name for path in place.iterdir()] == ["ana-week1.html"]

@@ -116,7 +116,7 @@ def test_each_group_gets_one_page_under_its_own_number(moodle, course):
     assert list(pages) == ["1", "3", "2"] and all(f"by {group}." in pages[group[-1]] for group in groups[:3])
     assert "Feedback for Team A" in pages["1"] and "Zoë" not in pages["1"]
     assert all(
-        name in said.partition("Undeliverable")[2] for name in ("Hugo Helper", "Bea Blank", "Abe Absent")
+        name in said.partition("cannot be uploaded")[2] for name in ("Hugo Helper", "Bea Blank", "Abe Absent")
     )
 
 

@@ -236,7 +236,7 @@ def test_work_that_came_by_mail_gets_what_nbgraders_exchange_needs_and_is_listed
         "timestamp.txt",
         "submission_secret.txt",
     }
-    assert course("export").rstrip().endswith("/week1/: bob.")
+    assert course("export").rstrip().endswith("week1: bob.")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")

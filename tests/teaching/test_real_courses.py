@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from nbformat import v4, writes
 
+from grader.marking.classroom import alias
 from grader.notebooks import ordinary
 from grader.notebooks.config import STEPS, CourseConfig, _ask_nbgrader
 from tests.support.marking import Client, review
@@ -291,6 +292,11 @@ def test_a_failed_test_without_points_has_no_tick_and_a_made_up_id_is_no_heading
     assert "<h2>Part 1 (Doubling)" in feedback("bob") and ">cell-4eb" not in feedback("bob")
     report = Path("report.html").read_text(encoding="utf-8")
     assert "Part 1 (Doubling)" in report and "cell-4eb" not in report
+    with review(".") as server:
+        client, where = Client(server.links[0]), "notebook=ps1/p&part=cell-4eb9827586286964"
+        for address in (f"answers?{where}", f"code?{where}", f"student?student={alias('bob')}"):
+            text = client.page(address).text
+            assert "Part 1 (Doubling)" in text and "cell-4eb" not in text
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ document.addEventListener("keydown", (event) => {
   } else if (isSending(event) && event.target.matches("form textarea")) {
     event.preventDefault();
     event.target.form.requestSubmit();
-  } else if (event.key === "/" && !isTyping(event) && !$("#sheet")) {
+  } else if (event.key === "/" && !isTyping(event) && !$("#sheet[data-entry]")) {
     event.preventDefault();
     location.href = "students";
   }
