@@ -1,10 +1,15 @@
-"""Controls of one size, so that two fit side by side."""
+"""An explorer's controls. They have one size, so that two fit side by side."""
 
+import asyncio
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import ipywidgets as widgets
+
+# Long enough for the page to show a picture, and too short for the eye to see the sliders lag.
+SYNC_DELAY_SECONDS = 0.04
 
 
 def _labelled(label: str) -> dict[str, Any]:
@@ -12,7 +17,7 @@ def _labelled(label: str) -> dict[str, Any]:
 
 
 def slider(label: str, low: float, high: float, value: float, step: float = 1) -> widgets.Widget:
-    """Whole numbers if all four are ints."""
+    """It moves in whole numbers if all four numbers are ints."""
     if all(isinstance(number, int) for number in (low, high, value, step)):
         return widgets.IntSlider(value, low, high, step, **_labelled(label))
     decimals = len(f"{step:f}".rstrip("0").partition(".")[2])
@@ -41,9 +46,41 @@ class ProgressBar(widgets.FloatProgress):
 
     def __init__(self, label: str = "progress") -> None:
         super().__init__(0.0, min=0.0, max=1.0, **_labelled(label))
-        # Where the work can be paused or cancelled.
+        # It is called at each step, and may pause or cancel the work.
         self.on_step: Callable[[], None] = lambda: None
 
     def __call__(self, share: float) -> None:
         self.on_step()
         self.value = round(share, 2)  # rounded, so that at most a hundred messages go out
+
+
+class DelayedSync:
+    """Tells the page a moment later about controls that a click or a drag in the picture has changed.
+
+    The page lays itself out again for each slider that it moves, and would do so before it shows the picture.
+    """
+
+    def __init__(self, controls: Iterable[widgets.Widget]) -> None:
+        self._controls = list(controls)
+        self._holds: ExitStack | None = None
+
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        if self._holds:  # these changes will go with those of an earlier step of the drag
+            yield
+            return
+        self._holds = ExitStack()
+        for control in self._controls:
+            self._holds.enter_context(control.hold_sync())
+        try:
+            yield
+        finally:
+            try:
+                asyncio.get_running_loop().call_later(SYNC_DELAY_SECONDS, self._send)
+            except RuntimeError:  # outside a kernel there is no event loop
+                self._send()
+
+    def _send(self) -> None:
+        holds, self._holds = self._holds, None
+        assert holds
+        holds.close()

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ from PIL import Image
 
 from grader.checks.calling import quiet
 from grader.checks.deadline import TooSlow, deadline
-from grader.explore.controls import ProgressBar
+from grader.explore.controls import DelayedSync, ProgressBar
 from grader.explore.painter import Painter
 from grader.explore.screen import Screen, show_live, show_still
 from grader.explore.training import Cancelled, Trainer
@@ -58,7 +58,7 @@ class Explorer:
     ) -> None:
         self.figure, self.update, self.controls, self.progress = figure, update, dict(controls), progress
         self._painter = Painter(figure)
-        self._on_pointer = on_pointer
+        self._on_pointer, self._delayed_sync = on_pointer, DelayedSync(self.controls.values())
         self._held, self._readout = False, ""
         width, height = map(int, figure.bbox.size)
         self.picture = Image.new("RGB", (width, height), "white")
@@ -117,9 +117,7 @@ class Explorer:
 
     def _act(self, pointers: list[Pointer]) -> None:
         assert self._on_pointer
-        with ExitStack() as after_the_picture:  # the page takes some milliseconds to move each slider
-            for control in self.controls.values():
-                after_the_picture.enter_context(control.hold_sync())
+        with self._delayed_sync.holding():
             with self.holding():
                 for pointer in pointers:
                     self._on_pointer(pointer)

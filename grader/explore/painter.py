@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.legend import Legend
@@ -92,11 +93,29 @@ def _draw_pixels(image: AxesImage, renderer: Any) -> None:
     if rows.size and columns.size:
         rows = rows if image.origin == "lower" else len(entries) - 1 - rows
         # Colour whichever has fewer pixels, the array or the screen.
-        is_small = entries.shape[0] * entries.shape[1] < rows.size * columns.size
-        source = image.to_rgba(entries, bytes=True) if is_small else entries
-        picked = source.take(rows, axis=0).take(columns, axis=1)
-        colours = picked if is_small else image.to_rgba(picked, bytes=True)
-        renderer.draw_image(renderer.new_gc(), *map(int, low), np.ascontiguousarray(colours))
+        if entries.shape[0] * entries.shape[1] < rows.size * columns.size:
+            colours = _coloured(image, entries).take(rows, axis=0).take(columns, axis=1)
+        else:
+            colours = _coloured(image, entries.take(rows, axis=0).take(columns, axis=1))
+        renderer.draw_image(renderer.new_gc(), *map(int, low), colours)
+
+
+def _coloured(image: AxesImage, entries: np.ma.MaskedArray) -> np.ndarray:
+    """As RGBA bytes. A linear scale is looked up here, which is several times as fast as `to_rgba`."""
+    low, high = image.get_clim()
+    if entries.ndim == 3 or type(image.norm) is not Normalize or not image.norm.scaled() or high <= low:
+        return image.to_rgba(entries, bytes=True)
+    count = image.cmap.N
+    # The colours for values under the scale, on it, over it, and missing.
+    table = image.cmap(np.r_[-1, (np.arange(count) + 0.5) / count, 2, np.nan], bytes=True)
+    places = np.subtract(entries.data, low, dtype=float)
+    places /= high - low
+    places *= count
+    places[places == count] = count - 1  # the top of the scale is still on it
+    places += 1
+    places.clip(0, count + 1, out=places)
+    places[entries.mask] = count + 2
+    return table.take(places.astype(np.intp), axis=0)
 
 
 def _data_artists(axes: Axes) -> list[Artist]:

@@ -15,6 +15,8 @@ function render({ model, el }) {
   const remark = document.createElement("div");
   remark.style.cssText = `max-width:${width}px;box-sizing:border-box;padding:4px 12px;line-height:1.5;white-space:pre-wrap;
     border-left:5px solid rgb(213,94,0);color:var(--jp-content-font-color1, inherit)`;
+  // Changing a text node is cheaper than replacing it, after which the page must match its styles again.
+  const readoutText = readout.appendChild(new Text());
   el.classList.add("explorer-screen");
   el.append(picture, remark, readout);
 
@@ -23,7 +25,9 @@ function render({ model, el }) {
     if (model.get("picture")) picture.src = `data:image/jpeg;base64,${model.get("picture")}`;
   }
   function showReadout() {
-    readout.textContent = model.get("readout");
+    readoutText.data = model.get("readout");
+  }
+  function showState() {
     remark.textContent = model.get("remark");
     remark.hidden = !model.get("remark");
     picture.style.opacity = model.get("stale") ? 0.25 : "";
@@ -32,9 +36,11 @@ function render({ model, el }) {
     readout.style.fontWeight = model.get("failed") ? "bold" : "";
   }
   model.on("change:picture", showPicture);
-  for (const name of ["readout", "remark", "stale"]) model.on(`change:${name}`, showReadout);
+  model.on("change:readout", showReadout);
+  for (const name of ["remark", "stale", "failed"]) model.on(`change:${name}`, showState);
   showPicture();
   showReadout();
+  showState();
 
   if (model.get("clickable")) {
     picture.style.cursor = "crosshair";

@@ -16,10 +16,13 @@ WAKE = (
     "This is a saved picture. "
     "To move the controls, select this cell, choose Run → Run All Above Selected Cell, then run this cell."
 )
-# A reopened notebook has lost its widgets, and JupyterLab would print an error for each. An untrusted one
-# loses this style, but does not try to show widgets either.
+# The first two rules hide the still picture while the widget lives. JupyterLab has a rule of its own, because
+# a search of the whole body would add milliseconds to every change of the page.
+# The third hides the error that JupyterLab prints for a widget that a reopened notebook has lost. An
+# untrusted notebook loses this style, but does not try to show widgets either.
 STYLE = """<style>
-body:has(.live-{key}:not(.jupyter-widgets-disconnected)) .still-{key} {{display: none}}
+body:not([data-jp-theme-name]):has(.live-{key}:not(.jupyter-widgets-disconnected)) .still-{key},
+.jp-OutputArea-child:has(.live-{key}:not(.jupyter-widgets-disconnected)) ~ * .still-{key} {{display: none}}
 .jp-OutputArea-child:has(+ .jp-OutputArea-child .still-{key}):not(
     :has(.explorer:not(.jupyter-widgets-disconnected))) {{display: none}}
 </style>"""
@@ -38,7 +41,7 @@ class Screen(anywidget.AnyWidget):
     failed = traitlets.Bool().tag(sync=True)
     clickable = traitlets.Bool().tag(sync=True)
     # The latest presses: each one's id, where it began, and where its drag has reached.
-    gestures = traitlets.List(traitlets.Dict()).tag(sync=True)
+    gestures = traitlets.List(traitlets.Dict()).tag(sync=True, echo_update=False)
 
     def say(self, readout: str, remark: str = "", stale: bool = False, failed: bool = False) -> None:
         with self.hold_sync():
