@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
+from contourpy import contour_generator
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
+from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 
 from course.style import CLASS_COLOURS, CLASS_MARKERS, GREY
@@ -17,7 +18,7 @@ COLOURS = (CLASS_COLOURS[1], CLASS_COLOURS[0], CLASS_COLOURS[2], GREY)
 MARKERS = (CLASS_MARKERS[1], CLASS_MARKERS[0], CLASS_MARKERS[2])
 LINES = ("-", "--", "-.")
 TWO_CLASSES = ("healthy", "ill")
-_TINTS = np.array([255 - 0.22 * (255 - 255 * np.array(to_rgb(each))) for each in COLOURS], dtype=np.uint8)
+_TINTS = (255 - 0.22 * (255 - 255 * to_rgba_array(COLOURS))).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -53,18 +54,26 @@ class Regions:
             self.show(decisions)
 
     def show(self, decisions: Any) -> None:
-        from scipy.ndimage import gaussian_filter
-        from skimage.measure import find_contours
-
         side, extent = self._plane.side, self._plane.extent
         grid = np.asarray(decisions, dtype=int).reshape(side, side)
-        self._tints.set_data(_TINTS[grid])
+        self._tints.set_data(_TINTS.take(grid, axis=0))
         # Smoothing takes the grid's steps out of the outlines. A row of nan lifts the pen.
-        masks = (gaussian_filter(1.0 * (grid == each), 1.2, mode="nearest") for each in np.unique(grid))
-        lift = np.full((1, 2), np.nan)
-        pieces = [part for mask in masks for outline in find_contours(mask, 0.5) for part in (outline, lift)]
-        y, x = (np.vstack([lift, *pieces]).T + 0.5) / side
+        blur, lift = _blur_matrix(side), np.full((1, 2), np.nan)
+        pieces = [lift]
+        for decision in np.flatnonzero(np.bincount(grid.ravel() % len(_TINTS))):
+            smooth = blur @ (grid == decision).astype(blur.dtype) @ blur.T
+            for outline in contour_generator(z=smooth, line_type="Separate").lines(0.5):
+                pieces += [outline, lift]
+        x, y = (np.vstack(pieces).T + 0.5) / side
         self._borders.set_data(np.interp(x, (0, 1), extent[:2]), np.interp(y, (0, 1), extent[2:]))
+
+
+@cache
+def _blur_matrix(side: int) -> np.ndarray:
+    """A Gaussian filter as a matrix, since two products take a third of the filter's time."""
+    from scipy.ndimage import gaussian_filter1d
+
+    return gaussian_filter1d(np.eye(side, dtype=np.float32), 1.2, axis=0, mode="nearest")
 
 
 def samples(axes: Axes, X: np.ndarray, truth: np.ndarray, names: Sequence[str]) -> list[Line2D]:

@@ -16,9 +16,10 @@ def linear_discriminants(X: np.ndarray, A: np.ndarray, a0: np.ndarray) -> np.nda
 
 
 def nearest_prototype(X: np.ndarray, prototypes: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    from scipy.interpolate import NearestNDInterpolator
+    from scipy.cluster.vq import vq
 
-    return NearestNDInterpolator(prototypes, labels)(X).astype(int)
+    codes, _ = vq(np.asarray(X, dtype=float), np.asarray(prototypes, dtype=float))
+    return np.take(labels, codes)
 
 
 def bisector(e1: np.ndarray, e2: np.ndarray) -> tuple[np.ndarray, float]:

@@ -12,7 +12,7 @@ Classifier = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 def nearest_neighbour(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     # A new sample's own squared length is the same for every candidate, so it is left out.
-    return y[np.argmin(np.sum(X**2, axis=1) - 2 * X_new @ X.T, axis=1)]
+    return y[np.argmin(np.vecdot(X, X) - 2 * (X_new @ X.T), axis=1)]
 
 
 def nearest_mean(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
@@ -24,7 +24,7 @@ def cross_validated(classify: Classifier, X: np.ndarray, y: np.ndarray, k: int) 
     """Each sample's label, as given by a classifier that was trained without its fold."""
     answers = np.full(len(y), -1)
     for fold in yours.k_folds(len(y), k):
-        rest = np.setdiff1d(np.arange(len(y)), fold)
+        rest = np.delete(np.arange(len(y)), fold)
         answers[fold] = classify(X[rest], y[rest], X[fold])
     return answers
 

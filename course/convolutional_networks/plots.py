@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from IPython.display import Markdown, display
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 
@@ -82,12 +83,15 @@ class Verdict:
     """A bar for the probability of each digit, with the winner in red."""
 
     def __init__(self, ax: Axes, title: str = "") -> None:
-        self._bars = ax.bar(range(10), np.zeros(10))
-        ax.set(xticks=range(10), ylim=(0, 1), yticks=[0, 0.5, 1], title=title)
+        # One artist, which is drawn faster than ten.
+        self._bars = PolyCollection([], linewidths=0)
+        ax.add_collection(self._bars)
+        ax.set(xticks=range(10), xlim=(-0.89, 9.89), ylim=(0, 1), yticks=[0, 0.5, 1], title=title)
 
     def show(self, probabilities: np.ndarray) -> str:
-        for digit, bar in enumerate(self._bars):
-            bar.set(height=probabilities[digit], facecolor=RED if digit == probabilities.argmax() else BLUE)
+        across = np.arange(10)[:, None] + [-0.4, -0.4, 0.4, 0.4]
+        self._bars.set_verts(np.dstack([across, np.outer(probabilities, [0, 1, 1, 0])]))
+        self._bars.set_facecolor([RED if digit == probabilities.argmax() else BLUE for digit in range(10)])
         return f"{probabilities.argmax()} ({probabilities.max():.0%})"
 
 

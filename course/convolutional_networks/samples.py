@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
 from course import COURSE, datasets
@@ -76,9 +77,9 @@ def _surface(name: str) -> np.ndarray:
 
 def patches(step: int, top: int = 0, rows: int = 10, columns: int = 10) -> tuple[np.ndarray, np.ndarray]:
     """28 × 28 patches on a grid, `step` pixels apart, from each of SURFACES, and their labels."""
-    corners = [(top + row * step, column * step) for row, column in np.ndindex(rows, columns)]
-    cut = [_surface(name)[m : m + SIDE, n : n + SIDE] for name in SURFACES for m, n in corners]
-    return np.array(cut)[:, None] / np.float32(255), np.repeat(np.arange(len(SURFACES)), len(corners))
+    windows = (sliding_window_view(_surface(name)[top:], (SIDE, SIDE)) for name in SURFACES)
+    cut = np.reshape([every[::step, ::step][:rows, :columns] for every in windows], (-1, 1, SIDE, SIDE))
+    return cut / np.float32(255), np.repeat(np.arange(len(SURFACES)), rows * columns)
 
 
 def fresh_patches() -> tuple[np.ndarray, np.ndarray]:

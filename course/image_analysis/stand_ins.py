@@ -8,6 +8,9 @@ import warnings
 
 import numpy as np
 
+# Beyond this many pixels, a Fourier transform is quicker than visiting each of the footprint's pixels.
+LARGE_FOOTPRINT = 81
+
 
 def to_grey(rgb: np.ndarray) -> np.ndarray:
     from skimage.color import rgb2gray
@@ -56,13 +59,24 @@ def otsu_threshold(image: np.ndarray) -> int:
 def erode(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
     from scipy import ndimage
 
+    if np.size(footprint) > LARGE_FOOTPRINT:
+        return _covered(mask, np.flip(footprint)) > np.count_nonzero(footprint) - 0.5
     return ndimage.binary_erosion(mask, footprint)
 
 
 def dilate(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
     from scipy import ndimage
 
+    if np.size(footprint) > LARGE_FOOTPRINT:
+        return _covered(mask, footprint) > 0.5
     return ndimage.binary_dilation(mask, footprint)
+
+
+def _covered(mask: np.ndarray, footprint: np.ndarray) -> np.ndarray:
+    """How many of the mask's pixels the mirrored footprint covers at each place, up to rounding errors."""
+    from scipy.signal import fftconvolve
+
+    return fftconvolve(*(np.not_equal(array, 0).astype(np.float32) for array in (mask, footprint)), "same")
 
 
 def label_objects(mask: np.ndarray) -> np.ndarray:

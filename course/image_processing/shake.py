@@ -1,5 +1,7 @@
 """Simulated camera shake, and measures of how well it was undone."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.fft import irfft2, rfft2
 from numpy.typing import ArrayLike
@@ -31,8 +33,13 @@ def photographed(x: np.ndarray, h: np.ndarray, noise: float = 0) -> np.ndarray:
     """Blurred circularly and stored in 8 bits. `noise` is a standard deviation in grey levels."""
     levels = 255 * irfft2(rfft2(x) * rfft2(h), x.shape)
     if noise:
-        levels += np.random.default_rng(0).normal(0, noise, x.shape)
+        levels += noise * _grain(x.shape)
     return levels.round().clip(0, 255) / 255
+
+
+@lru_cache(maxsize=1)
+def _grain(shape: tuple[int, ...]) -> np.ndarray:
+    return np.random.default_rng(0).standard_normal(shape)
 
 
 def line_psf(shape: tuple[int, ...], length: int, angle: float, taper: float) -> np.ndarray:
@@ -44,12 +51,12 @@ def line_psf(shape: tuple[int, ...], length: int, angle: float, taper: float) ->
     turn = np.radians(angle)
     places = np.outer([-np.sin(turn), np.cos(turn)], along).round(9)
     taps = np.linspace(1 + taper, 1 - taper, length)
+    corners = np.indices((2, 2)).reshape(2, 4, 1)
+    pixels = np.floor(places[:, None]).astype(int) + corners  # by axis, corner and tap
+    shares = taps * (1 - np.abs(places[:, None] - pixels)).prod(axis=0)
     h = np.zeros(shape)
-    for corner in np.ndindex(2, 2):
-        pixels = np.floor(places).astype(int) + np.array(corner)[:, None]
-        shares = (1 - np.abs(places - pixels)).prod(axis=0)
-        np.add.at(h, (pixels[0] % shape[0], pixels[1] % shape[1]), taps * shares)
-    return h / h.sum()
+    np.add.at(h, (pixels[0] % shape[0], pixels[1] % shape[1]), shares / shares.sum())
+    return h
 
 
 def blind_problem() -> tuple[np.ndarray, np.ndarray, np.ndarray]:

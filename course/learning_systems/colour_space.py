@@ -68,4 +68,4 @@ def training_pixels(
 
 def overlap(mask: Any, truth: np.ndarray) -> float:
     """Intersection over union."""
-    return np.logical_and(mask, truth).sum() / np.logical_or(mask, truth).sum()
+    return np.count_nonzero(np.logical_and(mask, truth)) / np.count_nonzero(np.logical_or(mask, truth))

@@ -82,14 +82,32 @@ class Grid:
     def __init__(self, ax: Axes, steps: int) -> None:
         self.across = np.linspace(*ax.get_xlim(), steps)
         self.up = np.linspace(*ax.get_ylim(), steps * 3 // 4)
-        self.points = np.column_stack([each.ravel() for each in np.meshgrid(self.across, self.up)])
+        self._mesh = np.meshgrid(self.across, self.up)
+        self.points = np.stack(self._mesh, axis=-1).reshape(-1, 2)
 
     def table(self, values: Any) -> np.ndarray:
         return np.asarray(values, dtype=float).reshape(len(self.up), len(self.across))
 
+    def labels(self, classify: Score) -> np.ndarray:
+        """The label at each point, for a classifier that is slow and whose regions are broad.
+
+        It is asked at every third point in each direction, and then at all points near a change of label.
+        """
+        from scipy.ndimage import maximum_filter, minimum_filter
+
+        points = self.points.reshape(len(self.up), len(self.across), 2)
+        sparse = points[::3, ::3]
+        coarse = np.reshape(classify(sparse.reshape(-1, 2)), sparse.shape[:2])
+        changes = maximum_filter(coarse, 5) != minimum_filter(coarse, 5)
+        nearest = np.ix_(*(np.minimum(np.arange(side) + 1, side - 1) // 3 for side in points.shape[:2]))
+        labels, is_near = coarse[nearest], changes[nearest]
+        if is_near.any():
+            labels[is_near] = classify(points[is_near])
+        return labels.ravel()
+
     def contours(self, values: Any) -> Any:
         forms: dict[str, Any] = {"fill_type": "OuterCode", "line_type": "SeparateCode"}
-        return contour_generator(self.across, self.up, self.table(values), **forms)
+        return contour_generator(*self._mesh, self.table(values), **forms)
 
     def border(self, values: Any, *levels: float) -> Path:
         contours = self.contours(values)
@@ -147,9 +165,9 @@ def probabilities(ax: Axes, probability: Score) -> None:
 def class_probabilities(panels: Any, X: np.ndarray, labels: np.ndarray, probability: Score) -> None:
     """A panel for each class, shaded by that class's column of `probability(points)`."""
     for label, (ax, shape) in enumerate(zip(panels, ("cross", "circle", "triangle"), strict=True)):
-        for each in range(len(panels)):
-            look = {"color": CLASS_COLOURS[each], "markersize": 4}
-            ax.plot(*X[labels == each].T, CLASS_MARKERS[each], **look)
+        for drawn in range(len(panels)):
+            look = {"color": CLASS_COLOURS[drawn], "markersize": 4}
+            ax.plot(*X[labels == drawn].T, CLASS_MARKERS[drawn], **look)
         ax.set(xlim=(-5, 5), ylim=(-3.5, 5.5), title=f"P({shape} | x)", xlabel="$x_1$", ylabel="$x_2$")
         ax.label_outer()
         grid = Grid(ax, 60)

@@ -84,13 +84,13 @@ def window_samples(image: np.ndarray, x: int, y: int) -> np.ndarray:
 def project_image(image: np.ndarray, w: np.ndarray) -> np.ndarray:
     from scipy.sparse.linalg import aslinearoperator
 
-    return aslinearoperator(np.concatenate(image, dtype=float)).matvec(w).reshape(image.shape[:2])
+    return aslinearoperator(image.reshape(-1, 3).astype(float)).matvec(w).reshape(image.shape[:2])
 
 
 def segment(image: np.ndarray, w: np.ndarray, c: float) -> np.ndarray:
     from scipy.sparse.linalg import aslinearoperator
 
-    heights = aslinearoperator(np.concatenate(image, dtype=float)).matvec(w)
+    heights = aslinearoperator(image.reshape(-1, 3).astype(float)).matvec(w)
     return np.greater_equal(heights, c).reshape(image.shape[:2])
 
 
@@ -141,12 +141,12 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 
 def logistic_gradient(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
-    from sklearn._loss import HalfBinomialLoss
-    from sklearn.linear_model._linear_loss import LinearModelLoss
+    from scipy.sparse.linalg import aslinearoperator
 
-    arrays = (np.ascontiguousarray(each, dtype=float) for each in (np.append(w, b), X, y))
-    slopes = LinearModelLoss(HalfBinomialLoss(), fit_intercept=True).gradient(*arrays)
-    return slopes[:-1], slopes[-1]
+    # With labels of ±1, a score t has the slope (tanh(t / 2) - label) / 2.
+    samples = aslinearoperator(np.asarray(X, dtype=float))
+    slopes = (np.tanh((samples.matvec(w) + b) / 2) - (2.0 * y - 1)) / (2 * len(y))
+    return samples.rmatvec(slopes), slopes.sum()
 
 
 def count_parameters(layer_sizes: list[int]) -> int:

@@ -212,7 +212,7 @@ def _model(rng: np.random.Generator, n: int, features: int, ones: int) -> Argume
         r"`dw` is the mean of $(p_i - y_i)\,x_i$, and `db` the mean of $p_i - y_i$.",
         "`X.T @ error` adds up the samples, each weighted by its error.",
     ),
-    forbid=("sklearn.linear_model", "scipy.optimize.approx_fprime"),
+    forbid=("sklearn.linear_model", "scipy.optimize.approx_fprime", "scipy.sparse.linalg.aslinearoperator"),
     library=stand_ins.logistic_gradient,
     explain=feedback.name_logistic_part,
 )

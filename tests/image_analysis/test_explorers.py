@@ -5,6 +5,7 @@ import pytest
 from scipy import ndimage
 
 from course import COURSE, datasets
+from course.image_analysis import stand_ins
 from grader.authoring.sections import sections
 from grader.notebooks import catalogue
 from tests.support.explorers import borrowed, move, shown, upload
@@ -133,3 +134,11 @@ def test_each_untouched_section_runs_after_the_setup_alone(number):
                 alone.cell(cell.source)
     assert alone.explorers
     assert all("stand-in" in explorer.screen.readout for explorer in alone.explorers.values())
+
+
+@pytest.mark.parametrize("shape", [(11, 11), (29, 29), (5, 21)])
+def test_the_stand_ins_treat_a_large_footprint_as_scipy_does(shape):
+    rng = np.random.default_rng(0)
+    mask, footprint = ndimage.gaussian_filter(rng.normal(size=(200, 256)), 14) > 0, rng.random(shape) < 0.7
+    np.testing.assert_array_equal(stand_ins.erode(mask, footprint), ndimage.binary_erosion(mask, footprint))
+    np.testing.assert_array_equal(stand_ins.dilate(mask, footprint), ndimage.binary_dilation(mask, footprint))

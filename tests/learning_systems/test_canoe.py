@@ -73,7 +73,7 @@ def panel(explorer, title):
 
 def mask(explorer):
     assert not explorer.screen.failed, explorer.screen.readout
-    return np.asarray(panel(explorer, "mask").images[0].get_array())[:, :, 0] > 0
+    return np.asarray(panel(explorer, "mask").images[0].get_array()) > 0
 
 
 def click(explorer, *places):

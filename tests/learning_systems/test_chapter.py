@@ -8,11 +8,13 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from scipy import ndimage
+from scipy.spatial.distance import cdist
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.svm import SVC
 
 from course import COURSE, datasets
+from course.learning_systems import plots
 from course.learning_systems.samples import labelled, standardised
 from grader.explore.painter import Painter
 from grader.notebooks import catalogue
@@ -118,6 +120,21 @@ def test_strays_bend_1nn_more_than_9nn_and_only_1nn_has_islands(run):
     assert pieces(run.overlapping_areas[1]) >= 5
     assert pieces(run.overlapping_areas[9]) == 2
     assert run.tumours_wrong["standardised"] < run.tumours_wrong["raw"]
+
+
+def test_from_five_neighbours_on_the_sparse_grid_misses_no_island(run):
+    grid = plots.Grid(run.explorers["neighbours"].figure.axes[0], 88)
+    numbers_of = {tuple(point): number for number, point in enumerate(grid.points.tolist())}
+    apart, together = np.array(datasets.main_set()), np.array(datasets.overlapping_set())
+    for overlap in np.linspace(0, 1, 21):
+        samples, labels = labelled(*(apart + overlap * (together - apart)))
+        votes = labels[cdist(grid.points, samples).argsort(axis=1)].cumsum(axis=1)
+        for k in range(5, 46, 2):
+            full = 2 * votes[:, k - 1] > k
+            found = grid.labels(
+                lambda points, full=full: full[[numbers_of[tuple(p)] for p in points.tolist()]]
+            )
+            np.testing.assert_array_equal(found, full)
 
 
 def test_more_neighbours_trade_training_error_for_fresh_error(run):

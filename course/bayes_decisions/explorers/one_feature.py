@@ -107,7 +107,7 @@ def prevalence() -> Explorer:
     def update(prior: float, sensitivity: float, specificity: float) -> str:
         ratio = np.asarray(yours.likelihood_ratio(sensitivity, specificity)).item()
         after = yours.post_test_probability
-        curve.set_data(priors, [after(each, ratio) for each in priors])
+        curve.set_data(priors, [after(before, ratio) for before in priors])
         chance = np.asarray(after(prior, ratio)).item()
         point.set_data([prior], [chance])
         tumours = round(100 * chance)

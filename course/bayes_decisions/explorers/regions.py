@@ -44,12 +44,14 @@ def reject_option(loss_matrix: Callable[[float, float], np.ndarray]) -> Explorer
         regions.show(decisions)
         for outline, mean, cov in zip(outlines, clinic.MEANS, COVARIANCES[shapes], strict=True):
             outline.set_data(mean[:, None] + 2 * np.linalg.cholesky(cov) @ circle)
-        mass = p * priors / (p * priors).sum()
-        shares = np.bincount(decisions, mass.sum(axis=1), minlength=len(actions))
+        # The share of all patients for each decision (a row) and each diagnosis (a column).
+        mass = priors * np.transpose([np.bincount(decisions, column, len(actions)) for column in p.T])
+        mass /= mass.sum()
+        shares = mass.sum(axis=1)
         show_shares(100 * shares)
-        missed = mass[decisions == 0, 1:].sum() / mass[:, 1:].sum()
+        missed = mass[0, 1:].sum() / mass[:, 1:].sum()
         return (
-            f"Mean loss {(loss[decisions] * mass).sum():.3f}, "
+            f"Mean loss {(loss * mass).sum():.3f}, "
             f"with {percent(shares[3], 1)} of all patients referred "
             f"and {percent(missed, 1)} of the ill sent home."
         )

@@ -80,9 +80,16 @@ def folds() -> Explorer:
     pooled = scores.axvline(0, color=GREY, linestyle=":")
     scores.set(xlim=(-4, 104), ylim=(1, 0), yticks=[], xlabel="the fold's accuracy (%)")
 
+    # Each row orders the samples as their distances from one sample do.
+    remoteness = np.vecdot(X, X) - 2 * (X @ X.T)
+
+    def nearest_by_number(known: np.ndarray, labels: np.ndarray, new: np.ndarray) -> np.ndarray:
+        """1-NN that is given the samples' numbers, so that no round measures their distances again."""
+        return labels[remoteness[new][:, known].argmin(axis=1)]
+
     def update(k: int, order: str) -> str:
         labels = y[orders[order]]
-        is_right = cross_validated(nearest_neighbour, X[orders[order]], labels, k) == labels
+        is_right = cross_validated(nearest_by_number, orders[order], labels, k) == labels
         held_out = yours.k_folds(len(y), k)
         table = np.zeros((len(held_out), len(y)))
         for row, fold in zip(table, held_out, strict=True):

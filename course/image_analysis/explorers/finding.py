@@ -8,6 +8,7 @@ import numpy as np
 from course.explore import Explorer, Photo, choice, percent, slider, toggle
 from course.image_analysis import figures, scenes
 from course.image_analysis.explorers.frames import chart, frames, picker
+from course.image_processing.explorers.panels import as_floats
 from course.style import RED
 from course.yours import yours
 
@@ -35,8 +36,8 @@ def edges(gradient: Callable[[np.ndarray, float], Any], thin: Arrays) -> Explore
 
     @yours.remembering(1)
     def draw_ridges(photo: Photo, sigma: float) -> np.ndarray:
-        thinned = thin(*gradient(photo.pixels / 255, sigma))
-        before.show(photo.pixels / 255)
+        thinned = thin(*gradient(as_floats(photo), sigma))
+        before.show(as_floats(photo))
         ridges.show(thinned / 0.3)
         return thinned
 
@@ -123,7 +124,7 @@ def counting(disc: Arrays) -> Explorer:
     def draw_mask(photo: Photo, dark: bool, window: int, offset: int) -> np.ndarray:
         heights = photo.pixels - uniform_filter(photo.pixels.astype(float), window)
         mask = (-heights if dark else heights) > offset
-        before.show(photo.pixels / 255)
+        before.show(as_floats(photo))
         raw.show(mask)
         return mask
 

@@ -12,6 +12,7 @@ from PIL import Image
 from course import datasets
 from course.explore import PhotoPicker, new_figure
 from course.image_analysis import scenes
+from course.image_processing.explorers.panels import set_extent
 
 # In pixels. A picture of this size is not resampled, which would add aliasing of its own.
 SIDE, GAP, TITLE_ROOM = 256, 18, 26
@@ -26,13 +27,18 @@ class Frame:
         self.image = axes.imshow(np.zeros((2, 2)), vmin=0, vmax=1, interpolation="nearest")
         axes.set(title=title, xlim=(0, SIDE), ylim=(SIDE, 0))
         axes.set_axis_off()
+        self._shown: ArrayLike | None = None
 
     def show(self, pixels: ArrayLike) -> None:
+        """Given the same array again, it leaves the artist alone, which saves drawing it."""
+        if pixels is self._shown:
+            return
+        self._shown = pixels
         self.image.set_data(pixels)
         rows, columns = np.shape(pixels)[:2]
         zoom = SIDE // max(rows, columns)
         left = (SIDE - zoom * columns) // 2
-        self.image.set_extent((left, left + zoom * columns, zoom * rows, 0))
+        set_extent(self.image, (left, left + zoom * columns, zoom * rows, 0))
 
 
 def _axes_at(figure: Figure, left: int, bottom: int, width: int, height: int) -> Axes:

@@ -4,6 +4,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike
 from PIL import Image
 
@@ -31,7 +32,13 @@ class Panel:
         self._shown = pixels
         rows, columns = np.shape(pixels)
         self.image.set_data(pixels)
-        self.image.set_extent((-0.5, columns - 0.5, rows - 0.5, -0.5))
+        set_extent(self.image, (-0.5, columns - 0.5, rows - 0.5, -0.5))
+
+
+def set_extent(image: AxesImage, extent: tuple[float, float, float, float]) -> None:
+    """Only if it is new, since Matplotlib takes as long over it as over drawing the picture."""
+    if tuple(image.get_extent()) != extent:
+        image.set_extent(extent)
 
 
 @lru_cache(maxsize=4)

@@ -127,7 +127,7 @@ def photo_spectrum(keep_frequencies: Callable[[np.ndarray, float, bool], np.ndar
         kept = keep_frequencies(x, radius, is_low)
         before.show(x)
         after.show(kept if is_low else kept + 0.5)
-        right.set_title("From inside the ring" if is_low else "From outside it (grey is 0)")
+        right.title.set_text("From inside the ring" if is_low else "From outside it (grey is 0)")
         inside = np.mean(np.hypot(np.fft.fftfreq(len(x))[:, None], np.fft.fftfreq(x.shape[1])) <= radius)
         variance = f", with {percent(kept.var() / x.var(), 1)} of the picture's variance" if np.ptp(x) else ""
         return f"Kept: {percent(inside if is_low else 1 - inside, 1)} of the frequencies{variance}."

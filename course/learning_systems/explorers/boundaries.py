@@ -32,8 +32,13 @@ def neighbours() -> Explorer:
         X1, X2 = apart + overlap * (together - apart)
         X, y = labelled(X1, X2)
         fresh, fresh_y = labelled(*(fresh_apart + overlap * (fresh_together - fresh_apart)))
-        answers = np.asarray(yours.knn_predict(X, y, np.vstack([X, fresh, regions.grid.points]), k))
-        on_training, on_fresh, on_grid = np.split(answers, [len(X), len(X) + len(fresh)])
+
+        def classify(points: np.ndarray) -> np.ndarray:
+            return np.asarray(yours.knn_predict(X, y, points, k))
+
+        on_training, on_fresh = np.split(classify(np.vstack([X, fresh])), [len(X)])
+        # A few neighbours leave tiny islands, which only the whole grid finds. Many are slow to count.
+        on_grid = classify(regions.grid.points) if k <= 3 else regions.grid.labels(classify)
         crosses.set_data(*X1.T)
         circles.set_data(*X2.T)
         regions.show(on_grid, 0.5)

@@ -14,7 +14,7 @@ from course.style import GREY
 from course.yours import yours
 
 RENDERED = "canoe (rendered)"
-HALF_WINDOW = 3
+HALF_WINDOW, BINS = 3, 60
 CLICKS = ("the object ×", "the background ○")
 PLACES = {
     "photo": (0.005, 0.48, 0.32, 0.46),
@@ -46,7 +46,7 @@ PICTURES: dict[str, tuple[Callable[[], np.ndarray], str, tuple[int, ...]]] = {
 }
 
 
-class Panels:
+class CanoePanels:
     """The explorer's pictures. Each method redraws only what depends on its arguments."""
 
     def __init__(self, figure: Figure) -> None:
@@ -60,11 +60,11 @@ class Panels:
                 np.zeros((7, 7)), interpolation="nearest", vmin=0, vmax=1
             )
             self.axes[name].set(title=title, xticks=[], yticks=[])
+        self.images["grey"].set_clim(-0.25, 1.25)
         self.pins = colour_space.pins(self.axes["photo"])
         self.cube = colour_space.Cube(self.axes["cube"])
-        self.edges = np.linspace(-1, 2, 61)
         counts = self.axes["counts"]
-        self.counts = counts.stairs(np.ones(60), self.edges, fill=True, color=GREY)
+        self.counts = counts.stairs(np.ones(BINS), np.linspace(-1, 2, BINS + 1), fill=True, color=GREY)
         self.cut = counts.axvline(0.5, color="black")
         counts.set(xlim=(-1, 2), ylim=(0, 5.3), xlabel="projection, rescaled", ylabel="pixels")
         counts.set_xticks([0, 0.5, 1], ["0 ○", "0.5", "1 ×"])
@@ -84,19 +84,21 @@ class Panels:
         self.images["one"].set_data(colour_space.as_window(X1))
         self.images["two"].set_data(colour_space.as_window(X2))
         self.cube.show(X1, X2, w)
-        self.images["grey"].set_data(_as_picture((relative + 0.25) / 1.5))
-        counts = np.histogram(relative.clip(-1, 2), len(self.edges) - 1, (-1, 2))[0]
+        self.images["grey"].set_data(relative)
+        # The first and last bins take all that lies beyond. `np.histogram` is several times slower.
+        bins = (relative.ravel() + 1) * (BINS / 3)
+        counts = np.bincount(bins.clip(0, BINS - 1, out=bins).astype(np.intp), minlength=BINS)
         self.counts.set_data(np.log10(counts + 1))
 
     def show_mask(self, mask: np.ndarray, threshold: float) -> None:
-        self.images["mask"].set_data(_as_picture(mask))
+        self.images["mask"].set_data(mask)
         self.cut.set_xdata([threshold, threshold])
 
 
 def canoe(colour_detector: Callable[..., Any]) -> Explorer:
     truth = datasets.canoe()[1]
     figure = new_figure(4.5)
-    panels = Panels(figure)
+    panels = CanoePanels(figure)
     picker = PhotoPicker({name: entry[:2] for name, entry in PICTURES.items()}, longest_side=400, colour=True)
     places = {name: slider(label, HALF_WINDOW, 400, HALF_WINDOW) for name, label in SLIDERS.items()}
     next_click = choice("the next click is on", CLICKS)
@@ -133,9 +135,8 @@ def canoe(colour_detector: Callable[..., Any]) -> Explorer:
         c = low + threshold.value * (high - low)
         mask = np.asarray(yours.segment(photo.pixels, w, c))
         panels.show_mask(mask, threshold.value)
-        readout = (
-            f"w = ({w[0]:.3f}, {w[1]:.3f}, {w[2]:.3f}) and c = {c:.1f}. The mask has {mask.sum()} pixels."
-        )
+        pixels = np.count_nonzero(mask)
+        readout = f"w = ({w[0]:.3f}, {w[1]:.3f}, {w[2]:.3f}) and c = {c:.1f}. The mask has {pixels} pixels."
         if photo.name == RENDERED:
             readout += f" Its IoU with the true canoe is {colour_space.overlap(mask, truth):.2f}."
         return readout
@@ -156,9 +157,3 @@ def canoe(colour_detector: Callable[..., Any]) -> Explorer:
         "their pixels in RGB space, and the histogram of the projection with the threshold."
     )
     return Explorer(figure, update, controls, alt, on_pointer=on_pointer)
-
-
-def _as_picture(levels: np.ndarray) -> np.ndarray:
-    """Levels from 0 to 1 as grey RGBA bytes, which spare Matplotlib its colour mapping."""
-    grey = (255 * levels.clip(0, 1)).astype(np.uint8)
-    return np.dstack([grey, grey, grey, np.full_like(grey, 255)])
