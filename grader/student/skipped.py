@@ -65,7 +65,7 @@ def advice(names: Iterable[str]) -> str:
     elif "google.colab" in sys.modules:
         command = "Runtime → Run before"
     return (
-        f"The kernel does not have {listed}: the cell that defines it has not run since the kernel started. "
+        f"The kernel does not have {listed}, which the notebook defines further up. A kernel starts empty. "
         f"To run the cells above, select this one and choose {command}. Then run this cell again."
     )
 
