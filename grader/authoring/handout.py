@@ -54,12 +54,7 @@ def own_files(
 
 
 def _with_the_engine(course: Course, own: Files) -> Files:
-    files = own | {
-        name: content
-        for name, content in engine_files().items()
-        if name.count("/") == 1 or name.split("/")[1] in STUDENT_PACKAGES
-    }
-    files |= loose_files(course)
+    files = own | student_engine_files() | loose_files(course)
     settings = _pyproject(course.files)
     needed = _student_requirements(course, settings, _pyproject(_engine_folder(course)))
     files[REQUIREMENTS] = "".join(f"{requirement}\n" for requirement in needed).encode()
@@ -76,6 +71,14 @@ def _with_the_engine(course: Course, own: Files) -> Files:
 
 def engine_files() -> Files:
     return files_under(TEMPLATES.parents[1], "grader")
+
+
+def student_engine_files() -> Files:
+    return {
+        name: content
+        for name, content in engine_files().items()
+        if name.count("/") == 1 or name.split("/")[1] in STUDENT_PACKAGES
+    }
 
 
 def loose_files(course: Course) -> Files:

@@ -7,7 +7,7 @@ import pytest
 
 from course import COURSE
 from grader.authoring import running
-from grader.authoring.site import outputs, slides, writing
+from grader.authoring.site import outputs, pages, slides, writing
 from grader.authoring.site.writing import write_site
 from grader.notebooks import catalogue
 from grader.notebooks.document import Node, new_cell
@@ -47,7 +47,7 @@ def with_last_cell(kind, source):
 
 
 def files_holding(folder, words):
-    return [path for path in folder.rglob("*.*") if path.is_file() and words.encode() in path.read_bytes()]
+    return [path for path in folder.rglob("*") if path.is_file() and words.encode() in path.read_bytes()]
 
 
 def deck(built, tmp_path, text):
@@ -90,6 +90,16 @@ def test_only_what_changed_runs_again(site, runs, monkeypatch):
     write_site(COURSE, [with_last_cell("code", "print(6 * 7)")], site, False)
     assert len(runs) == 2 and "_record(" in runs[1] and "6 * 7" not in runs[1]
     assert len(list(site.glob("pictures/*/*"))) < pictures and not dead_links(site)
+
+
+def test_only_a_changed_page_is_drawn_again(site, monkeypatch):
+    drawn, draw = [], pages.chapter_html
+    monkeypatch.setattr(pages, "chapter_html", lambda *arguments: drawn.append(1) or draw(*arguments))
+    before = (site / PAGE).read_bytes()
+    write_site(COURSE, [START], site, False)
+    assert not drawn and (site / PAGE).read_bytes() == before
+    write_site(COURSE, [with_last_cell("markdown", "A zebra.")], site, False)
+    assert drawn == [1] and "A zebra." in (site / "course-static/passages.js").read_text("utf-8")
 
 
 def test_a_lost_picture_runs_the_chapter_again(site, runs):

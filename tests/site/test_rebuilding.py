@@ -89,6 +89,14 @@ def test_an_edit_costs_only_what_depends_on_it(copy, file, old, new, work):
     assert copy.build() == work
 
 
+def test_prose_reaches_its_own_notebooks_and_the_index(copy):
+    building.generate(copy.course, "92_index", write=True)
+    copy.edit(TEXT, "\n| [banding]", "\n| zebra | | a grating |\n| [banding]")
+    stale = [building.generate(copy.course, name, write=True) for name in (START, IMAGES, "92_index")]
+    assert list(map(len, stale)) == [0, 2, 2]
+    assert all(b"zebra" in path.read_bytes() for paths in stale for path in paths)
+
+
 def test_damaged_cases_are_made_again(copy):
     cases = copy.root / f"course/practice/{START}.cases"
     whole = cases.read_bytes()

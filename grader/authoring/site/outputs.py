@@ -11,12 +11,12 @@ from pathlib import Path
 from PIL import Image
 
 from grader.authoring import remembering
-from grader.authoring.handout import engine_files, own_files
+from grader.authoring.handout import own_files, student_engine_files
 from grader.authoring.reach import DATA_CREDITS
 from grader.authoring.site.explorer_inputs import explorer_inputs, explorer_name, split_off_call
 from grader.authoring.site.pictures import Pictures
 from grader.authoring.site.scenes import FILE_NAME, Scene, declared_scenes
-from grader.files import Files, write_whole
+from grader.files import Files, code_digest, write_whole
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import problem_name, roles
 from grader.notebooks.document import Node, new_cell
@@ -38,10 +38,7 @@ class ChapterRun:
         self._course, self._name, self._site, self._with_solutions = course, name, site, with_solutions
         self._pictures = Pictures(site, name)
         self._path = site / CACHE / f"{name}.json"
-        try:
-            self._stored = json.loads(self._path.read_bytes(), object_hook=Node)
-        except (OSError, ValueError):
-            self._stored = {}
+        self._stored = read_cache(self._path)
         # The outputs of the chapter's run and of each recording, by the digest of all that decides them.
         self._results: dict[str, list[Outputs]] = {}
 
@@ -144,6 +141,13 @@ class ChapterRun:
         return output
 
 
+def read_cache(path: Path) -> Node:
+    try:
+        return json.loads(path.read_bytes(), object_hook=Node)
+    except (OSError, ValueError):
+        return Node()
+
+
 def _key(cells: Sequence[Node], files: Files, scenes: Sequence[Scene] = ()) -> str:
     code = [(cell.source, cell.metadata.get("tags")) for cell in cells]
     used = {path: content for path, content in files.items() if path != DATA_CREDITS}
@@ -152,9 +156,10 @@ def _key(cells: Sequence[Node], files: Files, scenes: Sequence[Scene] = ()) -> s
 
 @cache
 def _engine_digest() -> str:
-    """Without the site's templates and styles, which no kernel reads."""
-    code = {path: content for path, content in engine_files().items() if path.endswith(".py")}
-    return remembering.digest("engine", code)
+    """Of the engine's code that a kernel may run."""
+    return remembering.digest(
+        code_digest(*sorted(Path(__file__).parent.glob("*.py"))), student_engine_files()
+    )
 
 
 def _for_readers(chapter: Assignment, with_solutions: bool) -> list[Node]:

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
-from bs4 import Tag
 from pygments.formatters import HtmlFormatter
 
 from grader.authoring.chapter_files import public_chapters
 from grader.authoring.site import slides
-from grader.authoring.site.chapter import chapter_html
 from grader.authoring.site.markup import templates
 from grader.authoring.site.outputs import CACHE, ChapterRun
+from grader.authoring.site.pages import Page, chapter_pages
 from grader.authoring.site.search import search_index
 from grader.files import write_whole
 from grader.notebooks import catalogue
@@ -29,20 +27,6 @@ OWN_PAGE = re.compile(rb"generator.{1,30}course build|course build.{1,30}generat
 REVEAL = ("dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js", "LICENSE")
 
 
-@dataclass(frozen=True)
-class Page:
-    file: str
-    main: Tag
-
-    @property
-    def title(self) -> str:
-        return self.main.h1.text if self.main.h1 else self.file.removesuffix(".html")
-
-    @property
-    def sections(self) -> list[tuple[str, str]]:
-        return [(str(heading["id"]), heading.text) for heading in self.main.select("h2[id]")]
-
-
 def write_site(course: Course, chapters: Sequence[Assignment], folder: Path, with_solutions: bool) -> Path:
     """Other chapters that the folder holds stay in the book. Returns its table of contents."""
     sources = sorted((course.solutions_folder / slides.FOLDER).glob("*.md"), key=counting_order)
@@ -52,16 +36,14 @@ def write_site(course: Course, chapters: Sequence[Assignment], folder: Path, wit
     _refuse_foreign_pages(folder, [CONTENTS, SEARCH, *deck_files, *chapter_files])
     static = _static_files()
     cells = _executed(course, chapters, folder, with_solutions)
-    pages = [Page(f"{name}.html", chapter_html(held, with_solutions)) for name, held in cells.items() if held]
+    pages = chapter_pages({name: held for name, held in cells.items() if held}, folder, with_solutions)
     decks = {}
     for file, source in deck_files.items():
         with suppress(slides.ChapterNotBuilt):
             decks[file] = slides.read_deck(source, cells)
-    for page in pages:
-        _link(page, {other.file for other in pages})
     files = _rendered(course, pages, decks)
     _remove_other_pages(folder, files)
-    files[f"{STATIC}/passages.js"] = search_index({page.file: page.main for page in pages})
+    files[f"{STATIC}/passages.js"] = search_index([passage for page in pages for passage in page.passages])
     for file, text in (files | static).items():
         write_whole(folder / file, text.encode())
     return folder / CONTENTS
@@ -126,12 +108,3 @@ def _static_files() -> dict[str, str]:
     texts = {name: path.read_text(encoding="utf-8") for name, path in paths.items()}
     texts["type.css"] = HtmlFormatter(style="xcode").get_style_defs(".highlight") + math_css()
     return {f"{STATIC}/{name}": text for name, text in texts.items()}
-
-
-def _link(page: Page, present: set[str]) -> None:
-    """A link to a notebook leads to its page, and stays text if the book has no such page."""
-    for link in page.main("a"):
-        if notebook := re.fullmatch(r"([\w-]+)\.ipynb(#.*)?", str(link.get("href", ""))):
-            del link["href"]
-            if f"{notebook[1]}.html" in present:
-                link["href"] = f"{notebook[1]}.html{notebook[2] or ''}"
