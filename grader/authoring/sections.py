@@ -29,6 +29,10 @@ HEADING = re.compile(r"## +(?:(?P<number>\d+)\. +)?(?P<title>.*)")
 # The id of a cell that is named after its text. Once reworded, it ends in its first id, to stay unique.
 NAMED_AFTER_TEXT = re.compile(r"course-(?:[0-9a-f]{8}-)?(?P<first>[0-9a-f]{8}(?:-\d{1,3})?)")
 RANGE = re.compile(r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?\.?")
+OTHER_NOTEBOOKS = (
+    "*The text mentions other notebooks of the course. They are not in this handout, "
+    "and your instructor can hand them out.*"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +49,7 @@ class Section:
 def sections(notebook: Node) -> list[Section]:
     found: list[Section] = []
     for cell in notebook.cells:
-        is_prose = cell.cell_type == "markdown" and "nbgrader" not in cell.metadata
-        if is_prose and (heading := HEADING.match(cell.source)):
+        if _is_prose(cell) and (heading := HEADING.match(cell.source)):
             found.append(Section(int(heading["number"]) if heading["number"] else None, heading["title"], []))
         if found:
             found[-1].cells.append(cell)
@@ -104,12 +107,7 @@ def cut(
     source.cells = _leaving_out(replace(chapter, name=name, source=source), without)
     insert_below_setup(source, _earlier_cells(chapter, source.cells))
     assignment = replace(chapter, name=name, source=source)
-    numbers = None if chosen is None else {section.number for section in chosen}
-    for cell in source.cells:
-        if cell.cell_type == "markdown" and "nbgrader" not in cell.metadata:
-            if cell.id == "release-title":
-                cell.source = references.without_pointers(cell.source)
-            _reword(cell, references.standing_alone(cell.source, chapter, assignment, numbers))
+    _make_prose_stand_alone(assignment, chapter, chosen)
     if not assignment.max_score and (chosen is not None or chapter.max_score):
         raise ValueError("Those sections hold no exercise and no question.")
     return assignment
@@ -162,6 +160,24 @@ def _only_sections(cells: list[Node], chosen: Sequence[Section]) -> list[Node]:
     setup = [cell for cell in cells if cell.id == "setup"]
     kept = [cell for section in chosen for cell in section.cells if cell.id != "setup"]
     return [opening, *setup, *copy.deepcopy(kept)]
+
+
+def _make_prose_stand_alone(
+    assignment: Assignment, chapter: Assignment, chosen: Sequence[Section] | None
+) -> None:
+    numbers = None if chosen is None else {section.number for section in chosen}
+    links_elsewhere = False
+    for cell in filter(_is_prose, assignment.source.cells):
+        if cell.id == "release-title":
+            cell.source = references.without_pointers(cell.source)
+        links_elsewhere |= bool(references.NOTEBOOK_LINK.search(cell.source))
+        _reword(cell, references.standing_alone(cell.source, chapter, assignment, numbers))
+    if links_elsewhere:
+        assignment.source.cells.insert(1, new_cell("markdown", OTHER_NOTEBOOKS, "release-other-notebooks"))
+
+
+def _is_prose(cell: Node) -> bool:
+    return cell.cell_type == "markdown" and "nbgrader" not in cell.metadata
 
 
 def _reword(cell: Node, text: str) -> None:

@@ -40,10 +40,15 @@ def build(
         typer.echo(f"{'Stale' if check else 'Updated'}: {path.parent.name}/{path.name}")
     if check and stale:
         fail("Generated files are stale. Run `course build`.")
-    typer.echo("Everything is up to date.")
+    typer.echo("The notebooks are up to date." if html else "Everything is up to date.")
     if html:
         from grader.authoring.site.writing import write_site
 
         with plain_errors():
             built = [catalogue.assignment(course, name) for name in chosen]
-            typer.echo(f"Open {write_site(course, built, out, with_solutions)}")
+            site = write_site(course, built, out, with_solutions)
+        typer.echo(f"The site is ready. Open {site.contents}")
+        if site.decks:
+            typer.echo(
+                f"The slides are in {site.decks[0].parent}: {', '.join(deck.name for deck in site.decks)}"
+            )

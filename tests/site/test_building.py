@@ -2,6 +2,7 @@ import json
 import shutil
 from dataclasses import replace
 from importlib.metadata import distribution
+from pathlib import Path
 
 import pytest
 
@@ -19,7 +20,7 @@ PAGE = f"{START.name}.html"
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    return write_site(COURSE, [START], tmp_path_factory.mktemp("site"), with_solutions=False).parent
+    return write_site(COURSE, [START], tmp_path_factory.mktemp("site"), with_solutions=False).contents.parent
 
 
 @pytest.fixture
@@ -100,6 +101,10 @@ def test_only_a_changed_page_is_drawn_again(site, monkeypatch):
     assert not drawn and (site / PAGE).read_bytes() == before
     write_site(COURSE, [with_last_cell("markdown", "A zebra.")], site, False)
     assert drawn == [1] and "A zebra." in (site / "course-static/passages.js").read_text("utf-8")
+
+
+def test_the_command_names_the_decks_that_it_wrote(site, course):
+    assert course("build 0 --html").endswith(f"The slides are in {Path('site/slides')}: week1.html\n")
 
 
 def test_a_lost_picture_runs_the_chapter_again(site, runs):

@@ -33,7 +33,7 @@ MOST_BYTES_AT_FIRST = 3_000_000
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = Path(os.environ.get("SITE") or tmp_path_factory.mktemp("site"))
-    return write_site(COURSE, CHAPTERS, folder, with_solutions=False).parent
+    return write_site(COURSE, CHAPTERS, folder, with_solutions=False).contents.parent
 
 
 @pytest.fixture(scope="module")

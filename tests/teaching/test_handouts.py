@@ -16,7 +16,7 @@ from grader.checks import practice, values
 from grader.notebooks import catalogue
 from tests.support.handouts import RUN_ALL, files_of, shown
 from tests.support.shop import Shop
-from tests.support.students import activated, answered, leaks, right, run, squeezed
+from tests.support.students import activated, answered, handed_out, leaks, right, run, squeezed
 
 
 def every_kind(name, folder=Path("grading")):
@@ -68,6 +68,13 @@ def test_a_figure_gets_only_the_stand_in_of_an_exercise_that_is_left_out(course)
     for files in every_kind("w"):
         assert parts_found(files) == {"histogram", "equalize_twice"}
         assert lines_of(files) == {"exercise histogram", "stand-in heq"}
+
+
+def test_a_week_says_that_it_lacks_the_notebooks_that_it_mentions(course):
+    course("release 0 --name linked")
+    course("release 1 --sections 7 --name alone")
+    said = ["They are not in this handout" in str(handed_out(name).cells) for name in ("linked", "alone")]
+    assert said == [True, False]
 
 
 def test_an_exam_holds_its_tasks_and_no_help(course, tmp_path):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
+from typing import NamedTuple
 
 from pygments.formatters import HtmlFormatter
 
@@ -27,8 +28,13 @@ OWN_PAGE = re.compile(rb"generator.{1,30}course build|course build.{1,30}generat
 REVEAL = ("dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js", "LICENSE")
 
 
-def write_site(course: Course, chapters: Sequence[Assignment], folder: Path, with_solutions: bool) -> Path:
-    """Other chapters that the folder holds stay in the book. Returns its table of contents."""
+class Site(NamedTuple):
+    contents: Path
+    decks: list[Path]
+
+
+def write_site(course: Course, chapters: Sequence[Assignment], folder: Path, with_solutions: bool) -> Site:
+    """Other chapters that the folder holds stay in the book."""
     sources = sorted((course.solutions_folder / slides.FOLDER).glob("*.md"), key=counting_order)
     deck_files = {f"{slides.FOLDER}/{source.stem}.html": source for source in sources}
     chapter_files = [f"{name}.html" for name in catalogue.chapter_names(course)]
@@ -46,7 +52,7 @@ def write_site(course: Course, chapters: Sequence[Assignment], folder: Path, wit
     files[f"{STATIC}/passages.js"] = search_index([passage for page in pages for passage in page.passages])
     for file, text in (files | static).items():
         write_whole(folder / file, text.encode())
-    return folder / CONTENTS
+    return Site(folder / CONTENTS, [folder / file for file in decks])
 
 
 def _refuse_foreign_pages(folder: Path, files: Sequence[str]) -> None:
