@@ -39,7 +39,7 @@ class GradedClass:
     notes: list[str]
     graded: int
     unchanged: int
-    # Empty unless none of them has a mark.
+    # If not one of these students has a mark, the commonest cause. Otherwise it is empty.
     why_nobody: str
 
     @property
@@ -95,24 +95,24 @@ def grade_class(
         if folder.path != folder.config.gradebook:
             notes.append(OTHER_GRADEBOOK.format(folder.path, folder.config.gradebook))
 
-        in_hand = _notebooks_in_hand(folder, keys, notebooks)
+        to_grade = _notebooks_to_grade(folder, keys, notebooks)
         backlog = Backlog(
-            folder, in_hand, _setup_for(setup, folder, path, in_hand), is_remote=bool(scheduler)
+            folder, to_grade, _setup_for(setup, folder, path, to_grade), is_remote=bool(scheduler)
         )
         with folder.transaction() as db:
             for name, basis in backlog.scoring_digests.items():
                 cells.set_basis(db, name, basis)
-        total, sources = len(backlog.waiting), SourceCheck(folder, in_hand, backlog)
+        total, sources = len(backlog.waiting), SourceCheck(folder, to_grade, backlog)
         if total or sources.waiting:
             publish_tables(folder)  # or a kill would leave them showing marks that no longer count
             processes = min(jobs, max(total, len(sources.waiting)))
             with dask_pool(scheduler) if scheduler else local_pool(processes) as pool:
                 _score(pool, backlog, sources, progress)
 
-        _apply_to_the_class(folder, in_hand)
+        _apply_to_the_class(folder, to_grade)
         everyone = publish(folder, partial(in_processes, jobs))
         _set_unfinished(folder, None)
-        if matches := compare_class(folder, in_hand, everyone):
+        if matches := compare_class(folder, to_grade, everyone):
             notes.append(
                 f"Matches in similar.json: {matches}. `{folder.command('review')}` shows them side by side."
             )
@@ -160,7 +160,10 @@ def _why_nobody(standings: Sequence[Standing], folder: CourseFolder) -> str:
 
 
 def _set_unfinished(folder: CourseFolder, source: str | None) -> str | None:
-    """While it is set, no mark is exported. Returns what it was."""
+    """Notes the download that is being graded, or None. Until it is None again, no mark is exported.
+
+    Returns what was noted before.
+    """
     if not folder.path.exists():
         return None
     with folder.transaction() as db:
@@ -193,17 +196,17 @@ def _lost_sources(folder: CourseFolder, notebooks: Mapping[str, Assignment]) -> 
     ]
 
 
-def _notebooks_in_hand(
+def _notebooks_to_grade(
     folder: CourseFolder, keys: Collection[Key], notebooks: Mapping[str, Assignment]
 ) -> list[Assignment]:
-    """Those of this run, and any that an earlier run left unscored."""
+    """The notebooks of this run, and any that an earlier run left unscored."""
     with folder.reading() as db:
         names = {key.notebook for key in keys} | attempts.left_unscored(db)
     return [notebooks[name] for name in sorted(names & notebooks.keys())]
 
 
 def _apply_to_the_class(folder: CourseFolder, notebooks: Sequence[Assignment]) -> None:
-    """What depends on more than one attempt."""
+    """Updates what depends on more than one attempt: shared variants, and marks for groups of answers."""
     for notebook in notebooks:
         flag_shared_variants(folder, notebook)
     with folder.transaction() as db:

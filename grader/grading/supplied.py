@@ -43,7 +43,7 @@ def _notebooks_in(path: Path) -> Iterator[Texts]:
 
 
 def _texts_of(path: Path) -> Texts | None:
-    """Running a notebook changes its file, but not these."""
+    """The texts of a notebook's cells. Unlike its file, they stay the same when it is run."""
     with suppress(Unreadable):
         return tuple(cell.source for cell in load_notebook(path).cells)
     return None

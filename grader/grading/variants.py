@@ -14,7 +14,7 @@ MAX_NAMED = 10
 
 
 def flag_shared_variants(folder: CourseFolder, notebook: Assignment) -> None:
-    """Data follow from the whole id, so two students never share them by chance."""
+    """A student's data are drawn from their whole id, so two students never share them by chance."""
     if not notebook.problems:
         return
     with folder.reading() as db:

@@ -89,7 +89,10 @@ def _entries(path: Path, scratch: Path, titles: Collection[str]) -> tuple[list[L
 def _of_zipped_folder(
     entries: list[ListedFile], titles: Collection[str]
 ) -> tuple[list[ListedFile], list[str]]:
-    """It is the class's folder, unless what it holds is named after assignments and not after students."""
+    """Takes away the one folder that a zip holds, as the class's.
+
+    It stays, as one student's, if the notebooks in it are named after assignments and not after students.
+    """
     work = [entry.parts for entry in entries if entry.suffix == ".ipynb"]
     names = {part.removesuffix(".ipynb") for parts in work for part in parts[1:]}
     if names and {*map(plain, names)} <= {*map(plain, titles)}:

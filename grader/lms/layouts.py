@@ -43,6 +43,7 @@ class AttemptName:
     order: int = 0
     # How the LMS named it, without the file's own name.
     label: str = ""
+    # The assignment's folder within the student's, where there is one.
     subfolder: str = ""
     note: str = ""
     doubt: str = ""
@@ -62,7 +63,7 @@ class NamedFile:
 
 
 def recognise(entries: list[ListedFile]) -> tuple[str, list[NamedFile]]:
-    """The LMS that named most of the files, and those files. No LMS gives an empty name."""
+    """The LMS that named most of the files, and those files. The name is empty if no LMS did."""
     work = [entry for entry in entries if entry.parts[-1] != "index.html" and TEAMS_DRAFTS not in entry.parts]
     for lms, read in READERS.items():
         if (uploads := read(entries)) and 2 * len(uploads) >= len(work):

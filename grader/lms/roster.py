@@ -12,7 +12,7 @@ from grader.records.facts import BLACKBOARD, CANVAS, EMAIL, MOODLE, Sheet
 
 SUMMARIES = {"total", "totals", "average", "mean", "sum"}
 MAXIMA_SIGNS = {"pointspossible", "readonly", "maxpoints", "maximum", "maximumpoints", "maxscore", "outof"}
-# As `plain` leaves them, so that "" is also a dash or a question mark.
+# What people type for no group, as `plain` leaves it. So "" also stands for a dash or a question mark.
 NO_GROUP = {"", "na", "none", "nogroup", "noteam", "unassigned", "tbd", "tba", "solo", "alone", "individual"}
 ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 CANVAS_TITLE = re.compile(r"\(\d+\)$")

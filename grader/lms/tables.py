@@ -118,7 +118,7 @@ def read_table(path: Path) -> Table:
 
 
 def csv_bytes(rows: Iterable[Sequence[str | float | None]]) -> bytes:
-    """With the byte order mark without which Excel garbles accents."""
+    """The CSV starts with a byte order mark, since Excel garbles accents without one."""
 
     def cell(value: str | float | None) -> str:
         return "" if value is None else as_text(value) if isinstance(value, str) else number(value)

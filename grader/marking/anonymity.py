@@ -11,7 +11,7 @@ SHORTEST_NAME = 3
 
 
 def file_labels(standing: Standing) -> dict[str, str]:
-    """By path. Students put their names into those of their files."""
+    """By path, a neutral label such as "file 1.ipynb", since students put their names into file names."""
     paths = sorted({path for attempt in standing.attempts for path in attempt.upload.files})
     return {path: f"file {at}{PurePosixPath(path).suffix}" for at, path in enumerate(paths, 1)}
 

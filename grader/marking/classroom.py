@@ -79,7 +79,7 @@ class Classroom:
         self._grading, self._last_change = grading, last
 
     def follow_people(self, db: Database) -> None:
-        """After students were joined or parted, which can change anybody's id and which work counts."""
+        """Call it after students were joined or parted: that can change any id, and which work counts."""
         groups.apply_group_marks(db, self.folder)
         gradebook.refresh(db)
 

@@ -20,7 +20,10 @@ def listed(root: Path) -> list[Path]:
 
 
 def back_up(root: Path, path: Path, command: str) -> None:
-    """Unless the latest backup is the same. A damaged gradebook is refused, lest it push out good ones."""
+    """Makes a backup, unless the latest one is the same.
+
+    A damaged gradebook is refused, since its backups would push out the good ones.
+    """
     earlier = listed(root)
     with transaction(path, writes=False) as db:
         content = db.serialize()
@@ -37,7 +40,10 @@ def back_up(root: Path, path: Path, command: str) -> None:
 
 
 def restore(root: Path, path: Path, backup: Path | None) -> tuple[Path, Path | None]:
-    """By default the latest that is whole. Returns it, and where the gradebook that it replaces is kept."""
+    """Restores `backup`, or else the latest that is whole.
+
+    Returns the backup that was used, and where the gradebook that it replaced is kept.
+    """
     candidates = [backup] if backup else reversed(listed(root))
     chosen = next(filter(_is_usable, candidates), None)
     if chosen is None and backup:
@@ -59,7 +65,7 @@ def _now() -> str:
 
 
 def _content(backup: Path) -> bytes:
-    """Empty where it cannot be unpacked."""
+    """The gradebook's bytes. They are empty if the backup cannot be unpacked."""
     try:
         return gzip.decompress(backup.read_bytes()) if backup.suffix == ".gz" else backup.read_bytes()
     except (gzip.BadGzipFile, EOFError, zlib.error):

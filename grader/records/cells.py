@@ -21,7 +21,7 @@ TABLES = {"GradeCell": "grade_cells", "TaskCell": "task_cells", "SolutionCell": 
 
 
 def source_digest(path: Path) -> str:
-    """Of what in a source notebook decides marks: its code for nbgrader, and its points."""
+    """A digest of what decides marks in a source notebook: the code and points of nbgrader's cells."""
     deciding = [
         [
             role.get("grade_id"),
@@ -89,12 +89,12 @@ def save_notebook(db: Database, name: str, source: str, parts: Iterable[tuple[st
 
 
 def source_digests(db: Database) -> dict[str, str]:
-    """By notebook, as they were when it was last released or graded."""
+    """By notebook, its `source_digest` when it was last released or graded."""
     return dict(db.execute("SELECT notebook, source FROM course_notebook"))
 
 
 def edited_sources(db: Database, folder: Paths, notebooks: Iterable[str]) -> set[str]:
-    """Those whose tests, points or supporting files have changed since they were last released or graded."""
+    """The notebooks whose tests, points or supporting files have changed since their release or grading."""
     graded_by = source_digests(db)
     return {
         name

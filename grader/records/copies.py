@@ -8,16 +8,17 @@ from pathlib import Path
 
 from grader.files import write_whole
 from grader.notebooks.cells import FIND_COURSE
+from grader.records import store
 
 # A smaller file is simply copied.
 LARGE_BYTES = 100_000
-# The first key of a light copy's metadata names the whole notebook in attempts/.
+# A light copy is a notebook without its outputs. The first key of its metadata names the whole one.
 WHOLE = "whole_notebook"
 BEGINNING = re.compile(rb'\{"metadata": \{"%b": "(\w+\.ipynb)"' % WHOLE.encode())
 
 
 def write_copy(kept: Path, target: Path) -> None:
-    """A notebook loses its outputs, which nbgrader would clear. Another large file gets a second name.
+    """A notebook loses its outputs, which nbgrader would clear. Another large file is hard-linked.
 
     A notebook is never linked: a correction that is saved in submitted/ would change the record.
     """
@@ -45,9 +46,8 @@ def original(root: Path, path: Path) -> Path:
 
 
 def _light(kept: Path) -> bytes:
-    content = kept.read_bytes()
     try:
-        notebook = json.loads(content)
+        notebook = dict(store.read_json(kept))
         cells = [
             cell | {"outputs": []} if "outputs" in cell else cell
             for cell in notebook.pop("cells")
@@ -58,4 +58,4 @@ def _light(kept: Path) -> bytes:
         }
         return json.dumps({"metadata": metadata, "cells": cells, **notebook}).encode()
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        return content  # a damaged one stays as it came
+        return kept.read_bytes()  # a damaged one stays as it came

@@ -29,7 +29,7 @@ class Credit(NamedTuple):
 class Crediting:
     def __init__(self, mentions: Mentions, uses: Sequence[Use], student_of: Callable[[Mention], str]) -> None:
         self._mentions, self._student_of = mentions, student_of
-        # By assignment: the groups in any of its sheets, and those in the sheets that were given as teams.
+        # By assignment: the groups in any of its sheets, and those in the sheets given with --teams.
         self.groups: dict[str, Groups] = defaultdict(dict)
         self.teams: dict[str, Groups] = defaultdict(dict)
         for assignment, sheets in mentions.sheets_of.items():
@@ -78,7 +78,10 @@ class Crediting:
     def _members_of_authors(
         self, receipts: Mapping[str, Receipt]
     ) -> dict[tuple[str, Mention], tuple[str, ...]]:
-        """Of the downloads' groups, under any name that they have had, and of files named after a team."""
+        """The students behind each author that is not one student.
+
+        That is a group in a download, under any name that it has had, or a file named after a team.
+        """
         authors: dict[str, set[Mention]] = defaultdict(set)
         for key, receipt in receipts.items():
             authors[split_name(receipt.notebook)[0]].add(self._mentions.authors[key])
@@ -115,7 +118,10 @@ class _Names:
 
 
 def _without_corrected(credits: list[Credit]) -> list[Credit]:
-    """An earlier format stored whose work it took each file for. Its download, read again, knows better."""
+    """Drops a credit from an earlier format if the same work has been read again as somebody else's.
+
+    That format stored only its guess at whose the work was, and the download knows better.
+    """
     if not any(credit.receipt.is_migrated for credit in credits):
         return credits
     read_again = defaultdict(list)

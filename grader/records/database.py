@@ -22,7 +22,7 @@ class FolderError(ValueError):
 
 @contextmanager
 def transaction(path: Path, writes: bool = True, remedy: str = RESTORE) -> Iterator[Database]:
-    """All of it or nothing. The file must exist; an empty one is an empty database."""
+    """Commits if the block ends without an error. The file must exist, but may be empty."""
     if not path.is_file():
         raise FolderError(f"{path} is missing. {remedy}")
     try:
@@ -53,7 +53,7 @@ def holds_record(path: Path) -> bool:
 
 
 def create_tables(db: Database) -> None:
-    """Those of the record's that are not there yet, and nbgrader's too in a new file."""
+    """Adds the record's tables that are missing. A new file also gets nbgrader's."""
     for name in ["schema.sql"] if has_table(db, "assignment") else ["nbgrader.sql", "schema.sql"]:
         # One by one, because executescript would commit the transaction.
         for statement in Path(__file__).with_name(name).read_text(encoding="utf-8").split(";\n"):

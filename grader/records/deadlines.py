@@ -17,7 +17,7 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 @dataclass(frozen=True)
 class Terms:
-    """Of one assignment."""
+    """When one assignment is due, and what lateness costs."""
 
     due: datetime | None = None
     # The percentage of the mark that each day or part of a day costs.
@@ -29,12 +29,12 @@ class Terms:
 
 
 def course_zone(db: Database) -> tzinfo | None:
-    """The last that the instructor named. An assignment keeps the one that its due date was given in."""
+    """The zone that the instructor named last. An assignment keeps the zone of its own due date."""
     return ZoneInfo(name) if (name := setting(db, "timezone")) else None
 
 
 def local_zone() -> tzinfo | None:
-    """This computer's by name, so that it stays the same when the folder or the computer travels."""
+    """This computer's zone, by name, so that a due date stays put when the folder or computer travels."""
     from tzlocal import get_localzone_name
 
     with suppress(LookupError, ValueError, TypeError):
@@ -97,7 +97,7 @@ def set_terms(db: Database, assignment: str, new: Terms, who: str) -> bool:
 
 
 def set_course_zone(db: Database, zone: tzinfo | None) -> None:
-    """For the assignments to come. Those that have a due date, perhaps from nbgrader, keep their zone."""
+    """Sets the zone of future assignments. Those that have a due date, even from nbgrader, keep theirs."""
     db.execute(
         "UPDATE course_terms SET zone = ? WHERE zone IS NULL "
         "AND assignment IN (SELECT name FROM assignment WHERE duedate NOT NULL)",

@@ -40,7 +40,7 @@ def derive(db: Database) -> None:
     crediting = Crediting(mentions, uses, student_of)
     credits = crediting.credits(receipts, former_ids)
     with_work = {student for credit in credits for student in credit.students}
-    # A group is on record only while its members are not known.
+    # A group stands in for its members, as if it were a student, only while they are not known.
     people = {
         student: person
         for student, person in people.items()
@@ -115,7 +115,7 @@ def _renamed(
     found = {}
     for student, person in before.items():
         now = next((holders[an_id] for an_id in person.ids if an_id in holders), "")
-        # What was taken for a student may turn out to be a group, whose number a participant has too.
+        # A supposed student may turn out to be a group. Moodle's number for it may be a participant's too.
         if person.name and plain(person.name) in members and (not now or people[now].name != person.name):
             found[student] = members[plain(person.name)]
         elif now != student:
@@ -180,7 +180,7 @@ def _remove_entries(db: Database, entries: Mapping[Key, str | None]) -> None:
 
 
 def _save_questions(db: Database, linking: Linking, ids: Mapping[Someone, str], with_work: set[str]) -> None:
-    """Only those on which a mark depends."""
+    """Saves the questions on who is who, but only those on which a mark depends."""
     questions: dict[tuple[str, ...], str] = {}
     for one, other, why in linking.questions():
         pair = sorted((ids[one], ids[other]), key=lambda student: (student not in with_work, student))

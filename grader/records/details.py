@@ -46,7 +46,7 @@ def opened(folder: Paths, writes: bool = False) -> Iterator[Database]:
 
 
 def save(db: Database, name: str, basis: str, scoresheet: Scoresheet) -> Scored:
-    """Returns what the gradebook keeps of it."""
+    """Saves the cards and answers under the label `name`. Returns the rest, which the gradebook keeps."""
     rest = {
         field: value
         for field, value in vars(scoresheet).items()
@@ -79,7 +79,7 @@ def discard(db: Database, names: Iterable[str]) -> None:
 def read_part(
     folder: Paths, attempts: Iterable[Attempt], part: str, pictures: bool = True
 ) -> dict[int, Detail]:
-    """By the attempt's id. Without `pictures` there are no cards, attachments or figures either."""
+    """One part of each attempt, by its id. Cards, attachments and figures come only with `pictures`."""
     columns = "answer, card, pictures" if pictures else """answer, '""', '{}'"""
     found = {}
     with opened(folder) as db:
@@ -108,7 +108,7 @@ def read_scoresheet(folder: Paths, attempt: Attempt) -> Scoresheet | None:
 
 
 def recall(folder: Paths, topic: str) -> dict[str, Any]:
-    """What an earlier command noted down to save this one work."""
+    """What earlier commands have cached under this topic, by name."""
     with opened(folder) as db:
         rows = db.execute("SELECT name, value FROM memo WHERE topic = ?", [topic])
         return {name: json.loads(value) for name, value in rows}

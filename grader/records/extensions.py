@@ -10,7 +10,7 @@ from grader.wording import listed
 
 
 def grant(db: Database, assignment: str, who: Person | str, until: datetime) -> None:
-    """To a person, or to a name or an id that fits nobody yet. It counts once the record is derived."""
+    """`who` is a person, or a name or id that fits nobody yet. It counts once the record is derived."""
     an_id, name = (who.ids[0], who.name) if isinstance(who, Person) else ("", who)
     db.execute(
         "INSERT INTO course_grant VALUES (NULL, ?, ?, ?, ?)", [assignment, an_id, name, until.isoformat()]
@@ -18,7 +18,10 @@ def grant(db: Database, assignment: str, who: Person | str, until: datetime) -> 
 
 
 def derive(db: Database, people: Mapping[str, Person], teams: Teams, renamed: Mapping[str, Person]) -> None:
-    """One that is given to a member holds for the group, and a later one replaces an earlier one."""
+    """Works out each student's due date from the extensions.
+
+    One that is given to a member holds for the group, and a later one replaces an earlier one.
+    """
     before = {
         row[:2]: row[2] for row in db.execute("SELECT assignment, student, until FROM course_extension")
     }
@@ -50,7 +53,7 @@ def derive(db: Database, people: Mapping[str, Person], teams: Teams, renamed: Ma
 
 
 def unplaced(db: Database, assignment: str) -> list[str]:
-    """A note on any that fit nobody: a slip in a name would cost its student a penalty."""
+    """A note on the extensions that fit nobody, since a mistyped name would cost its student a penalty."""
     terms = deadlines.terms(db, assignment)
     query = (
         "SELECT student FROM course_extension WHERE assignment = ? EXCEPT SELECT student FROM course_person"

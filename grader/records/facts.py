@@ -112,7 +112,7 @@ class Receipt:
 
     @property
     def id(self) -> str:
-        """The same whichever download holds it."""
+        """The id is the same in every download that holds this receipt."""
         upload = self.upload
         time = upload.time and upload.time.isoformat()
         return _digest([self.notebook, self.author, self.is_attempt, upload.digest, time, upload.origin])
@@ -133,7 +133,7 @@ def receipts(db: Database, notebooks: Iterable[str] | None = None) -> dict[str, 
 
 
 def seen_again(known: Receipt, new: Receipt) -> Receipt:
-    """It keeps every sheet that it came with, and the time of the first download that held it."""
+    """The new receipt, with the sheets of both and the time of the first download that held it."""
     upload = replace(new.upload, saved=min(known.upload.saved, new.upload.saved))
     return replace(new, upload=upload, sheets=tuple(sorted({*known.sheets, *new.sheets})))
 
@@ -184,7 +184,7 @@ def forget_sheets(db: Database, file_name: str) -> int:
 
 
 def maximum_in_moodle(db: Database, assignment: str) -> float | None:
-    """As the newest of the assignment's worksheets states it."""
+    """The maximum grade that the newest of the assignment's worksheets states."""
     row = db.execute(
         "SELECT json_extract(said, '$[3]') FROM course_sheet JOIN course_sheet_use ON sheet = digest "
         "WHERE assignment = ? AND NOT is_foreign AND json_extract(said, '$[1]') ORDER BY saved DESC",
@@ -194,7 +194,7 @@ def maximum_in_moodle(db: Database, assignment: str) -> float | None:
 
 
 def withdraw_teams(db: Database, assignment: str) -> bool:
-    """Returns whether it had any. Their sheets remain as class lists."""
+    """Returns whether the assignment had teams. The sheets that gave them remain as class lists."""
     query = (
         "UPDATE OR REPLACE course_sheet_use SET purpose = 'class' WHERE (assignment, purpose) = (?, 'teams')"
     )

@@ -3,7 +3,8 @@
 import hashlib
 from functools import cached_property
 
-from grader.answers.reading import Unreadable, load_notebook
+from grader.answers.reading import from_json
+from grader.records import store
 from grader.records.attempts import Attempt
 from grader.records.paths import Paths
 
@@ -17,13 +18,13 @@ class Figures:
         self._path = folder.root / "attempts" / attempt.upload.files[attempt.upload.file_name]
 
     def named(self, name: str) -> str:
-        """In base64. Empty where the attempt's file is lost."""
+        """The figure in base64. It is empty if the attempt's file is lost."""
         return self._by_name.get(name, "")
 
     @cached_property
     def _by_name(self) -> dict[str, str]:
         try:
-            cells = load_notebook(self._path).cells
-        except (Unreadable, OSError):
+            cells = from_json(store.read_json(self._path)).cells
+        except (ValueError, RecursionError, OSError):
             return {}
         return {name_of(figure): figure for cell in cells for figure in cell.figures}

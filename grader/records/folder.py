@@ -79,8 +79,8 @@ class CourseFolder(Paths):
         return restored
 
     def create(self) -> None:
-        """Whatever of a course folder is not there yet. Hold the lock."""
-        # A course that has done without one may rely on Jupyter's, which ours would override.
+        """Makes whatever the course folder still lacks. Hold the lock."""
+        # A course that has no configuration file may rely on Jupyter's, which ours would override.
         if not (self.root / CONFIG_NAME).exists() and not self.has_sources:
             write_whole(self.root / CONFIG_NAME, CONFIG.encode())
         for step in STEPS:
@@ -93,7 +93,7 @@ class CourseFolder(Paths):
             write_whole(self.path, draft.read_bytes())
 
     def keep(self, path: Path, content: bytes) -> None:
-        """Something of the instructor's that is about to be replaced."""
+        """Saves a copy of a file of the instructor's that is about to be replaced."""
         inside = path.relative_to(self.root if path.is_relative_to(self.root) else path.anchor)
         kept = self.state / "replaced" / inside
         write_whole(kept.with_stem(f"{path.stem}-{_digest(content)[:8]}"), content)
@@ -138,7 +138,7 @@ class CourseFolder(Paths):
         return [*found.values(), *ordinary.assignments(self.root)]
 
     def seal_earlier_releases(self, chapters: Callable[[], Sequence[Assignment]]) -> None:
-        """Those of a version that sealed nothing. It only adds files, so it needs no lock."""
+        """Seals what a version without seals has released. It only adds files, so it needs no lock."""
         if not all(seal_path(self.root, path.stem).exists() for path in releases.sources(self)):
             list(releases.released(self, chapters(), self._was_sealed))
 
@@ -217,7 +217,7 @@ class CourseFolder(Paths):
                 )
 
     def _write_generated(self, path: Path, notebook: Node) -> None:
-        """What was there is kept, unless it was generated and nobody has edited it."""
+        """Keeps a copy of the file that was there, unless the grader wrote that and nobody has edited it."""
         content = f"{json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)}\n".encode()
         with self.transaction() as db:
             db.execute("INSERT OR IGNORE INTO course_generated VALUES (?)", [_digest(content)])

@@ -60,7 +60,10 @@ class Mentions:
         self._take_rows()
 
     def _take_sheets(self, assignment: str, given: Mapping[str, str], receipts: Iterable[Receipt]) -> None:
-        """A worksheet is the assignment's unless the students have had other numbers in it."""
+        """Leaves out a worksheet that numbers the students otherwise than this assignment does.
+
+        Moodle gives new numbers for each assignment, so that worksheet is another assignment's.
+        """
         sheets = [sheet for digest, sheet in self._sheets.items() if digest in given]
         groups = _group_names(sheets)
         numbered = {
@@ -107,7 +110,7 @@ class Mentions:
             self.authors[receipt_id] = Mention(_within(assignment, author.ids), author.name)
 
     def _complete_usernames(self) -> None:
-        """Takes the one reading of a Blackboard file's name that is somebody's id."""
+        """A Blackboard file's name may hold one of several usernames. Takes the one that somebody has."""
         cut = {key: receipt for key, receipt in self._receipts.items() if receipt.other_usernames}
         if not cut:
             return

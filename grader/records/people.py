@@ -14,7 +14,8 @@ from grader.names import is_alike, is_same_name, loose_id, spellings
 from grader.records.facts import ANONYMOUS, EMAIL, FILE, MOODLE, RECORD, TEAMS, Mention, kind_of, value_of
 from grader.records.mentions import GROUP, LASTING, LINE, STRAY_NUMBER, UNCLEAR
 
-# Two records with one id are one person, unless they differ in an id that ranks as high or higher.
+# The kinds of id, the most trusted first. Two records with one id are one person, unless they differ in
+# an id that is trusted as much or more.
 FORMER_RECORD, OF_THE_LMS, OF_A_SHEET, LOGIN, OF_A_ROW, ADDRESS, OF_A_FILE = range(7)
 LOGINS = ("username", "sisloginid", "login", "loginid", "netid")
 
@@ -36,7 +37,7 @@ class Someone:
 
     @property
     def all_ids(self) -> list[str]:
-        """The one that says most comes first."""
+        """The most trusted id comes first."""
         return [an_id for kind in sorted(self.ids, key=_by_rank) for an_id in sorted(self.ids[kind])]
 
 
@@ -63,7 +64,7 @@ class Linking:
         """Each of `lists` is a sheet's rows, or one assignment's authors."""
         mentions = sorted({mention for own in lists for mention in own})
         self._exact = _told_apart_by_spelling(lists)
-        # The spellings of each id.
+        # By an id as it is compared, the ways in which it was written.
         self.spelled: dict[str, set[str]] = defaultdict(set)
         self._holders: dict[str, list[Mention]] = defaultdict(list)
         self._someone = {mention: self._alone(mention) for mention in mentions}
@@ -156,9 +157,9 @@ class Linking:
         return found
 
     def _link_by_names(self) -> None:
-        """Only where all who could bear the name could also be one person, with one address.
+        """Links the records with one name, but only if all of them can be one person, with one address.
 
-        A namesake who is ruled out or joined to another still counts: the rest need not be each other's.
+        If two of them are known to be two people, the name is not unique, and links none of the others.
         """
         candidates: dict[Someone, set[Someone]] = defaultdict(set)
         for namesakes in dict.fromkeys(tuple(own) for own in self._by_spelling().values() if len(own) > 1):

@@ -19,7 +19,7 @@ def note_points(db: Database, notebook: str) -> None:
 
 
 def follow_points(db: Database, notebook: str) -> None:
-    """Call it afterwards."""
+    """Call it after the notebook's points have changed, to rescale its rubrics and manual marks."""
     points = dict(db.execute("SELECT part, max_score FROM course_part WHERE notebook = ?", [notebook]))
     recorded = {part: rubric for (name, part), rubric in rubrics.read(db).items() if name == notebook}
     scaled = {part: recorded[part].scaled(points[part]) for part in recorded.keys() & points.keys()}

@@ -1,9 +1,12 @@
 """The files of every attempt, kept in attempts/ under their digests."""
 
 import hashlib
+import json
 import re
 import shutil
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 DIGEST_LENGTH = 32
 
@@ -13,7 +16,18 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:DIGEST_LENGTH]
 
 
+def read_json(kept: Path) -> Any:
+    """A kept notebook, which the caller must not change. Several views in a row need the same one."""
+    return _parsed(kept, kept.stat().st_ctime_ns)
+
+
+@lru_cache(maxsize=1)
+def _parsed(kept: Path, changed_at: int) -> Any:
+    return json.loads(kept.read_bytes(), strict=False)
+
+
 def holds(root: Path, path: Path) -> bool:
+    """Whether attempts/ has a file with the same content."""
     digest = digest_of(path)
     return any(
         (root / "attempts" / f"{digest}{suffix}").is_file() for suffix in (path.suffix.lower(), ".ipynb", "")

@@ -18,7 +18,7 @@ Teams = dict[tuple[str, str], tuple[str, ...]]
 class Person:
     student: str
     name: str
-    # Such as "Canvas:101" or "Moodle week1:4". The one that says most comes first.
+    # Such as "Canvas:101" or "Moodle week1:4". The most trusted comes first.
     ids: list[str]
 
     def __str__(self) -> str:
@@ -39,7 +39,7 @@ class IdentityQuestion(NamedTuple):
 
 
 def names(db: Database, among: Collection[str] | None = None) -> dict[str, str]:
-    """As nbgrader's table has them, where the instructor may have entered their own."""
+    """By student, the name in nbgrader's table, which the instructor may have entered there."""
     query = "SELECT id, trim(coalesce(first_name, '') || ' ' || coalesce(last_name, '')) FROM student"
     if among is None:
         return dict(db.execute(query))
@@ -88,7 +88,10 @@ def members_of(known: Teams, assignment: str, name: str) -> tuple[str, ...]:
 
 
 def fitting(known: Mapping[str, Person], assignment: str, wanted: str) -> list[Person]:
-    """By the id that grades.csv shows or Moodle's number for this assignment, another id, or the name."""
+    """The people whom `wanted` may mean.
+
+    It is tried as the id in grades.csv or Moodle's number for the assignment, as any other id, and as a name.
+    """
     number, key = f"{MOODLE} {assignment}:{wanted}", loose_id(wanted)
 
     def has_id(person: Person) -> bool:

@@ -158,7 +158,7 @@ def _as_attempt(credit: Credit, terms: Terms) -> Upload:
 
 
 def _merged(sightings: Sequence[Upload]) -> Upload:
-    """The same files, handed in again, are the same attempt. It keeps its first time."""
+    """Makes one attempt of the same files that were handed in more than once. It keeps its first time."""
     if len(sightings) == 1:
         return sightings[0]
     times = [time for upload in sightings for time in (upload.time, upload.last_time) if time]

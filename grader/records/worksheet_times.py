@@ -40,7 +40,7 @@ class Statement(NamedTuple):
         )
 
     def applied_to(self, upload: Upload, due: datetime | None) -> Upload:
-        """Its word on lateness is outdated if a later due date has been granted since."""
+        """The upload with this time. What Status says of lateness is dropped if the due date has moved."""
         late = self.late if self.due == due else None
         return replace(
             upload, time=self.time, last_time=self.time, due=due, late=late, is_late_binding=self.has_due_date
@@ -99,7 +99,7 @@ def _without_other_zones(dated: list[Statement], terms: Terms) -> list[Statement
 
 
 def _oldest_first(versions: Sequence[Version], paired: Sequence[Sequence[Statement]]) -> list[int]:
-    """By the worksheets that came with them or, if one has no time, by when they were downloaded."""
+    """The versions' positions, by their worksheets' times or, if one has none, their downloads'."""
     times = [
         [statement.time for statement in own if statement.time] or list(filter(None, [version.upload.time]))
         for version, own in zip(versions, paired, strict=True)

@@ -4,11 +4,12 @@ import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from grader.similarity import chance
 from grader.similarity.fingerprints import Fingerprint
 from grader.similarity.parts import ComparedAnswer, ComparedPart, Match
-from grader.similarity.rarity import likenesses
+from grader.similarity.rarity import Likeness, likenesses
 
 # How many honest pairs a class may be expected to have listed.
 FALSE_ALARMS = 0.02
@@ -19,20 +20,32 @@ CONCLUSIVE_RUNS = 20
 MIN_SHARE_OF_REFERENCE, MIN_SHARE_OF_MODEL_ANSWER = 0.85, 0.6
 # How many observations the prior is worth.
 PRIOR_PAIRS, PRIOR_STUDENTS = 60, 10
-# Any few of the parts might have matched.
+# Any few of the parts might have matched, so each further part makes a chance match this much likelier.
 CHOICES_PER_PART = 4
 # Three answers that only two students have need no statistics. With few classmates, more runs look unusual.
 MIN_OWN_RUNS, OWN_RUNS, OWN_RUNS_IN_A_SMALL_CLASS = 3, 16, 160
 SAME_FAULT_FACTOR = 3
-# An answer that mostly repeats another of the student's, as an inverse its transform, is no new evidence.
+# An answer that mostly repeats another of the student's is no new evidence: idft2 is much like dft2.
 MIN_NEW_SHARE = 0.3
 
+
+class Evidence(NamedTuple):
+    """How much it says that two students' answers to one part match."""
+
+    likeness: Likeness
+    # The likeness's strength, and more if both answers go wrong alike.
+    strength: float
+    # The chance of such a match, where the class is too small to tell.
+    prior: float
+
+
+# A student is known by their position in the class.
 Pair = tuple[int, int]
-
-
-# A student is known by their position: each part's fingerprints, and the parts that a student took.
+# Each student's fingerprint, by part.
 Prints = dict[ComparedPart, list[Fingerprint]]
+# By student, the parts in which their answer is much like the course's own.
 Taken = dict[int, list[ComparedPart]]
+Matching = dict[ComparedPart, dict[Pair, Evidence]]
 
 
 def find_matches(
@@ -119,62 +132,81 @@ def _is_taken_from(official: Fingerprint, runs: Fingerprint, is_prose: bool) -> 
 def _between_classmates(
     prints: Prints, work: dict[ComparedPart, list[ComparedAnswer]], size: int, near_copies: bool
 ) -> dict[Pair, list[ComparedPart]]:
-    strengths: dict[ComparedPart, dict[Pair, float]] = {part: {} for part in prints}
-    priors: dict[tuple[ComparedPart, Pair], float] = {}
+    """The pairs to list, each with the parts in which its answers match."""
+    matching = {part: _matching_pairs(own, work[part], near_copies) for part, own in prints.items()}
     shared: dict[Pair, list[ComparedPart]] = defaultdict(list)
-    found: set[Pair] = set()
-    theirs_alone: dict[tuple[ComparedPart, Pair], int] = {}
-    for part, own in prints.items():
-        for likeness in likenesses(own, near_copies):
-            pair = likeness.first, likeness.second
-            one, other = (work[part][position].fault for position in pair)
-            factor = SAME_FAULT_FACTOR if one and one == other else 1
-            strengths[part][pair] = likeness.strength * factor
-            prior = (
-                chance.prior(likeness.shared_runs)
-                if near_copies
-                else chance.prior_of_unusual(likeness.own_runs)
-            )
-            priors[part, pair] = prior / factor
+    for part, pairs in matching.items():
+        for pair in pairs:
             shared[pair].append(part)
-            if likeness.cluster == 2 and likeness.own_runs >= MIN_OWN_RUNS:
-                theirs_alone[part, pair] = likeness.own_runs
-            if part.is_prose and likeness.own_runs >= CONCLUSIVE_RUNS:
-                found.add(pair)
     candidates = {
         pair: _independent(pair, parts, prints) for pair, parts in shared.items() if len(parts) >= MIN_PARTS
     }
+    candidates = {pair: parts for pair, parts in candidates.items() if len(parts) >= MIN_PARTS}
+    found = _beyond_doubt(matching, candidates, size)
+    # Pairs that are found say nothing of honest students, and without them others may stand out.
+    while new := _unlikely(matching, candidates, found, size):
+        found |= new
+    return {pair: shared[pair] for pair in found}
+
+
+def _matching_pairs(
+    prints: list[Fingerprint], answers: list[ComparedAnswer], near_copies: bool
+) -> dict[Pair, Evidence]:
+    found = {}
+    for likeness in likenesses(prints, near_copies):
+        fault = answers[likeness.first].fault
+        factor = SAME_FAULT_FACTOR if fault and fault == answers[likeness.second].fault else 1
+        prior = (
+            chance.prior(likeness.shared_runs) if near_copies else chance.prior_of_unusual(likeness.own_runs)
+        )
+        found[likeness.first, likeness.second] = Evidence(
+            likeness, likeness.strength * factor, prior / factor
+        )
+    return found
+
+
+def _beyond_doubt(matching: Matching, candidates: dict[Pair, list[ComparedPart]], size: int) -> set[Pair]:
+    """The pairs that share a paragraph of prose, or several answers that nobody else has."""
+    found = {
+        pair
+        for part, pairs in matching.items()
+        for pair, evidence in pairs.items()
+        if part.is_prose and evidence.likeness.own_runs >= CONCLUSIVE_RUNS
+    }
     for pair, parts in candidates.items():
-        runs = [theirs_alone[part, pair] for part in parts if (part, pair) in theirs_alone]
+        alike = (matching[part][pair].likeness for part in parts)
+        runs = [one.own_runs for one in alike if one.cluster == 2 and one.own_runs >= MIN_OWN_RUNS]
         if len(runs) >= MIN_PARTS and sum(runs) >= OWN_RUNS + OWN_RUNS_IN_A_SMALL_CLASS / size:
             found.add(pair)
+    return found
+
+
+def _unlikely(
+    matching: Matching, candidates: dict[Pair, list[ComparedPart]], found: set[Pair], size: int
+) -> set[Pair]:
+    """The pairs, beyond those `found`, that match too well for chance in a class of this size."""
     pairs = math.comb(size, 2)
-    while True:
-        # A match's chance is the share of the class's other pairs that match at least as tellingly.
-        ranked = {
-            part: sorted(strength for pair, strength in of_part.items() if pair not in found)
-            for part, of_part in strengths.items()
-        }
-        tail = chance.tail(
-            [(chance.evidence(_at_least(of_part, strength) / pairs), 1 / pairs) for strength in of_part]
-            for of_part in ranked.values()
+    # A match's chance is the share of the class's other pairs that match at least as strongly.
+    ranked = {
+        part: sorted(evidence.strength for pair, evidence in of_part.items() if pair not in found)
+        for part, of_part in matching.items()
+    }
+    tail = chance.tail(
+        [(chance.evidence(_at_least(of_part, strength) / pairs), 1 / pairs) for strength in of_part]
+        for of_part in ranked.values()
+    )
+    new = set()
+    for pair in candidates.keys() - found:
+        counts = {part: _at_least(ranked[part], matching[part][pair].strength) for part in candidates[pair]}
+        total = min(chance.MOST_STEPS, sum(chance.evidence(count / pairs) for count in counts.values()))
+        # A small class has too few pairs to show how common a way of answering is.
+        by_prior = math.prod(
+            (count + PRIOR_PAIRS * matching[part][pair].prior) / (pairs + PRIOR_PAIRS)
+            for part, count in counts.items()
         )
-        new = set()
-        for pair, parts in candidates.items():
-            if pair in found or len(parts) < MIN_PARTS:
-                continue
-            counts = {part: _at_least(ranked[part], strengths[part][pair]) for part in parts}
-            total = min(chance.MOST_STEPS, sum(chance.evidence(count / pairs) for count in counts.values()))
-            # A small class has too few pairs to show how common a way of answering is.
-            by_prior = math.prod(
-                (count + PRIOR_PAIRS * priors[part, pair]) / (pairs + PRIOR_PAIRS)
-                for part, count in counts.items()
-            )
-            if max(tail[total], by_prior * CHOICES_PER_PART ** (len(parts) - 2)) * pairs < FALSE_ALARMS:
-                new.add(pair)
-        if not new:
-            return {pair: shared[pair] for pair in found}
-        found |= new
+        if max(tail[total], by_prior * CHOICES_PER_PART ** (len(counts) - 2)) * pairs < FALSE_ALARMS:
+            new.add(pair)
+    return new
 
 
 def _at_least(ranked: list[float], strength: float) -> int:

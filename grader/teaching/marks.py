@@ -44,7 +44,7 @@ class Marks:
         return Marks([replace(standing, result=zeroed(standing.result)) for standing in self.standings])
 
     def vouched_for(self, students: Collection[str]) -> "Marks":
-        """Whoever these students are, their marks are known to go to the right place."""
+        """Lets these students' marks be exported even if it is in doubt who they are."""
         return Marks(
             [
                 replace(one, is_owner_in_doubt=False) if one.key.student in students else one
