@@ -139,7 +139,7 @@ def photograph(name: str) -> Pixels:
     if name == "canoe":
         return canoe()[0]
 
-    # Its own reader would take a third of a second to import.
+    # scikit-image's own reader would take a third of a second to import.
     with Image.open(photograph_file(name)) as image:
         pixels = np.array(image)
     if name == "rocket":

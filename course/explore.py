@@ -25,5 +25,5 @@ __all__ = [
 
 
 def new_figure(height: float = 3.2) -> Figure:
-    """Outside pyplot, so that the notebook neither shows nor keeps it."""
+    """It is made without pyplot, so that the notebook neither shows nor keeps it."""
     return Figure(figsize=(WIDTH, height), dpi=100, layout="constrained")

@@ -1,6 +1,5 @@
 """The student's network, in the form that scikit-learn's tools take."""
 
-from collections import deque
 from typing import Self
 
 import numpy as np
@@ -24,7 +23,8 @@ class ConvNet(ClassifierMixin, BaseEstimator):
         if self.mirror:
             x, y = np.concatenate([x, x[..., ::-1]]), np.tile(y, 2)
         self.net_ = network.random_convolutional(x.shape[1:], len(self.classes_), self.filters, self.seed)
-        deque(network.train(network.convolutional, self.net_, x, y, self.epochs, self.rate, self.seed), 0)
+        steps = network.train(network.convolutional, self.net_, x, y, self.epochs, self.rate, self.seed)
+        self.loss_curve_ = list(steps)
         return self
 
     def predict_proba(self, images: np.ndarray) -> np.ndarray:

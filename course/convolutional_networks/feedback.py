@@ -3,20 +3,20 @@
 from typing import Any
 
 from grader.checks.compare import difference
+from grader.checks.suite import Arguments
 
-Arguments = tuple[Any, ...]
 TOLERANCE = 1e-5
 
 
 def name_loss_part(arguments: Arguments, got: Any, expected: tuple[Any, ...]) -> str:
-    return _sorted_out(("loss", "d_scores"), got, expected)
+    return _which_are_right(("loss", "d_scores"), got, expected)
 
 
 def name_layer_gradient(arguments: Arguments, got: Any, expected: tuple[Any, ...]) -> str:
-    return _sorted_out(("dx", "dw", "db"), got, expected)
+    return _which_are_right(("dx", "dw", "db"), got, expected)
 
 
-def _sorted_out(names: tuple[str, ...], got: Any, expected: tuple[Any, ...]) -> str:
+def _which_are_right(names: tuple[str, ...], got: Any, expected: tuple[Any, ...]) -> str:
     verdicts = [
         f"`{name}` is {'wrong' if difference(yours, wanted, TOLERANCE) else 'right'}"
         for name, yours, wanted in zip(names, got, expected, strict=True)

@@ -21,7 +21,7 @@ LAYOUT = "It needs a folder for each class, with that class's pictures inside."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Pictures:
+class LabelledPictures:
     # (pictures, channels, size, size), from 0 to 1.
     images: np.ndarray
     labels: np.ndarray
@@ -39,31 +39,36 @@ class Pictures:
         return "\n".join([f"{total}: {listed}.", *self.notes])
 
 
-def load_folder(folder: str | Path, size: int = 28, colour: bool = False) -> Pictures:
+def load_folder(folder: str | Path, size: int = 28, colour: bool = False) -> LabelledPictures:
     """Each picture upright, cut to its central square and scaled to `size` × `size`. No file is changed."""
     if size not in range(1, LARGEST_SIZE + 1):
         raise DataError(f"`size` must be a whole number from 1 to {LARGEST_SIZE}, not {size!r}.")
     root, notes = _classes_folder(existing(folder))
     left_out: dict[str, list[Path]] = defaultdict(list)
     images = _read(root, int(size), colour, left_out)
-    names, labels = numbered([file.parts[0] for file in images])
-    counts = Counter(labels)
     for reason, files in left_out.items():
         more = f" and {len(files) - 3} more" if len(files) > 3 else ""
         notes.append(f"Left out {', '.join(file.as_posix() for file in files[:3])}{more}. {reason}")
-    found = {name.casefold() for name in names}
-    small = {names[label]: count for label, count in counts.items() if count < FEWEST_IN_A_CLASS}
-    small |= {inner.name: 0 for inner in _folders(root) if inner.name.strip().casefold() not in found}
-    for name, count in small.items():
+    kept, too_small = _without_small_classes(root, list(images))
+    for name, count in too_small.items():
         notes.append(f"Left out the class {name}. It needs {FEWEST_IN_A_CLASS} pictures, and has {count}.")
-    kept = [file for file, label in zip(images, labels, strict=True) if counts[label] >= FEWEST_IN_A_CLASS]
     names, labels = numbered([file.parts[0] for file in kept])
     if len(names) < 2:
         raise DataError("\n".join([f"{root} has fewer than two usable classes. {LAYOUT}", *notes]))
     stack = np.array([images[file] for file in kept]) / np.float32(255)
-    return Pictures(
+    return LabelledPictures(
         stack, np.array(labels), _groups(kept, labels), names, [f.as_posix() for f in kept], notes
     )
+
+
+def _without_small_classes(root: Path, files: list[Path]) -> tuple[list[Path], dict[str, int]]:
+    """The files of the classes that are large enough, and the size of every other class."""
+    names, labels = numbered([file.parts[0] for file in files])
+    counts, found = Counter(labels), {name.casefold() for name in names}
+    small = {names[label]: count for label, count in counts.items() if count < FEWEST_IN_A_CLASS}
+    small |= {inner.name: 0 for inner in _folders(root) if inner.name.strip().casefold() not in found}
+    kept = [file for file, label in zip(files, labels, strict=True) if counts[label] >= FEWEST_IN_A_CLASS]
+    return kept, small
 
 
 def _is_hidden(name: str) -> bool:

@@ -79,7 +79,7 @@ def score_bars(ax: Axes, scores: dict[str, float], baseline: float | None = None
         ax.axvline(100 * baseline, color=GREY, linestyle=":")
 
 
-class Verdict:
+class ProbabilityBars:
     """A bar for the probability of each digit, with the winner in red."""
 
     def __init__(self, ax: Axes, title: str = "") -> None:

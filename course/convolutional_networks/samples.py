@@ -83,5 +83,5 @@ def patches(step: int, top: int = 0, rows: int = 10, columns: int = 10) -> tuple
 
 
 def fresh_patches() -> tuple[np.ndarray, np.ndarray]:
-    """From the foot of the photographs, which no grid of ten rows reaches unless its patches have gaps."""
+    """Patches from the foot of the photographs, where no grid of overlapping patches reaches."""
     return patches(SIDE, top=400, rows=4, columns=18)

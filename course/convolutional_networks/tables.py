@@ -9,7 +9,7 @@ import numpy as np
 
 from course.convolutional_networks.loading import DataError, existing, numbered
 
-Row = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 
 
 def load_table(
@@ -52,7 +52,7 @@ def _picked(row: list[str], columns: list[int]) -> list[str]:
     return [row[at] for at in columns if at < len(row)]
 
 
-def _below_the_headings(lines: list[str], label: str) -> tuple[str, list[str], list[Row]]:
+def _below_the_headings(lines: list[str], label: str) -> tuple[str, list[str], list[NumberedRow]]:
     """The headings are the first line that has `label` as one of several cells."""
     for separator in ",;\t":
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)

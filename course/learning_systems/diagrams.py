@@ -80,9 +80,8 @@ def reading(panels: Sequence[Axes], bitmap: np.ndarray, outputs: Any) -> None:
     left.imshow(bitmap.reshape(10, 10), cmap="gray_r", vmin=0, vmax=1)
     left.set(title="input", xlabel="column", ylabel="row")
     winner = int(np.argmax(outputs))
-    right.bar(
-        list(CHARACTERS), outputs, color=[RED if each == CHARACTERS[winner] else BLUE for each in CHARACTERS]
-    )
+    colours = [RED if label == winner else BLUE for label in range(len(CHARACTERS))]
+    right.bar(list(CHARACTERS), outputs, color=colours)
     right.set(
         title=f'the largest output is "{CHARACTERS[winner]}"', xlabel="class", ylabel="output", ylim=(0, 1)
     )

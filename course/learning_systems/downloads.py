@@ -16,7 +16,7 @@ SECONDS_TO_ANSWER = 10
 
 
 @dataclass(frozen=True)
-class Download:
+class RemotePhoto:
     filename: str
     sha256: str
     photographer: str
@@ -52,13 +52,13 @@ class Download:
         return read_photo(Path(path).read_bytes(), SIDE)
 
 
-CANOE = Download(
+CANOE = RemotePhoto(
     "55599050147071cc.png",
     "5bcd5d19a9d31130eea86109493ce01b5fa2ff76f9467026ac96e46b6b147991",
     "Virginia State Parks",
     "vastateparksstaff/27512988611",
 )
-RED_BOAT = Download(
+RED_BOAT = RemotePhoto(
     "d7c8008bf74f2324.png",
     "c74e932e29d74dadec4a0ee843bfddfad5d86a17ff6eeab6392a0969fb362f59",
     "C Watts",

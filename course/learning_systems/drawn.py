@@ -116,9 +116,9 @@ def _marks(ax: Axes) -> Iterator[Mark]:
         if isinstance(dots, PathCollection) and dots.get_visible():
             dots.update_scalarmappable()
             shape = _shape(dots.get_paths()[0])
-            inks = [np.asarray(each) for each in (dots.get_facecolor(), dots.get_edgecolor()) if len(each)]
+            inks = [np.asarray(ink) for ink in (dots.get_facecolor(), dots.get_edgecolor()) if len(ink)]
             for index, place in enumerate(np.asarray(dots.get_offsets())):
-                yield f"{_colour([each[index % len(each)] for each in inks])} {shape}", place
+                yield f"{_colour([ink[index % len(ink)] for ink in inks])} {shape}", place
     for disc in ax.patches:
         if isinstance(disc, Circle) and disc.get_visible():
             yield f"{_colour([disc.get_facecolor(), disc.get_edgecolor()])} circles", np.asarray(disc.center)
@@ -141,11 +141,11 @@ def _outline(marker: Any) -> Path:
 
 def _shape(outline: Path) -> str:
     # The letters come last, because setting one takes longer than all the rest of a check.
-    known = [(shape, marker) for shape, markers in SHAPES.items() for marker in markers]
-    for shape, marker in sorted(known, key=lambda each: len(each[1])):
+    shape_of = {marker: shape for shape, markers in SHAPES.items() for marker in markers}
+    for marker in sorted(shape_of, key=len):
         font = FontProperties() if marker.startswith("$") else None
         if np.array_equal(outline.vertices, _vertices(marker, font)):
-            return shape
+            return shape_of[marker]
     return "marks"
 
 

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from course.learning_systems import plots
 from course.style import CLASS_COLOURS, CLASS_MARKERS, GREY
 from grader.checks.compare import difference
+from grader.checks.suite import Arguments
 
-Arguments = tuple[Any, ...]
 TOLERANCE = 1e-5
 
 
@@ -122,9 +122,9 @@ def name_wrong_layer(arguments: Arguments, got: Any, expected: list[Any]) -> str
         else f"the next δ, sent back through the W of `layers[{index + 1}]`, times A·(1 − A)"
     )
     # Any fault on the way forward spoils the output layer's δ too.
-    basis = ", where Y is what `forward` gives" if index == last else ""
+    reminder = ", where Y is what `forward` gives" if index == last else ""
     wrong = f"In {layer} the gradients of both weights and biases are wrong."
-    return f"{so_far}{wrong} Both come from its δ, which is {source}{basis}."
+    return f"{so_far}{wrong} Both come from its δ, which is {source}{reminder}."
 
 
 def _panels(figure: Figure, got: Any, expected: Any) -> Any:

@@ -1,4 +1,4 @@
-"""A name that the set-up cell of a saved chapter 2 may import."""
+"""Chapter 2 as students saved it with version 0.1 imports this module in its set-up cell."""
 
 from collections.abc import Callable
 from typing import Any

@@ -114,7 +114,7 @@ class Grid:
         return Path.make_compound_path(*(_joined(contours.lines(level)) for level in levels))
 
 
-class Regions:
+class TwoClassRegions:
     """Tints each class's region, and draws the boundary. `show` takes the scores at `grid.points`."""
 
     def __init__(self, ax: Axes, steps: int) -> None:
@@ -131,7 +131,7 @@ class Regions:
 
 def regions(ax: Axes, score: Score, level: float = 0, steps: int = 120) -> np.ndarray:
     """Class 1 is where `score(points)` exceeds `level`. Returns that area as a table of booleans."""
-    painted = Regions(ax, steps)
+    painted = TwoClassRegions(ax, steps)
     scores = score(painted.grid.points)
     painted.show(scores, level)
     return painted.grid.table(scores) > level

@@ -173,7 +173,7 @@ def backprop(layers: Layers, X: np.ndarray, D: np.ndarray) -> Layers:
 
 @cache
 def _no_weights() -> tuple[None, ...]:
-    """scikit-learn 1.7 added an argument, and Colab may have an older one."""
+    """The argument for the samples' weights, which scikit-learn before 1.7 (as on Colab) does not take."""
     from sklearn.neural_network import MLPRegressor
 
     return (None,) if "sample_weight" in signature(MLPRegressor._backprop).parameters else ()

@@ -59,7 +59,7 @@ class Explorer:
         self.figure, self.update, self.controls, self.progress = figure, update, dict(controls), progress
         self._painter = Painter(figure)
         self._on_pointer, self._delayed_sync = on_pointer, DelayedSync(self.controls.values())
-        self._held, self._readout = False, ""
+        self._is_held, self._readout = False, ""
         width, height = map(int, figure.bbox.size)
         self.picture = Image.new("RGB", (width, height), "white")
         self.screen = Screen(alt=alt, size=[width, height], clickable=bool(on_pointer))
@@ -70,11 +70,11 @@ class Explorer:
                 control.continuous_update = False
         self.buttons = {label: self._button(label, action) for label, action in (buttons or {}).items()}
         self._trainer = Trainer(progress, self._redraw, self.screen) if progress and kernel_shell() else None
-        if not self._trainer:  # else the bar must be on the page first
+        if not self._trainer:  # a trainer starts once its progress bar is on the page
             self._redraw_now()
 
     def refresh(self, keep_working: bool = False) -> None:
-        if self._held:
+        if self._is_held:
             return
         if self._trainer:
             self._trainer.start(keep_working)
@@ -125,6 +125,7 @@ class Explorer:
                 self.refresh()
 
     def _pointer_moved(self, change: Any) -> None:
+        """The page repeats its last gestures in each message, so only what is new in them counts."""
         seen = {gesture["id"]: gesture["at"] for gesture in change.old}
         pointers = []
         for gesture in change.new:
@@ -155,11 +156,11 @@ class Explorer:
     @contextmanager
     def holding(self) -> Iterator[None]:
         """Let several controls change for one update."""
-        was_held, self._held = self._held, True
+        was_held, self._is_held = self._is_held, True
         try:
             yield
         finally:
-            self._held = was_held
+            self._is_held = was_held
 
     def _ipython_display_(self) -> None:
         training = [self.progress, *self._trainer.buttons] if self._trainer else []

@@ -23,15 +23,16 @@ class Painter:
         self.figure = figure
         self._canvas = FigureCanvasAgg(figure)
         self._background: Any = None
-        self._frames_drawn: list[Any] = []
+        self._axes_drawn: list[Any] = []
         self._still_layer: Any = None
         self._still: list[Artist] | None = None
 
     def paint(self) -> Image.Image:
+        # A stack holds artists that may cover each other, from the bottom up.
         stacks = [_data_artists(axes) for axes in self._panels()]
         stacks += [[axes.title] for axes in self._panels()]
         stacks = [[artist for artist in stack if artist.get_visible()] for stack in stacks]
-        if self._frames() != self._frames_drawn:
+        if self._axes_state() != self._axes_drawn:
             self._draw_background([artist for stack in stacks for artist in stack])
         # Whatever lies above a changed artist must be drawn again too.
         bottoms = [list(takewhile(_is_unchanged, stack)) for stack in stacks]
@@ -57,7 +58,7 @@ class Painter:
     def _panels(self) -> list[Axes]:
         return [axes for axes in self.figure.axes if axes.get_visible() and axes.get_label() != "<colorbar>"]
 
-    def _frames(self) -> list[Any]:
+    def _axes_state(self) -> list[Any]:
         """All that the background depends on."""
         return [(axes, axes.viewLim.bounds, axes.get_xlabel(), axes.get_ylabel()) for axes in self._panels()]
 
@@ -75,7 +76,7 @@ class Painter:
             for artist in moving:
                 artist.set_visible(True)
         self._background = self._canvas.copy_from_bbox(self.figure.bbox)
-        self._frames_drawn, self._still = self._frames(), None
+        self._axes_drawn, self._still = self._axes_state(), None
 
 
 def _draw_pixels(image: AxesImage, renderer: Any) -> None:

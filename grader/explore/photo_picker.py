@@ -19,13 +19,13 @@ OWN = "my own photo"
 
 @dataclass(frozen=True, eq=False)
 class Photo:
-    """Compared and hashed by identity, so that it can key a cache."""
+    """It is compared and hashed by identity, so that it can key a cache."""
 
     name: str
     pixels: np.ndarray
 
 
-class Upload(anywidget.AnyWidget):
+class UploadButton(anywidget.AnyWidget):
     _esm = Path(__file__).with_name("upload.js").read_text(encoding="utf-8")
     max_bytes = traitlets.Int(MAX_BYTES).tag(sync=True)
 
@@ -48,7 +48,7 @@ class PhotoPicker(widgets.Box):
         self._received = bytearray()
         self.menu = choice("picture", photos)
         self.note = widgets.HTML(layout={"width": "100%", "min_height": "22px"})
-        upload = Upload()
+        upload = UploadButton()
         super().__init__([self.menu, upload, self.note], layout={"flex_flow": "row wrap", "width": "100%"})
         upload.on_msg(self._piece_arrived)
         self.menu.observe(self._choose, "value")
@@ -84,7 +84,7 @@ class PhotoPicker(widgets.Box):
         else:
             self._say(credit)
 
-    def _piece_arrived(self, upload: Upload, about: dict[str, Any], pieces: list[memoryview]) -> None:
+    def _piece_arrived(self, upload: UploadButton, about: dict[str, Any], pieces: list[memoryview]) -> None:
         if about["size"] > MAX_BYTES:
             self._say(f"{about['name']} was not used. It is over {MAX_BYTES // 10**6} MB.", is_problem=True)
             upload.send("done")

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-# What is nearer than this to none or all differs by rounding errors alone.
+# A share that is this near to 0 or 1 differs from it by rounding errors alone.
 EXACT = 1e-12
 
 
 def significant(value: float, digits: int = 3) -> str:
-    """Never with an exponent."""
+    """The value to so many significant digits, written without an exponent."""
     return np.format_float_positional(float(value), digits, unique=False, fractional=False, trim="-")
 
 
 def percent(share: float, decimals: int = 0) -> str:
-    """Only none is 0%, and only all is 100%."""
+    """A share that would round to 0% or 100% without being so reads "under 1%" or "over 99%"."""
     text, least = f"{share:.{decimals}%}", 10.0 ** -(decimals + 2)
     if float(text[:-1]) == 0 and share > EXACT:
         return f"under {least:.{decimals}%}"

@@ -36,7 +36,7 @@ class Screen(anywidget.AnyWidget):
     readout = traitlets.Unicode().tag(sync=True)
     # Why a function of the student's was passed over.
     remark = traitlets.Unicode().tag(sync=True)
-    # The picture does not belong to the controls' values.
+    # Whether the picture belongs to earlier values of the controls.
     stale = traitlets.Bool().tag(sync=True)
     failed = traitlets.Bool().tag(sync=True)
     clickable = traitlets.Bool().tag(sync=True)

@@ -24,11 +24,11 @@ class Trainer:
 
     def __init__(self, bar: ProgressBar, redraw: Callable[[runs.Run], None], screen: Screen) -> None:
         self._bar, self._redraw, self._screen = bar, redraw, screen
-        # The one thread whose result is still wanted, unless it has been stopped.
+        # Only the thread that started last may show its result.
         self._latest: threading.Thread | None = None
-        self._is_working = self._is_stopped = self._has_new_view = False
+        self._is_working = self._is_stopped = self._view_has_changed = False
         self._state = threading.RLock()
-        # Two buttons, or the second click of a double one would undo the first.
+        # These are two buttons, because a double click on a single one would stop and start again.
         self._stop = widgets.Button(description="Stop", disabled=True, layout={"width": "100px"})
         self._again = widgets.Button(description="Run again", layout={"width": "100px"})
         self._stop.on_click(lambda _: self.stop())
@@ -42,9 +42,9 @@ class Trainer:
         """With `keep_working`, work that is under way goes on, and is drawn again when it is done."""
         with self._state:
             if keep_working and self._is_working and not self._is_stopped:
-                self._has_new_view = True
+                self._view_has_changed = True
                 return
-            # Between messages ipykernel ignores Jupyter's stop button, by putting this handler back.
+            # ipykernel installs this handler whenever it is idle, so Jupyter's stop button reaches us.
             kernel_shell().kernel.saved_sigint_handler = _stop_all
             self._begin(thread := threading.Thread(target=self._work, args=[True], daemon=True))
         thread.start()
@@ -62,7 +62,7 @@ class Trainer:
         return self._latest is not threading.current_thread()
 
     def _begin(self, thread: threading.Thread) -> None:
-        self._latest, self._is_stopped, self._has_new_view = thread, False, False
+        self._latest, self._is_stopped, self._view_has_changed = thread, False, False
         self._set_working(True)
 
     def _set_working(self, is_working: bool) -> None:
@@ -99,7 +99,7 @@ class Trainer:
         with self._state:
             if self.is_superseded():
                 return False
-            self._is_working, self._has_new_view = self._has_new_view, False
+            self._is_working, self._view_has_changed = self._view_has_changed, False
             return self._is_working
 
 
@@ -109,6 +109,6 @@ def _stop_all(*_: object) -> None:
 
 
 def _stop_with_cell(result: Any) -> None:
-    """While a cell runs, Jupyter's stop button reaches only that."""
+    """While a cell runs, Jupyter's stop button interrupts only the cell, so this passes the stop on."""
     if result and isinstance(result.error_in_exec, KeyboardInterrupt):
         _stop_all()

@@ -41,7 +41,7 @@ def set_to(explorer, **values):
 
 def numbers(explorer, **values):
     with set_to(explorer, **values) as readout:
-        return [float(each) for each in re.findall(r"-?\d+(?:\.\d+)?", readout.replace(",", ""))]
+        return [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", readout.replace(",", ""))]
 
 
 def test_marker_1_is_the_reference_problem():
@@ -246,14 +246,14 @@ def test_every_explorer_survives_every_combination_of_ends(run):
     assert len(run.explorers) == 7
     for explorer in run.explorers.values():
         ends = [
-            (each.options[0], each.options[-1])
-            if hasattr(each, "options")
-            else (each.base**each.min, each.base**each.max)
-            if hasattr(each, "base")
-            else (each.min, each.max)
-            if hasattr(each, "min")
+            (control.options[0], control.options[-1])
+            if hasattr(control, "options")
+            else (control.base**control.min, control.base**control.max)
+            if hasattr(control, "base")
+            else (control.min, control.max)
+            if hasattr(control, "min")
             else (False, True)
-            for each in explorer.controls.values()
+            for control in explorer.controls.values()
         ]
         for values in itertools.product(*ends):
             with set_to(explorer, **dict(zip(explorer.controls, values, strict=True))) as readout:

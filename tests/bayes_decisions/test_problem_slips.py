@@ -32,7 +32,7 @@ def test_a_clinic_s_slip_is_named_only_when_it_was_made():
     }
     for words, (low, high) in answers.items():
         message = judged("run_your_clinic", ward, home_below=low, treat_above=high).message
-        assert [each for each in answers if each in message] == [words]
+        assert [phrase for phrase in answers if phrase in message] == [words]
 
 
 @pytest.mark.parametrize(("variant", "is_level"), [(1, True), (3, False)])

@@ -335,11 +335,14 @@ def test_equalization_splits_levels_only_when_randomised(explorer):
 @pytest.mark.parametrize("name", ["photo_spectrum", "deconvolution", "tone_curve", "equalization"])
 def test_any_photo_works_at_both_ends_of_every_slider_and_stays_in_the_figure(run, name):
     explorer = run.explorers[name]
-    sliders = {key: each for key, each in explorer.controls.items() if hasattr(each, "min")}
+    sliders = {key: control for key, control in explorer.controls.items() if hasattr(control, "min")}
     for pixels in (np.zeros((32, 33), np.uint8), np.uint8(255 * run.scene[:, 100:301])):
         upload(explorer, pixels)
         for end in ("min", "max"):
-            move(explorer, **{key: getattr(each, end) for key, each in sliders.items() if key != "constant"})
+            move(
+                explorer,
+                **{key: getattr(control, end) for key, control in sliders.items() if key != "constant"},
+            )
             assert "nan" not in explorer.screen.readout
     assert shown(explorer, 0).shape[0] > 2 * shown(explorer, 0).shape[1]
     for axes in explorer.figure.axes:
@@ -365,4 +368,4 @@ def test_each_untouched_section_runs_after_the_setup_alone(heading):
         for source in sections()["setup"] + sections()[heading]:
             alone.cell(source)
     assert alone.explorers
-    assert all("stand-in" in each.screen.readout for each in alone.explorers.values())
+    assert all("stand-in" in explorer.screen.readout for explorer in alone.explorers.values())

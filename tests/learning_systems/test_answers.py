@@ -20,7 +20,7 @@ EXERCISES = catalogue.declared(COURSE, CHAPTER)
 
 def verdict(name, *lines):
     exercise = EXERCISES[name]
-    namespace = {"np": np, "plt": plt, **{f"right_{each}": EXERCISES[each].reference for each in EXERCISES}}
+    namespace = {"np": np, "plt": plt, **{f"right_{name}": EXERCISES[name].reference for name in EXERCISES}}
     body = "".join(f"\n    {line}" for line in lines)
     exec(exercise.source_parts()[0] + body, namespace)
     return judge(exercise.practice, caller(exercise.spec, namespace))
@@ -89,11 +89,11 @@ def test_a_wrong_drawing_is_explained_and_shown(drawing, words):
         ),
         ("g[0][1] *= 2", "Every later layer is right. In the hidden layer `layers[0]` the weights' gradient"),
         (
-            "g[0] = [2 * each for each in g[0]]",
+            "g[0] = [2 * part for part in g[0]]",
             "`layers[0]` the gradients of both weights and biases are wrong",
         ),
         (
-            "g = [[3 * each for each in pair] for pair in g]",
+            "g = [[3 * part for part in pair] for pair in g]",
             "In the output layer `layers[1]` the gradients of",
         ),
     ],
@@ -103,16 +103,18 @@ def test_backprop_feedback_names_the_layer_and_the_part(spoilt, words):
     assert words in verdict("backprop", *lines).message
 
 
-@pytest.mark.parametrize("name", [name for name, each in EXERCISES.items() if "picture" in each.spec.hooks])
+@pytest.mark.parametrize(
+    "name", [name for name, exercise in EXERCISES.items() if "picture" in exercise.spec.hooks]
+)
 def test_a_picture_can_be_drawn_for_every_group_of_cases(name):
     exercise = EXERCISES[name]
     call = caller(exercise.spec, {name: exercise.mistakes[0].function})
     verdicts = (
         judge(replace(exercise.practice, cases=[case], mistakes=[]), call) for case in exercise.practice.cases
     )
-    failing = {each.case.group: each for each in verdicts if each.status == "wrong"}
+    failing = {verdict.case.group: verdict for verdict in verdicts if verdict.status == "wrong"}
     assert len(failing) >= 2
-    assert all(own_picture(each).startswith(b"\x89PNG") for each in failing.values())
+    assert all(own_picture(verdict).startswith(b"\x89PNG") for verdict in failing.values())
 
 
 @pytest.mark.parametrize(

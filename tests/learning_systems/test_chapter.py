@@ -275,8 +275,8 @@ def test_the_large_network_has_no_training_error_and_loses_to_lda(run):
 
 def test_the_gap_shrinks_and_the_training_error_grows_over_the_four_sizes(run):
     assert list(run.readers) == [500, 1000, 5000, 10_000]
-    curves = [each for each, _ in run.readers.values()]
-    training, test = (np.array([each[name][-1] for each in curves]) for name in ("training", "test"))
+    curves = [curve for curve, _ in run.readers.values()]
+    training, test = (np.array([curve[name][-1] for curve in curves]) for name in ("training", "test"))
     assert all(np.diff(test - training) < 0)
     assert all(np.diff(training) > 0)
     assert curves[0]["test"].argmin() < 50

@@ -14,12 +14,12 @@ def distortion(nets: Mapping[str, network.Weights]) -> Explorer:
     figure = new_figure(2.3)
     left, *others = figure.subplots(1, 1 + len(nets))
     image = plots.picture(left, digits[0][0, 0], "the input")
-    verdicts = {name: plots.Verdict(ax, name) for ax, name in zip(others, nets, strict=True)}
+    bars = {name: plots.ProbabilityBars(ax, name) for ax, name in zip(others, nets, strict=True)}
 
     def update(digit: int, shift: int, turn: int) -> str:
         x = samples.shifted(samples.turned(digits[digit], turn), 0, shift)
         image.set_data(x[0, 0])
-        answers = (f"{name} {verdicts[name].show(network.probabilities(nets[name], x)[0])}" for name in nets)
+        answers = (f"{name} {bars[name].show(network.probabilities(nets[name], x)[0])}" for name in nets)
         return f"Answers: {', '.join(answers)}."
 
     controls = {
@@ -40,7 +40,7 @@ def adversary(net: network.Weights) -> Explorer:
     images = [
         plots.picture(ax, digits[0][0, 0], *look) for ax, look in zip(panels, looks.items(), strict=True)
     ]
-    verdict = plots.Verdict(right, "probabilities")
+    bars = plots.ProbabilityBars(right, "probabilities")
 
     @yours.remembering(10)
     def uphill(digit: int) -> np.ndarray:
@@ -51,7 +51,7 @@ def adversary(net: network.Weights) -> Explorer:
         changed = np.clip(digits[digit] + epsilon * direction, 0, 1)
         for image, stage in zip(images, (digits[digit], 0.6 * direction, changed), strict=True):
             image.set_data(stage[0, 0])
-        return f"The network says {verdict.show(network.probabilities(net, changed)[0])}."
+        return f"The network says {bars.show(network.probabilities(net, changed)[0])}."
 
     controls = {
         "digit": slider("digit", 0, 9, 8),

@@ -48,7 +48,6 @@ def components() -> Explorer:
 
 
 def layer() -> Explorer:
-
     figure = new_figure(2.5)
     blank = np.zeros((PHOTO_SIDE, PHOTO_SIDE))
     looks = {"picture": plots.PHOTO} | dict.fromkeys(["filter + bias", "ReLU", "max pooling"], plots.SIGNED)
@@ -90,8 +89,8 @@ def training() -> Explorer:
     history, taps = figure.subplots(1, 2, width_ratios=[2, 1])
     (line,) = history.plot([], [], color=BLUE, linewidth=1)
     history.set(xlabel="epoch", ylabel="loss of the batch")
-    slots = np.full((MOST_FILTERS, network.FILTER_SIDE, network.FILTER_SIDE), np.nan)
-    learnt = plots.sheet(taps, slots, 4, "the filters", plots.SIGNED)
+    blanks = np.full((MOST_FILTERS, network.FILTER_SIDE, network.FILTER_SIDE), np.nan)
+    learnt = plots.sheet(taps, blanks, 4, "the filters", plots.SIGNED)
     progress = ProgressBar("training")
 
     def update(filters: int, rate: float, epochs: int, frozen: bool) -> str:
@@ -103,7 +102,7 @@ def training() -> Explorer:
             progress(len(losses) * network.BATCH / 1024 / epochs)
         line.set_data(np.linspace(0, epochs, len(losses)), losses)
         history.set(xlim=(0, epochs), ylim=(0, room_for(np.median(losses), 3)))
-        shown = np.concatenate([plots.at_full_scale(net["w"][:, 0]), slots[filters:]])
+        shown = np.concatenate([plots.at_full_scale(net["w"][:, 0]), blanks[filters:]])
         learnt.set_data(plots.mosaic(shown, 4))
         right = np.mean(network.probabilities(net, x[-500:]).argmax(axis=1) == y[-500:])
         return f"{sum(array.size for array in net.values())} parameters. Validation accuracy {right:.1%}."

@@ -58,7 +58,7 @@ def drawing(net: network.Weights) -> Explorer:
         plots.sheet(axes[name], np.zeros((count, side // size, side // size)), 6, title, plots.SIGNED)
         for name, size, title in (("maps", 1, "feature maps"), ("pooled", network.POOL, "pooled, after ReLU"))
     ]
-    verdict = plots.Verdict(axes["bars"], "probabilities")
+    bars = plots.ProbabilityBars(axes["bars"], "probabilities")
     shown, pen = choice("show", pads, "a 3"), 0j
 
     def update(name: str, centred: bool) -> str:
@@ -70,7 +70,7 @@ def drawing(net: network.Weights) -> Explorer:
         pooled = np.maximum(yours.max_pool(maps, network.POOL), 0)
         for sheet, stage in zip(sheets, (maps, pooled), strict=True):
             sheet.set_data(plots.mosaic(stage[0] / 3, 6))
-        answer = verdict.show(network.softmax_of(pooled.reshape(1, -1) @ net["V"] + net["c"])[0])
+        answer = bars.show(network.softmax_of(pooled.reshape(1, -1) @ net["V"] + net["c"])[0])
         return f"The network says {answer}{'' if pad.any() else ', although the page is blank'}."
 
     def on_pointer(pointer: Pointer) -> None:

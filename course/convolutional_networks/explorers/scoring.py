@@ -80,7 +80,7 @@ def folds() -> Explorer:
     pooled = scores.axvline(0, color=GREY, linestyle=":")
     scores.set(xlim=(-4, 104), ylim=(1, 0), yticks=[], xlabel="the fold's accuracy (%)")
 
-    # Each row orders the samples as their distances from one sample do.
+    # Squared distances, less a constant in each row, which does not change who is nearest.
     remoteness = np.vecdot(X, X) - 2 * (X @ X.T)
 
     def nearest_by_number(known: np.ndarray, labels: np.ndarray, new: np.ndarray) -> np.ndarray:

@@ -79,5 +79,5 @@ def _scaled(name: str, colour: bool) -> np.ndarray:
 
 
 def whole_blocks(pixels: np.ndarray, side: int) -> np.ndarray:
-    """Without the last rows and columns that fill no block."""
+    """Cuts off the last rows and columns if they do not fill a block."""
     return pixels[: len(pixels) // side * side, : pixels.shape[1] // side * side]

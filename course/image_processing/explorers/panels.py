@@ -36,7 +36,7 @@ class Panel:
 
 
 def set_extent(image: AxesImage, extent: tuple[float, float, float, float]) -> None:
-    """Only if it is new, since Matplotlib takes as long over it as over drawing the picture."""
+    """Skips an extent that has not changed, since setting one takes as long as drawing the picture."""
     if tuple(image.get_extent()) != extent:
         image.set_extent(extent)
 

@@ -36,7 +36,7 @@ Round = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], tuple[np.ndar
 
 
 def _unscaled_crops() -> PhotoPicker:
-    """Cropped, since scaling would change the length of the clock's blur."""
+    """The photographs are cropped, since scaling would change the length of the clock's blur."""
 
     def loader(name: str, top: int, left: int) -> tuple[Callable[[], np.ndarray], str]:
         window = np.s_[top : top + 240, left : left + LONGEST_SIDE]

@@ -24,7 +24,7 @@ def neighbours() -> Explorer:
     figure = new_figure(3.9)
     plane, scores = figure.subplots(1, 2, width_ratios=[3, 1])
     crosses, circles = plots.classes(plane, *np.concatenate([apart, together], axis=1))
-    regions = plots.Regions(plane, 88)
+    regions = plots.TwoClassRegions(plane, 88)
     bars = scores.bar(["training", "fresh"], [0, 0], color=[GREY, "black"])
     scores.set(ylim=(0, 20), ylabel="wrong (%)", xlabel="samples")
 
@@ -122,7 +122,7 @@ def support_vectors(kernel_svm: Callable[..., Any]) -> Explorer:
     plane = figure.subplots()
     crosses, circles = plots.classes(plane, *sets["ring"])
     plane.set(xlim=(-4, 4), ylim=(-3, 3), xlabel="$x_1$, standardised", ylabel="$x_2$, standardised")
-    regions, margins = plots.Regions(plane, 72), plots.curve(plane, "--", 0.6)
+    regions, margins = plots.TwoClassRegions(plane, 72), plots.curve(plane, "--", 0.6)
     boxes = plots.ringed(plane, np.zeros((0, 2)), marker="s")
     boxes.set(markersize=7.5, markeredgewidth=0.5)
 

@@ -48,7 +48,7 @@ def side_by_side(classifiers: Mapping[str, Callable[[np.ndarray, np.ndarray], pl
         marks = plots.classes(ax, *starts["ring"])
         ax.set(xlim=(-REACH[0], REACH[0]), ylim=(-REACH[1], REACH[1]), title=name)
         ax.set(xticks=[], yticks=[], xlabel="", ylabel="")
-        panels.append((marks, plots.ringed(ax, np.zeros((1, 2))), plots.Regions(ax, 48)))
+        panels.append((marks, plots.ringed(ax, np.zeros((1, 2))), plots.TwoClassRegions(ax, 48)))
     figure.supxlabel(f"$x_1$ from −{REACH[0]} to {REACH[0]}", size="medium")
     figure.supylabel(f"$x_2$ from −{REACH[1]} to {REACH[1]}", size="medium")
     start, kind = choice("start from", starts), choice("a new point is a", KINDS)

@@ -22,7 +22,7 @@ def network(train: Callable[..., Iterator[Layers]]) -> Explorer:
     figure = new_figure(3.5)
     plane, history = figure.subplots(1, 2, width_ratios=[3, 2])
     plots.classes(plane, *datasets.overlapping_set())
-    regions = plots.Regions(plane, 110)
+    regions = plots.TwoClassRegions(plane, 110)
     (training_line,) = history.plot([], [], color=BLUE, label="training")
     (fresh_line,) = history.plot([], [], "--", color=RED, label="fresh")
     history.set(ylim=(-0.5, 25), xlabel="epoch", ylabel="wrong (%)")
