@@ -1,7 +1,6 @@
-"""The notebooks' set-up, Run All and size in a real kernel, against another checkout in the same run.
+"""The notebooks' set-up, Run All and size in a real kernel, against version 0.1 in the same run.
 
-Run: python -m benchmarks.notebooks BASELINE [chapter number ...]
-BASELINE is a checkout of an earlier commit, which runs in its own .venv, or else in this one.
+Run: python -m benchmarks.notebooks [chapter number ...]
 """
 
 import copy
@@ -21,6 +20,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
+from benchmarks import baselines
 from course import COURSE
 from grader.notebooks import catalogue
 
@@ -52,11 +52,6 @@ class Comparison:
 class Checkout:
     root: Path
 
-    @property
-    def python(self) -> Path:
-        own = self.root / ".venv/bin/python"
-        return own if own.exists() else Path(sys.executable)
-
     def has(self, chapter: str) -> bool:
         return (self.root / "notebooks" / f"{chapter}.ipynb").exists()
 
@@ -76,7 +71,14 @@ class Checkout:
             cost.cpu_seconds += sign * (used.user + used.system)
 
         with tempfile.TemporaryDirectory() as scratch:
-            command = [str(self.python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+            command = [
+                sys.executable,
+                "-m",
+                "ipykernel_launcher",
+                "-f",
+                "{connection_file}",
+                "--log-level=ERROR",
+            ]
             Path(scratch, "timed").mkdir()
             Path(scratch, "timed", "kernel.json").write_text(json.dumps({"argv": command}))
             specs = KernelSpecManager(kernel_dirs=[scratch])
@@ -132,13 +134,12 @@ def print_row(work: str, before: Cost | None, now: Cost) -> None:
     print(f"| {work} | {' | '.join(columns)} |", flush=True)
 
 
-def main() -> None:
-    earlier = Checkout(Path(sys.argv[1]).resolve())
+def print_table(earlier: Checkout, chapters: Sequence[str]) -> None:
     units = (f"Baseline, {unit} | Now, {unit} | Ratio" for unit in ("s", "CPU s", "MB"))
     print(f"| Work | {' | '.join(units)} |\n|---|{'--:|' * 9}")
     set_up_cells = ((checkout, checkout.set_up_cell(SET_UP_CHAPTER)) for checkout in (earlier, THIS))
     print_row(f"set-up cell, {SET_UP_CHAPTER}", *median_costs(*set_up_cells))
-    for row in measure(earlier.root, sys.argv[2:]):
+    for row in measure(earlier.root, chapters):
         print_row(f"Run All, untouched, {row.chapter}", row.before, row.now)
         if row.chapter == LOOPS_CHAPTER:
             (loops,) = median_costs((THIS, THIS.notebook(row.chapter, written_as_loops(row.chapter))))
@@ -146,4 +147,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(Checkout(baselines.unpack("0.1", Path(folder))), sys.argv[1:])

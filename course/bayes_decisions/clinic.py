@@ -1,8 +1,5 @@
 """The invented clinic that runs through the chapter. None of its numbers is medical fact."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 
 NAMES = ("healthy", "viral", "bacterial")
@@ -27,11 +24,3 @@ def salts() -> tuple[np.ndarray, np.ndarray]:
     radius = np.sqrt(np.where(truth, rng.uniform(2.2, 5.5, 100), rng.uniform(0, 1.3, 100)))
     angle = rng.uniform(0, 2 * np.pi, 100)
     return np.c_[radius * np.cos(angle), radius * np.sin(angle)], truth
-
-
-def in_batches(function: Callable[..., Any], X: np.ndarray, *rest: Any) -> np.ndarray:
-    """`function(X, *rest)`, 2,000 rows at a time.
-
-    An answer that pairs every row with every other would fill the memory on a whole crowd.
-    """
-    return np.concatenate([function(X[start : start + 2000], *rest) for start in range(0, len(X), 2000)])

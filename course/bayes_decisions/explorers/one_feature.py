@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from course.bayes_decisions import clinic, drawing
+from course.bayes_decisions import drawing
 from course.bayes_decisions.drawing import ErrorAreas
 from course.explore import Explorer, log_slider, new_figure, percent, significant, slider
 from course.style import GREY, PURPLE
@@ -27,10 +27,7 @@ def threshold() -> Explorer:
     def update(prior: float, miss: float, mean: float, spread: float) -> str:
         bells = ((0.0, 1.0), (mean, spread**2))
         p = np.column_stack(
-            [
-                clinic.in_batches(yours.gaussian_density, x[:, None], np.array([m]), np.array([[v]]))
-                for m, v in bells
-            ]
+            [yours.gaussian_density(x[:, None], np.array([m]), np.array([[v]])) for m, v in bells]
         )
         theta = np.asarray(
             yours.ratio_threshold(np.array([1 - prior, prior]), np.array([[0, miss], [1, 0]]))

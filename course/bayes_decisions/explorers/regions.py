@@ -1,7 +1,6 @@
 """The explorers of Bayes regions in a plane."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -101,7 +100,7 @@ def missed_cancer(
 
 
 def _likelihoods(X: np.ndarray, means: Any, covariances: Any) -> np.ndarray:
-    density = partial(clinic.in_batches, yours.gaussian_density)
+    density = yours.gaussian_density
     return np.column_stack([density(X, mean, cov) for mean, cov in zip(means, covariances, strict=True)])
 
 

@@ -73,7 +73,7 @@ def side_by_side(classifiers: Mapping[str, Callable[[np.ndarray, np.ndarray], pl
         points.X[points.selected] = across.value, up.value
         X, y, errors = points.X, points.y, []
         for (name, fit), (marks, ringed, regions) in zip(classifiers.items(), panels, strict=True):
-            with config_context(skip_parameter_validation=True):
+            with config_context(assume_finite=True, skip_parameter_validation=True):
                 scores = np.asarray(fit(X, y)(np.vstack([X, regions.grid.points])))
             regions.show(scores[len(X) :])
             for mark, label in zip(marks, KINDS.values(), strict=True):
