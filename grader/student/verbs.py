@@ -18,6 +18,8 @@ from grader.student.session import nbgrader_step, student_namespace
 
 # A name in quotes, or the function or answer that has it.
 Named = Any
+ONE_CHANGE = ["The change that your last check found"]
+TWO_CHANGES = ["The first of two changes that your last check found", "Then, with the first one made"]
 
 
 class Verbs:
@@ -54,8 +56,10 @@ class Verbs:
         lines = [f"**Hint {number} of {len(hints)}.** {text}" for number, text in enumerate(shown, 1)]
         if len(shown) < len(hints):
             lines.append("*Run this again for the next hint.*")
-        for slip in self._slips.get(name, ()):
-            lines.append(f"**The change that your last check found**, in `{slip.function}`:")
+        slips = self._slips.get(name, ())
+        headings = ONE_CHANGE if len(slips) == 1 else TWO_CHANGES
+        for heading, slip in zip(headings, slips, strict=False):
+            lines.append(f"**{heading}**, in `{slip.function}`:")
             lines.append(f"````diff\n{slip.mended}\n````")
         display(Markdown("\n\n".join(lines) or "This exercise has no hints."))
 

@@ -163,6 +163,18 @@ def test_a_loop_that_a_slip_makes_endless_on_a_later_case_is_not_waited_for(monk
     assert verdict.status == "too_slow" and verdict.slips
 
 
+def test_a_slip_that_is_false_of_the_shown_input_names_its_own():
+    source = """def convolve2d(x, h):
+    (M, N), (P, Q) = x.shape, h.shape
+    y = np.zeros((M + P - 1, N + Q - 1))
+    for j, k in np.ndindex(P, Q):
+        y[j : j + M, k : k + N] = h[j, k] * x
+    return y"""
+    first, second = diagnose(COURSE, "convolve2d", run_cell(source)).slips
+    assert first.sentence.startswith("Each turn overwrites")
+    assert second.sentence.startswith("On another input (uint8 inputs): ")
+
+
 def test_two_slips_are_shown_only_if_together_they_mend_it():
     verdict = diagnosed(written("d = x - x.mean(axis=1)[:, None]\nreturn d / scale + 1"))
     assert not verdict.mistake

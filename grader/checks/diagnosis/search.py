@@ -1,6 +1,7 @@
 """Finds out what can be said of one wrong answer. `grader.checks.findings` reads the result."""
 
 import ast
+import math
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -9,14 +10,17 @@ from functools import partial
 from typing import Any
 
 from grader.checks.deadline import TooSlow, deadline
+from grader.checks.diagnosis.edits import likely_edits
+from grader.checks.diagnosis.edits.source import Source
 from grader.checks.diagnosis.facts.flow import NO_TURNS
+from grader.checks.diagnosis.observing import form_of, observe
 from grader.checks.diagnosis.program import Code, Inseparable, Program, gather
 from grader.checks.diagnosis.repair import Repair, RepairSearch
 from grader.checks.diagnosis.replaying import replay
 from grader.checks.diagnosis.shield import shielded
 from grader.checks.diagnosis.trials import Trials
 from grader.checks.findings import Findings, symptom
-from grader.checks.suite import Outcome, Suite
+from grader.checks.suite import Case, Outcome, Suite
 from grader.checks.syntax import names_in, nodes_in
 from grader.checks.verdict import Fact, Slip, Verdict, fault, judge_outcomes, passes, run_cases
 
@@ -76,7 +80,7 @@ def _investigate(
         # A fact that still holds after a single edit was harmless. If it holds after two edits, they have
         # probably worked round the real fault, and are not shown.
         if len(repairs) == 1 or all(fact in gone or fact.sentence.startswith(NO_TURNS) for fact in facts):
-            findings["slips"], findings["facts"] = _slips(repairs), gone
+            findings["slips"], findings["facts"] = _slips(trials, practice, repairs, case), gone
 
 
 def _can_be_stopped(program: Program) -> bool:
@@ -152,7 +156,7 @@ def _passed(suite: Suite, outcomes: list[Outcome]) -> set[int]:
     return {at for at, case in enumerate(suite.cases) if passes(suite.spec, case, outcomes[at])}
 
 
-def _slips(repairs: list[Repair]) -> list[Slip]:
+def _slips(trials: Trials, suite: Suite, repairs: list[Repair], shown: Case) -> list[Slip]:
     """Both slips are described in the student's own text, and not in what the first edit has made of it."""
     first, slips = repairs[0], []
     original = first.source.program
@@ -160,7 +164,24 @@ def _slips(repairs: list[Repair]) -> list[Slip]:
         edit = repair.edit if repair is first else repair.edit.before(first.edit, original.text)
         assert edit
         sentence = first.source.describe(edit)
+        if not _suits(trials, suite, repair, shown):
+            sentence = f"On another input ({repair.source.case.group}): {sentence}"
         diff = [*unified_diff(repair.source.program.lines, repair.edited.lines, n=1, lineterm="")][2:]
         rows = [f"{row[0]} {row[1:]}" for row in diff if row[0] != "@" and row.strip() and '"""' not in row]
         slips.append(Slip(sentence, original.owner(edit.line), original.line(edit.line), "\n".join(rows)))
     return sorted(slips, key=lambda slip: original.text.find(slip.line))
+
+
+def _suits(trials: Trials, suite: Suite, repair: Repair, case: Case) -> bool:
+    """Whether the edit's sentence, which may speak of types and axes, holds for this case too."""
+    found_on, edit = repair.source, repair.edit
+    if _types_and_axes(case) == _types_and_axes(found_on.case):
+        return True
+    source = Source(found_on.program, observe(trials, found_on.program, case.arguments), suite, case)
+    return (edit.sentence, edit.changes) in {
+        (other.sentence, other.changes) for other in likely_edits(source, math.inf)
+    }
+
+
+def _types_and_axes(case: Case) -> list[tuple[str, int]]:
+    return [(form.kind, len(form.shape)) for form in map(form_of, case.arguments)]
