@@ -4,6 +4,8 @@ import shlex
 # Before NumPy loads: parallel workers would otherwise fight over the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Many containers set this. Every kernel and command that a test starts would then compile its imports anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 import matplotlib  # noqa: E402
 import pytest  # noqa: E402

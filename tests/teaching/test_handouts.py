@@ -173,10 +173,15 @@ def test_build_and_release_name_a_cell_that_raises(shop):
     shop("build 2")
 
 
-def test_a_folder_with_only_the_whole_course_or_a_desktop_ini_takes_any_release(course):
+def test_the_whole_course_holds_no_secret_and_leaves_its_folder_open_to_any_release(course):
     Path("grading").mkdir()
     Path("grading/desktop.ini").touch()
     course("release all")
+    files = files_of(Path("grading/handouts/pixels-to-decisions.zip").read_bytes())
+    assert leaks(b"\n".join(files.values()).decode(errors="ignore")) == []
+    assert sum(name.endswith(".ipynb") for name in files) == len(catalogue.chapter_names(COURSE))
+    assert not [name for name in files if re.search("solutions|teaching/|__pycache__", name)]
+
     assert "brighten" in course("release 0")
     course("release 91 --name revision")
     bank = {path.name for path in (COURSE.root / "course/bank").glob("*.py")}

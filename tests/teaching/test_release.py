@@ -11,7 +11,6 @@ from grader.answers.question_line import restated
 from grader.authoring.sections import cut, sections
 from grader.notebooks import catalogue
 from grader.teaching.release import compose
-from tests.support.handouts import files_of
 from tests.support.students import CHAPTER, handed_out, leaks
 
 CHAPTERS = catalogue.assignments(COURSE)
@@ -95,14 +94,6 @@ def test_the_search_finds_every_secret_in_the_worked_notebooks():
             *chapter.questions,
             "hidden test",
         }
-
-
-def test_the_zip_of_the_whole_course_holds_no_secret(course):
-    course("release all")
-    files = files_of(Path("grading/handouts/pixels-to-decisions.zip").read_bytes())
-    assert leaks(b"\n".join(files.values()).decode(errors="ignore")) == []
-    assert sum(name.endswith(".ipynb") for name in files) == len(CHAPTERS)
-    assert not [name for name in files if re.search("solutions|teaching/|__pycache__", name)]
 
 
 @pytest.mark.parametrize("rest", [").", "; after 10.4).", ", optional)."])
