@@ -10,7 +10,7 @@ import typer
 
 from grader.cli.common import fail
 from grader.launcher import WORK_FOLDER, WORK_FOLDER_VARIABLE
-from grader.student.lab import QUIET_LAB
+from grader.student.lab import run_lab
 
 WorkFolder = Annotated[
     Path | None,
@@ -48,8 +48,6 @@ def start(
     except OSError as error:
         fail(f"Cannot write to {folder}: {error.strerror}.")
     if lab:
-        from jupyterlab.labapp import LabApp
-
         # Kernels find their python on the PATH, which lacks it when the environment is not activated.
         os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
         os.chdir(folder)
@@ -59,7 +57,7 @@ def start(
         # A container's only user is often root.
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             options.append("--allow-root")
-        LabApp.launch_instance(argv=[*options, *QUIET_LAB])
+        run_lab(options)
 
 
 def progress(context: typer.Context, folder: WorkFolder = None) -> None:

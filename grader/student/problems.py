@@ -25,6 +25,13 @@ NEW_ID = (
 STATES = {"solved": "solved", "recorded": "answered", "wrong": "attempted"}
 
 
+class NotSolved(AssertionError):
+    """Fails a check under `nbgrader validate`, which then shows the message without a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
 class Problems:
     def __init__(self, course: Course) -> None:
         self._course = course
@@ -59,7 +66,7 @@ class Problems:
         if status in STATES and not nbgrader_step():
             _record(name, STATES[status], is_graded)
         if nbgrader_step() == "validate" and is_graded and status != "recorded":
-            raise AssertionError(f"{name}: {message}")
+            raise NotSolved(f"{name}: {message}")
 
     def solution(self, name: str) -> None:
         if name not in self._drawn:

@@ -71,6 +71,8 @@ def _states(path: Path, checked: tuple[str, ...], logged: dict[str, str], listed
 
 
 def _lines(notebook: str, states: States) -> list[str]:
+    """Of a notebook that has not been begun, only the numbers of its parts are shown."""
+    is_begun = any(state != "untouched" for own in states.values() for state in own.values())
     lines = [f"**{notebook}**", ""]
     for kind, own in states.items():
         if not own:
@@ -79,7 +81,7 @@ def _lines(notebook: str, states: States) -> list[str]:
         lines.append(
             f"- {kind}: {sum(state in ('solved', word) for state in own.values())} of {len(own)} {word}"
         )
-        for state, sign in SIGNS.items():
+        for state, sign in SIGNS.items() if is_begun else ():
             if names := [f"`{name}`" for name in own if own[name] == state]:
                 lines.append(f"    - {sign} {state}: {', '.join(names)}")
     return [*lines, ""]

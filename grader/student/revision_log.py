@@ -10,6 +10,7 @@ from grader.notebooks.document import read_notebook
 from grader.settings import Course
 from grader.student.logs import append_line, read_log
 from grader.student.work_folder import blanks
+from grader.wording import counted
 
 FILE_NAME = ".course-progress-revision"
 LINE = re.compile(r"(?m)^(\w+) (\d{1,3})\.(\d{1,3}) (right|missed)\s*$")
@@ -40,9 +41,7 @@ def summary(course: Course, folder: Path) -> list[str]:
     if not outcomes:
         return []
     right = sum(outcome.is_right for outcome in outcomes)
-    heading = (
-        f"**Revision**: of the {len(outcomes)} kinds of question tried, {right} were right the last time"
-    )
+    heading = f"**Revision**: {counted(len(outcomes), 'kind')} of question tried, {right} right the last time"
     reading = to_read(course, folder, [outcome for outcome in outcomes if not outcome.is_right])
     return [heading, "", *(f"- read again: {section}" for section in reading), ""]
 

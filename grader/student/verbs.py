@@ -13,7 +13,7 @@ from grader.checks.verdict import Slip
 from grader.settings import Course
 from grader.student import handed_out, session, skipped
 from grader.student import progress as progress_log
-from grader.student.problems import NOT_RUN, Problems, say
+from grader.student.problems import NOT_RUN, NotSolved, Problems, say
 from grader.student.session import nbgrader_step, student_namespace
 
 # A name in quotes, or the function or answer that has it.
@@ -90,7 +90,7 @@ class Verbs:
         text = card_text(verdict)
         display({"text/html": card_html(verdict, in_notebook=True), "text/plain": text}, raw=True)
         if nbgrader_step() == "validate" and verdict.status != "solved":
-            raise AssertionError(text)
+            raise NotSolved(text)
         if not nbgrader_step():
             progress_log.record_verdict(session.FOLDER, name, verdict.status)
 
@@ -104,7 +104,11 @@ class Verbs:
                 text += f' When you have answered, compare with `solution("{name}")`.'
             return text
         guesses = get_close_matches(name.lower(), [*self._checkable, *questions], n=1)
-        advice = f"Did you mean `{guesses[0]}`?" if guesses else "`progress()` lists them all."
+        advice = (
+            f"Did you mean `{guesses[0]}`?"
+            if guesses
+            else "Each name stands in its `check` cell or its question."
+        )
         if not name:
             return f'Give a name in quotes, such as `"{self._checkable[0]}"`. {advice}'
         return f"There is no exercise, problem or question called `{name}`. {advice}"

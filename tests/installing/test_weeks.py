@@ -69,7 +69,7 @@ def test_a_later_week_uses_checks_and_lists_an_earlier_one(course, tmp_path):
     run([sys.executable, "-c", RUN_ALL, "probe.ipynb"], work)
     assert re.search(r"your saved `?heq", shown(work / "probe.ipynb"))
     assert str(work / ".handouts" / "week10") in shown(work / "probe.ipynb")
-    assert re.findall(r"\*\*(\w+)\*\*\s+- exercises: 0 of (\d+)", summary(COURSE, work)) == [("week9", "2")]
+    assert re.findall(r"\*\*(\w+)\*\*\s+- exercises: 1 of (\d+)", summary(COURSE, work)) == [("week9", "2")]
 
 
 def test_an_earlier_answer_is_pasted_into_the_week_that_builds_on_it(tmp_path):

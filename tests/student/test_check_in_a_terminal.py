@@ -36,7 +36,9 @@ def test_a_check_in_ones_own_work_folder_counts():
     check("work", brighten("9"))
     assert progress.read(Path("work")) == {"brighten": "attempted"}
     check("work", brighten())
-    assert "solved: brighten" in course("progress", "work")
+    said = course("progress", "work")
+    assert "solved: brighten" in said and "untouched: undo_brighten" in said
+    assert "01_image_processing" in said and "convolve2d" not in said
 
 
 def test_the_usual_folder_of_an_earlier_version_counts():
