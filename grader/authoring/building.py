@@ -57,15 +57,16 @@ def _build_inputs(course: Course, chapter: str) -> Files:
 
 
 def _code_and_data(course: Course, chapter: str) -> Files:
-    """Of the engine and the course. The only practice cases among them are the chapter's own."""
-    files = engine_files() | public_files(course)
-    files |= files_under(course.solutions_folder, course.solutions_package)
-    ignored = (*CHAPTER_SUFFIXES, practice.SUFFIX, f"/{scenes.FILE_NAME}")
-    return {
-        path: content
-        for path, content in files.items()
-        if not path.endswith(ignored) or path.startswith("data/") or path.endswith(chapter + practice.SUFFIX)
-    }
+    """The engine and the course, without texts, slides, recordings' settings and other chapters' cases."""
+    own_cases = practice.chapter_path(course, chapter).relative_to(course.root).as_posix()
+    public = public_files(course)
+    solutions = files_under(course.solutions_folder, course.solutions_package)
+    texts = (*CHAPTER_SUFFIXES, f"/{scenes.FILE_NAME}")
+    return (
+        engine_files()
+        | {path: public[path] for path in public if path == own_cases or not path.endswith(practice.SUFFIX)}
+        | {path: solutions[path] for path in solutions if not path.endswith(texts)}
+    )
 
 
 def _notebook_paths(course: Course, chapter: str) -> tuple[Path, Path]:

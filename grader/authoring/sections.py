@@ -49,7 +49,7 @@ class Section:
 def sections(notebook: Node) -> list[Section]:
     found: list[Section] = []
     for cell in notebook.cells:
-        if _is_prose(cell) and (heading := HEADING.match(cell.source)):
+        if is_prose(cell) and (heading := HEADING.match(cell.source)):
             found.append(Section(int(heading["number"]) if heading["number"] else None, heading["title"], []))
         if found:
             found[-1].cells.append(cell)
@@ -167,7 +167,7 @@ def _make_prose_stand_alone(
 ) -> None:
     numbers = None if chosen is None else {section.number for section in chosen}
     links_elsewhere = False
-    for cell in filter(_is_prose, assignment.source.cells):
+    for cell in filter(is_prose, assignment.source.cells):
         if cell.id == "release-title":
             cell.source = references.without_pointers(cell.source)
         links_elsewhere |= bool(references.NOTEBOOK_LINK.search(cell.source))
@@ -176,7 +176,7 @@ def _make_prose_stand_alone(
         assignment.source.cells.insert(1, new_cell("markdown", OTHER_NOTEBOOKS, "release-other-notebooks"))
 
 
-def _is_prose(cell: Node) -> bool:
+def is_prose(cell: Node) -> bool:
     return cell.cell_type == "markdown" and "nbgrader" not in cell.metadata
 
 

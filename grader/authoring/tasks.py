@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from grader.answers.question_line import from_last_question
 from grader.authoring import references, sections
 from grader.notebooks.assignment import Assignment
-from grader.notebooks.cells import STATEMENT, check_id, for_nbgrader, problem_name, roles
+from grader.notebooks.cells import STATEMENT, check_id, for_nbgrader, problem_name
 from grader.notebooks.document import Node, new_cell
 from grader.notebooks.problem_cells import draw_id
 
@@ -74,7 +74,7 @@ def _task_cells(chapter: Assignment, task: str, is_exam: bool) -> Iterator[Node]
         yield from own
         return
     above = cells[: cells.index(own[0])]
-    text = next((cell for cell in reversed(above) if _is_prose(cell)), None)
+    text = next((cell for cell in reversed(above) if _can_state_a_task(cell)), None)
     # A question may be about the figures above it, and a plain test needs the cells that it tests.
     needed = _code_in_section(chapter, above) if task in chapter.parts else []
     for cell in above:
@@ -110,5 +110,5 @@ def _statement_cell(task: str, text: str) -> Node:
     return new_cell("markdown", text, f"{task}{STATEMENT}"[-MAX_ID:])
 
 
-def _is_prose(cell: Node) -> bool:
-    return cell.cell_type == "markdown" and not roles(cell) and not cell.id.startswith("predict-")
+def _can_state_a_task(cell: Node) -> bool:
+    return sections.is_prose(cell) and not cell.id.startswith("predict-")

@@ -9,7 +9,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from course import COURSE
-from grader.authoring.site.material import Material
+from grader.authoring.site.excerpt import ChapterExcerpt
 from grader.authoring.site.outputs import ChapterRun
 from grader.authoring.site.writing import write_site
 from grader.notebooks import catalogue
@@ -170,7 +170,7 @@ def test_a_deck_is_a_whole_lecture_on_its_week(site, week):
     # A measured number is quoted, or at least stands in the chapter too.
     chapter = next(chapter for chapter in CHAPTERS if int(chapter.name[:2]) == int(WEEKS[week].split()[0]))
     cells = ChapterRun(COURSE, chapter.name, site, with_solutions=False).earlier_cells()
-    said = Material(chapter.name, cells).text() + str(
+    said = ChapterExcerpt(chapter.name, cells).text() + str(
         read(site / f"{chapter.name}.html").select(".recording")
     )
     assert [number for number in re.findall(r"\d+\.\d+(?=%|\\%| dB)", source) if number not in said] == []

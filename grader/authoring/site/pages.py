@@ -18,7 +18,7 @@ from grader.notebooks.document import Node
 
 
 @dataclass(frozen=True)
-class Page:
+class ChapterPage:
     file: str
     title: str
     html: str
@@ -27,24 +27,26 @@ class Page:
     passages: list[Passage]
 
 
-def chapter_pages(chapters: Mapping[str, list[Node]], site: Path, with_solutions: bool) -> list[Page]:
+def chapter_pages(chapters: Mapping[str, list[Node]], site: Path, with_solutions: bool) -> list[ChapterPage]:
     """`chapters` has the executed cells of each chapter that the site holds."""
     path = site / CACHE / "pages"
     earlier, shared = read_cache(path), remembering.digest([list(chapters), with_solutions], engine_files())
     pages = {}
     for name, cells in chapters.items():
         key = remembering.digest([shared, name, cells], {})
-        pages[key] = Page(**earlier[key]) if key in earlier else _drawn(name, cells, chapters, with_solutions)
+        pages[key] = (
+            ChapterPage(**earlier[key]) if key in earlier else _drawn(name, cells, chapters, with_solutions)
+        )
     write_whole(path, json.dumps(pages, default=vars).encode())
     return list(pages.values())
 
 
-def _drawn(name: str, cells: list[Node], present: Collection[str], with_solutions: bool) -> Page:
+def _drawn(name: str, cells: list[Node], present: Collection[str], with_solutions: bool) -> ChapterPage:
     main, file = chapter_html(cells, with_solutions), f"{name}.html"
     _link(main, present)
     title = main.h1.text if main.h1 else name
     sections = {str(heading["id"]): heading.text for heading in main.select("h2[id]")}
-    return Page(file, title, str(main), sections, passages(main, file, title))
+    return ChapterPage(file, title, str(main), sections, passages(main, file, title))
 
 
 def _link(main: Tag, present: Collection[str]) -> None:

@@ -24,7 +24,7 @@ MOST_FRAMES = 400
 DEFAULT_STOPS = 5
 
 
-class Driver:
+class ExplorerDriver:
     """One fresh explorer, used as a reader would use it."""
 
     def __init__(self, explorer: Explorer) -> None:
@@ -91,13 +91,13 @@ class Driver:
 def record(make: Callable[[], Explorer], scenes: list[Scene], site: str, chapter: str) -> None:
     pictures = Pictures(Path(site), chapter)
     with quiet():
-        first = Driver(make())
+        first = ExplorerDriver(make())
         recorded = [_scene(make, first, scene, pictures) for scene in scenes or _default_scenes(first)]
     display({RECORDING: {"alt": first.explorer.screen.alt, "size": first.size, "scenes": recorded}}, raw=True)
 
 
 def _scene(
-    make: Callable[[], Explorer], untouched: Driver, scene: Scene, pictures: Pictures
+    make: Callable[[], Explorer], untouched: ExplorerDriver, scene: Scene, pictures: Pictures
 ) -> dict[str, Any]:
     """Its frames are in the order of `itertools.product` over its controls."""
     fixed, actions = scene.get("fixed", {}), scene.get("actions", {})
@@ -106,7 +106,7 @@ def _scene(
         raise ValueError(f"The scene {scene['title']!r} has over {MOST_FRAMES} pictures. Split it.")
     frames, marks = [], []
     for steps in actions.values() or [[]]:
-        driver = Driver(make())
+        driver = ExplorerDriver(make())
         if actions:
             driver.set(fixed)
         marks.append(next(filter(None, reversed([driver.act(step) for step in steps])), None))
@@ -146,9 +146,9 @@ def _label(value: Any) -> str:
     return str(value).replace("-", "−") if isinstance(value, int) else str(value)
 
 
-def _default_scenes(driver: Driver) -> list[Scene]:
+def _default_scenes(driver: ExplorerDriver) -> list[Scene]:
     """One for each slider, over its whole range."""
-    scenes = []
+    scenes: list[Scene] = []
     for name, control in driver.explorer.controls.items():
         if isinstance(control, widgets.IntSlider | widgets.FloatSlider | widgets.FloatLogSlider):
             steps = np.linspace(0, (control.max - control.min) // control.step, DEFAULT_STOPS, dtype=int)

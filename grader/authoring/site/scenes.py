@@ -1,15 +1,23 @@
 """Which settings of each explorer the site records. A chapter lists them in its `recordings.toml`."""
 
 import tomllib
-from typing import Any
+from typing import Any, Required, TypedDict
 
 from grader.settings import Course
 
 FILE_NAME = "recordings.toml"
 KEYS = {"title": str, "fixed": dict, "moved": dict, "actions": dict}
 
-# A title, the controls that stay `fixed`, the values of those that are `moved`, and a menu of `actions`.
-Scene = dict[str, Any]
+
+class Scene(TypedDict, total=False):
+    """Settings of one explorer that a reader can move through. Every combination is recorded."""
+
+    title: Required[str]
+    # By a control's name: its one value, or the values that it is moved through.
+    fixed: dict[str, Any]
+    moved: dict[str, Any]
+    # By the label of each entry in a menu: the clicks, drags and presses that it stands for.
+    actions: dict[str, list[dict[str, Any]]]
 
 
 def declared_scenes(course: Course, chapter: str) -> dict[str, list[Scene]]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.authoring.sections import choose
+from grader.authoring.site.excerpt import ChapterExcerpt
 from grader.authoring.site.markup import code_html
-from grader.authoring.site.material import Material
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.document import Node
 from grader.notebooks.markup import markdown_parser
@@ -39,7 +39,7 @@ class Slide:
 
 def read_deck(path: Path, chapters: Mapping[str, Sequence[Node] | None]) -> list[Slide]:
     """`chapters` has the executed cells of each chapter, or None for one that the site does not hold."""
-    reader = _Reader(chapters)
+    reader = _DeckReader(chapters)
     for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
         try:
             reader.take(line)
@@ -51,11 +51,11 @@ def read_deck(path: Path, chapters: Mapping[str, Sequence[Node] | None]) -> list
     return reader.slides
 
 
-class _Reader:
+class _DeckReader:
     def __init__(self, chapters: Mapping[str, Sequence[Node] | None]) -> None:
         self._chapters = chapters
         self.slides: list[Slide] = []
-        self._material: Material | None = None
+        self._excerpt: ChapterExcerpt | None = None
         self._passage: list[str] = []
         self._in_code = False
 
@@ -82,7 +82,7 @@ class _Reader:
 
     def _follow(self, directive: str, argument: str) -> None:
         if directive == "from":
-            self._material = self._chosen(*argument.partition(" ")[::2])
+            self._excerpt = self._chosen(*argument.partition(" ")[::2])
         elif directive == "step":
             self._slide().steps.append("")
         elif directive == "notes":
@@ -95,21 +95,21 @@ class _Reader:
             known = ", ".join(f"@{name}" for name in ("from", *TAKEN_FROM_A_CHAPTER, "step", "notes"))
             raise ValueError(f"@{directive} is none of {known}.")
 
-    def _chosen(self, chapter: str, wanted: str) -> Material:
+    def _chosen(self, chapter: str, wanted: str) -> ChapterExcerpt:
         name = pick(list(self._chapters), chapter)
         if (cells := self._chapters[name]) is None:
             raise ChapterNotBuilt(name)
         if wanted:
             chosen = choose(Assignment(name, Node(cells=cells), {}), wanted)
             cells = [cell for section in chosen for cell in section.cells]
-        return Material(name, cells)
+        return ChapterExcerpt(name, cells)
 
     def _slide(self) -> Slide:
         if not self.slides:
             raise ValueError("This stands before the first slide. Begin with a line such as `# Its title`.")
         return self.slides[-1]
 
-    def _source(self) -> Material:
-        if not self._material:
+    def _source(self) -> ChapterExcerpt:
+        if not self._excerpt:
             raise ValueError("Say first which chapter and sections to draw on, as in `@from 1 1-3`.")
-        return self._material
+        return self._excerpt

@@ -13,7 +13,7 @@ from grader.authoring.chapter_files import public_chapters
 from grader.authoring.site import slides
 from grader.authoring.site.markup import templates
 from grader.authoring.site.outputs import CACHE, ChapterRun
-from grader.authoring.site.pages import Page, chapter_pages
+from grader.authoring.site.pages import ChapterPage, chapter_pages
 from grader.authoring.site.search import search_index
 from grader.files import write_whole
 from grader.notebooks import catalogue
@@ -86,7 +86,7 @@ def _executed(
 
 
 def _rendered(
-    course: Course, pages: Sequence[Page], decks: Mapping[str, list[slides.Slide]]
+    course: Course, pages: Sequence[ChapterPage], decks: Mapping[str, list[slides.Slide]]
 ) -> dict[str, str]:
     shared = {"course": course.title, "static": STATIC, "pages": pages, "decks": decks}
     files = {

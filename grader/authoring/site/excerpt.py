@@ -20,7 +20,7 @@ ROOT = "../"
 Found = TypeVar("Found")
 
 
-class Material:
+class ChapterExcerpt:
     def __init__(self, chapter: str, cells: Sequence[Node]) -> None:
         self._chapter, self._cells = chapter, list(cells)
 
