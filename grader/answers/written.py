@@ -1,6 +1,6 @@
 """Finds the answers to the written questions: by cell id, or else by their place near the question.
 
-An answer is blank only if the student added no other text cell, and typed into none of the course's cells.
+An answer is blank only if the student added no other cell of text, and typed into none of the course's cells.
 """
 
 import re
@@ -84,9 +84,6 @@ class _Finder:
     def from_elsewhere(self, name: str, question: str) -> WrittenAnswer | None:
         """Any other text of the student's may be the answer, so that a person has to give the mark."""
         is_kept, found = name in self._kept, [typed.cell for typed in self._unclaimed_text]
-        if not is_kept:
-            unclaimed = (cell for cell in self._cells if cell not in self._claimed)
-            found += [cell for cell in unclaimed if self._is_added(cell) and _is_prose_in_code(cell)]
         if not found:
             return None
         answer = composed(name, question, found, self._files)
@@ -102,7 +99,7 @@ class _Finder:
         for cell in (cell for cell in self._cells if cell not in self._claimed):
             if not self._is_added(cell):
                 found.append(self._course.typed_into(cell))
-            elif cell.kind != "code" and not asked_names(cell.source):
+            elif _is_prose(cell) and not asked_names(cell.source):
                 found.append(Typed(cell))
         return [typed for typed in found if has_text(typed.cell)]
 
@@ -180,12 +177,9 @@ def _fenced(text: str, language: str) -> str:
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
-def _is_prose_in_code(cell: Cell) -> bool:
-    return (
-        cell.kind == "code"
-        and has_text(cell)
-        and {statement.kind for statement in statements(cell.source)} == {"broken"}
-    )
+def _is_prose(cell: Cell) -> bool:
+    """True also of a code cell with nothing but comments, or words that are not Python."""
+    return cell.kind != "code" or all(statement.kind == "broken" for statement in statements(cell.source))
 
 
 def has_text(cell: Cell) -> bool:

@@ -102,11 +102,15 @@ OLD_CODE = "# Old remark.\nx = 1"
         (typed_into(CODE, f"\n# {WORDS}"), WORDS, "graded"),
         (typed_into(CODE, "\nx = 2"), "", "graded"),
         (typed_into("predict-wrap"), WORDS, "graded"),
+        (start_here(None, WORDS), WORDS, "graded"),
+        (start_here(None, f"# {WORDS}"), WORDS, "graded"),
+        (start_here(None, "x = 2  # a remark"), "", "graded"),
     ],
     ids=[
         *("old text", "old code", "old prediction"),
         *("typed at its end", "typed in its middle", "typed under the question", "comment in old code"),
         *("comment far away", "code far away", "typed into a prediction"),
+        *("words in an added code cell", "an added comment", "added code"),
     ],
 )
 def test_a_blank_answer_gets_0_only_if_no_cell_was_typed_into(shown, notebook, answer, status):
