@@ -37,10 +37,11 @@ def build(
         chosen = sorted({pick(names, chapter) for chapter in chapters or names})
         stale = [path for name in chosen for path in building.build(course, name, write=not check)]
     for path in stale:
-        typer.echo(f"{'Stale' if check else 'Updated'}: {path.parent.name}/{path.name}")
+        typer.echo(f"{'Stale' if check else 'Updated'}: {path.relative_to(course.root).as_posix()}")
     if check and stale:
         fail("Generated files are stale. Run `course build`.")
-    typer.echo("The notebooks are up to date." if html else "Everything is up to date.")
+    if not stale:
+        typer.echo("The notebooks are up to date.")
     if html:
         from grader.authoring.site.writing import write_site
 

@@ -204,7 +204,7 @@ def _built(course: Course, names: list[str]) -> list["Assignment"]:
     from grader.notebooks import catalogue
 
     for path in (path for name in names for path in generate(course, name, write=True)):
-        typer.echo(f"Updated: {path.parent.name}/{path.name}")
+        typer.echo(f"Updated: {path.relative_to(course.root).as_posix()}")
     return catalogue.assignments(course)
 
 

@@ -60,7 +60,7 @@ class Environment:
         with _locked(self._tools / "lock"):
             if self._holds(requirements):
                 return
-            say(f"Installing into {self._folder}. This happens once.")
+            say(f"Installing what this command needs into {self._folder}. This happens once.")
             self._install(requirements)
             if not keep_older:
                 for stamp in self._folder.glob("installed*"):
