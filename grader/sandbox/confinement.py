@@ -113,7 +113,7 @@ class Confinement:
             calls.add_rule(seccomp.ERRNO(0), "fcntl", seccomp.Arg(1, seccomp.EQ, locking))
         for request in (FIONBIO, FIOCLEX):
             allow("ioctl", seccomp.Arg(1, seccomp.EQ, request))
-        # For asyncio. A stream's two ends reach only each other, where a datagram could name any address.
+        # asyncio needs a pair of stream sockets. A datagram socket is refused: it could send to any address.
         is_stream = seccomp.Arg(1, seccomp.MASKED_EQ, SOCKET_TYPE, socket.SOCK_STREAM)
         allow("socketpair", seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX), is_stream)
         allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))  # to read its own

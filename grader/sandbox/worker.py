@@ -40,7 +40,7 @@ class ImportReporter:
             send_reply(self._replies, (IMPORTING, name))
 
 
-class Server:
+class RequestHandler:
     """Each public method is a request."""
 
     def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
@@ -122,12 +122,12 @@ class Server:
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     seeding.install()
-    server = Server(requests, replies)
+    handler = RequestHandler(requests, replies)
     send_reply(replies, ("started",))
     sys.meta_path.insert(0, ImportReporter(replies))
     while True:
         request, *arguments = receive_request(requests)
-        getattr(server, request)(*arguments)
+        getattr(handler, request)(*arguments)
 
 
 def silence() -> None:
