@@ -14,7 +14,7 @@ from grader.marking.pages import Page
 from grader.records import regrades, source_tests
 from grader.records.attempts import Attempt, Key
 from grader.records.database import Database
-from grader.records.standing import Flag, Standing
+from grader.records.standing import RaisedDoubt, Standing
 
 # Everyone was given the same one, so it is no evidence.
 DOCSTRING = re.compile(r'(?s)(?<=\n)[ \t]+r?""".*?"""\n')
@@ -43,7 +43,7 @@ class DoubtsPage(Page):
             "ungraded": [standing for standing in found if standing.result.status in ("unreadable", "error")],
         }
 
-    def _rows(self, standing: Standing, doubt: Flag) -> Iterator[list[Side]]:
+    def _rows(self, standing: Standing, doubt: RaisedDoubt) -> Iterator[list[Side]]:
         # The evidence about a part is the student's answer. Any other may name classmates.
         sides = [
             (self.discreet(title, standing), text if doubt.part else self.discreet(text, standing))
@@ -75,7 +75,7 @@ class DoubtsPage(Page):
         elif doubt.kind == "upload" and standing.counted:
             yield from self._copies(standing.counted, doubt)
 
-    def _copies(self, attempt: Attempt, doubt: Flag) -> Iterator[list[Side]]:
+    def _copies(self, attempt: Attempt, doubt: RaisedDoubt) -> Iterator[list[Side]]:
         """The cells in which the graded file differs from another that the doubt names."""
         graded = attempt.upload.file_name
         for name in attempt.upload.files:

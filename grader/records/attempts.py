@@ -58,10 +58,11 @@ class Upload:
     # For group work, all who are credited, and the group's name if it is the LMS's.
     team: list[str] = field(default_factory=list)
     group: str = ""
-    # From Moodle's worksheet: the student's own due date, and the least and the most seconds by which Status
-    # calls the work late. That binds only where Moodle has a due date.
+    # The student's own due date in Moodle's worksheet.
     due: datetime | None = None
+    # The least and the most seconds by which the worksheet's Status calls the work late.
     late: tuple[int, int] | None = None
+    # Whether `late` overrules the times. It does only where Moodle has a due date.
     is_late_binding: bool = False
     notes: list[str] = field(default_factory=list)
     # By kind, a sentence for a person to decide on.

@@ -44,13 +44,13 @@ def set_comment(db: Database, key: Key, part: str, comment: str, who: str) -> No
 def settle(db: Database, key: Key, doubt: str, who: str, note: str = "") -> None:
     """The mark stands as it is. The doubt stays settled through regrades, but not for another attempt."""
     team = _team(db, key)
-    flag = next((found for found in [*team[0].doubts, *team[0].settled] if found.id == doubt), None)
-    if flag is None:
+    raised = next((found for found in [*team[0].doubts, *team[0].settled] if found.id == doubt), None)
+    if raised is None:
         raise ValueError("That doubt no longer applies.")
     for member in team:
         if db.execute("INSERT OR IGNORE INTO course_settled VALUES (?, ?, ?)", [*member.key, doubt]).rowcount:
             history.add(
-                db, member.key, who, "settled", {"id": doubt, "doubt": flag.note, "note": note}, flag.part
+                db, member.key, who, "settled", {"id": doubt, "doubt": raised.note, "note": note}, raised.part
             )
 
 

@@ -10,7 +10,7 @@ from grader.records import deadlines, history, marks
 from grader.records.attempts import Key, scope
 from grader.records.database import Database
 from grader.records.marks import Mark
-from grader.records.standing import Standing, has_flag, standings
+from grader.records.standing import Standing, has_doubt, standings
 
 # Each entry's rows in nbgrader's tables, and then each of its parts'. CROSS JOIN fixes the order for SQLite.
 SUBMISSIONS = """
@@ -134,7 +134,7 @@ def show(
         standing = graded.get((notebook, student))  # type: ignore[call-overload]
         if not standing or not (part := standing.counted.scored.result.exercises.get(name)):
             continue
-        is_stale = has_flag(standing.doubts, "changed", name)
+        is_stale = has_doubt(standing.doubts, "changed", name)
         wanted = part.score, is_stale or standing.result.exercises[name].score is None
         if (score, needs_mark) != wanted:
             db.execute(

@@ -10,7 +10,7 @@ from grader.wording import counted, number
 
 DAY = timedelta(days=1)
 # A due date lasts to the end of its minute, and Moodle counts from the start of it.
-MINUTE = timedelta(seconds=59)
+REST_OF_THE_MINUTE = timedelta(seconds=59)
 
 
 class Lateness(NamedTuple):
@@ -31,7 +31,10 @@ def of(terms: Terms, student: str, upload: Upload) -> Lateness:
     days = _days_begun(due, upload.time, terms.zone)
     least = most = days
     if upload.late and not (extension > terms.due and extension == due):
-        least, most = (max(0, math.ceil((timedelta(seconds=late) - MINUTE) / DAY)) for late in upload.late)
+        least, most = (
+            max(0, math.ceil((timedelta(seconds=seconds) - REST_OF_THE_MINUTE) / DAY))
+            for seconds in upload.late
+        )
     if not days and not least:
         return Lateness()
     reason = f"handed in {spelled(upload.time, terms.zone)}, due {spelled(due, terms.zone)}"

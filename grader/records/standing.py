@@ -26,8 +26,11 @@ NOT_SCORED = "It has not been graded as the assignment now stands. Run `course g
 
 
 @dataclass(frozen=True)
-class Flag:
-    """A doubt for a person to settle. While one is open, the result is `needs_review`."""
+class RaisedDoubt:
+    """A doubt for a person to settle. While one is open, the result is `needs_review`.
+
+    It may come from scoring (a `results.Doubt`), from the download, or from comparing attempts and marks.
+    """
 
     # A digest of its kind, its subject and the attempt. So it stays the same after a regrade or a rewording.
     id: str
@@ -41,6 +44,8 @@ class Flag:
 
 @dataclass(frozen=True)
 class Standing:
+    """One student's result for one notebook as it now stands, and all that it was worked out from."""
+
     key: Key
     name: str
     # The student's id in the LMS for this assignment.
@@ -49,14 +54,14 @@ class Standing:
     result: Result
     # The newest first.
     attempts: list[Attempt]
-    # None where no attempt holds a notebook.
+    # The attempt that counts. None where no attempt holds a notebook.
     counted: Attempt | None = None
     marks: dict[str, Mark] = field(default_factory=dict)
     penalty: float = 0.0
     # What each scored attempt would come to, with manual marks and its penalty, by its id.
     scores: dict[int, float] = field(default_factory=dict)
-    doubts: list[Flag] = field(default_factory=list)
-    settled: list[Flag] = field(default_factory=list)
+    doubts: list[RaisedDoubt] = field(default_factory=list)
+    settled: list[RaisedDoubt] = field(default_factory=list)
     # The attempt that counts awaits `course grade`.
     is_pending: bool = False
     # A question on who this student is awaits the instructor. Settling a doubt does not answer it.
@@ -114,20 +119,22 @@ def standings(
     notebooks = {name: _notebook(db, name) for name in {entry[0] for entry in entries}}
     failed_by_source = {name: source_tests.read(db, name) for name in notebooks}
     found = []
-    for name, student, lms_id, chosen, chosen_among, why_missing in entries:
+    for name, student, lms_id, chosen, newest_when_chosen, why_missing in entries:
         key, notebook = Key(name, student), notebooks[name]
         nothing = Result(student, name, "missing", None, notebook.max_score, [why_missing or NOTHING])
         own = [source_tests.applied(attempt, failed_by_source[name]) for attempt in handed_in.get(key, [])]
         standing = Standing(key, names.get(student, ""), lms_id, nothing, own, marks=manual.get(key, {}))
         standing = _worked_out(standing, notebook, chosen)
-        flags = list(_flags(standing, notebook, chosen_among)) if standing.scores else []
-        standing = _with_flags(standing, flags, {flag.id for flag in flags if (*key, flag.id) in settled})
+        raised = list(_doubts(standing, notebook, newest_when_chosen)) if standing.scores else []
+        standing = _with_doubts(
+            standing, raised, {doubt.id for doubt in raised if (*key, doubt.id) in settled}
+        )
         found.append(_with_owner_in_doubt(standing) if student in in_doubt else standing)
     return found
 
 
-def has_flag(flags: Sequence[Flag], kind: Kind, part: str) -> bool:
-    return any((flag.kind, flag.part) == (kind, part) for flag in flags)
+def has_doubt(doubts: Sequence[RaisedDoubt], kind: Kind, part: str) -> bool:
+    return any((doubt.kind, doubt.part) == (kind, part) for doubt in doubts)
 
 
 def described(attempt: Attempt, standing: Standing, terms: Terms) -> str:
@@ -166,7 +173,7 @@ def _worked_out(standing: Standing, notebook: _Notebook, chosen: int | None) -> 
             why += ": it was saved last, and they carry no times"
         notes.append(f"Of {len(standing.attempts)} attempts, {which} {why}.")
     marked = {
-        attempt.id: _marked(attempt, scored.result, standing.marks, notebook.terms)
+        attempt.id: _with_marks_and_penalty(attempt, scored.result, standing.marks, notebook.terms)
         for attempt in usable
         if (scored := notebook.current(attempt))
     }
@@ -176,7 +183,7 @@ def _worked_out(standing: Standing, notebook: _Notebook, chosen: int | None) -> 
     return replace(standing, counted=counted, result=result, penalty=penalty, scores=scores)
 
 
-def _marked(
+def _with_marks_and_penalty(
     attempt: Attempt, automatic: Result, manual: dict[str, Mark], terms: Terms
 ) -> tuple[Result, float]:
     """The result with manual marks and the late penalty, and that penalty."""
@@ -191,13 +198,17 @@ def _marked(
     return Result(key.student, key.notebook, "graded", score, automatic.max_score, notes, parts), penalty
 
 
-def _flags(standing: Standing, notebook: _Notebook, chosen_among: int | None) -> Iterator[Flag]:
+def _doubts(standing: Standing, notebook: _Notebook, newest_when_chosen: int | None) -> Iterator[RaisedDoubt]:
     counted, newest = standing.counted, standing.attempts[0]
     assert counted and counted.scored
 
-    def flag(kind: Kind, subject: object, note: str, part: str = "", other: Attempt | None = None) -> Flag:
+    def flag(
+        kind: Kind, subject: object, note: str, part: str = "", other: Attempt | None = None
+    ) -> RaisedDoubt:
         identity = hashlib.sha256(repr((kind, counted.digest, part, subject)).encode()).hexdigest()[:16]
-        return Flag(identity, kind, note, part, attempts=(counted.id, other.id) if other else (counted.id,))
+        return RaisedDoubt(
+            identity, kind, note, part, attempts=(counted.id, other.id) if other else (counted.id,)
+        )
 
     def name(attempt: Attempt) -> str:
         return described(attempt, standing, notebook.terms)
@@ -209,17 +220,17 @@ def _flags(standing: Standing, notebook: _Notebook, chosen_among: int | None) ->
         yield flag("late", late.days, late.dispute)
     for doubt in [*counted.scored.doubts, *counted.class_doubts]:
         yield replace(flag("scoring", doubt.kind, doubt.note, doubt.part), evidence=doubt.evidence)
-    if newest is not counted and newest.id != chosen_among:
+    if newest is not counted and newest.id != newest_when_chosen:
         if newest.upload.failure:
             note = f"The newest, {name(newest)}, cannot be graded, so the earlier mark stands."
             yield flag("unreadable", newest.digest, " ".join([note, *newest.upload.notes]), other=newest)
         else:
             note = f"The newest, {name(newest)}, came after the choice of which counts."
             yield flag("newer", newest.digest, note, other=newest)
-    if chosen_among is None and (loss := _loss(standing, counted)):
+    if newest_when_chosen is None and (loss := _loss(standing, counted)):
         better, what = loss
         yield flag("lowered", better.digest, f"This attempt {what} {name(better)}.", other=better)
-    for other in standing.attempts[1:] if counted is newest and chosen_among is None else ():
+    for other in standing.attempts[1:] if counted is newest and newest_when_chosen is None else ():
         if (
             not counted.upload.time
             and lateness.penalty(notebook.terms, other.key.student, other.upload, 100)[0]
@@ -231,10 +242,12 @@ def _flags(standing: Standing, notebook: _Notebook, chosen_among: int | None) ->
             verdict = f"cannot mark {part}" if lower is None else f"gives {part} only {number(lower)}"
             note = f"A regrade {verdict}. The earlier mark stands unless the instructor accepts that."
             yield flag("falls", lower, note, part)
-    yield from _flags_of_marks(standing, notebook, flag)
+    yield from _doubts_on_marks(standing, notebook, flag)
 
 
-def _flags_of_marks(standing: Standing, notebook: _Notebook, flag: Callable[..., Flag]) -> Iterator[Flag]:
+def _doubts_on_marks(
+    standing: Standing, notebook: _Notebook, flag: Callable[..., RaisedDoubt]
+) -> Iterator[RaisedDoubt]:
     by_id = {attempt.id: attempt for attempt in standing.attempts}
     for part, mark in standing.marks.items():
         if mark.score is None or part not in notebook.points:
@@ -281,15 +294,15 @@ def _loss(standing: Standing, counted: Attempt) -> tuple[Attempt, str] | None:
     return next(((attempt, "could not be compared with the ungraded") for attempt in unscored), None)
 
 
-def _with_flags(standing: Standing, flags: list[Flag], settled: set[str]) -> Standing:
-    if not flags:
+def _with_doubts(standing: Standing, raised: list[RaisedDoubt], settled: set[str]) -> Standing:
+    if not raised:
         return standing
-    doubts, result = [flag for flag in flags if flag.id not in settled], standing.result
+    doubts, result = [doubt for doubt in raised if doubt.id not in settled], standing.result
     if doubts:
         notes = [doubt.note for doubt in doubts if doubt.note not in result.notes] + result.notes
         result = replace(result, status="needs_review", notes=notes)
     return replace(
-        standing, result=result, doubts=doubts, settled=[flag for flag in flags if flag.id in settled]
+        standing, result=result, doubts=doubts, settled=[doubt for doubt in raised if doubt.id in settled]
     )
 
 

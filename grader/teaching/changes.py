@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from grader.records import gradebook, history, regrades
 from grader.records.folder import CourseFolder
 from grader.records.history import Change
-from grader.records.standing import Standing, has_flag, standings
+from grader.records.standing import Standing, has_doubt, standings
 from grader.views.publishing import publish
 from grader.wording import counted, name_and_id, number
 
@@ -62,6 +62,6 @@ def _outcome(standing: Standing, change: Change) -> str:
     if mark and mark.score is not None and change.part in standing.result.exercises:
         return f" (the manual mark of {number(mark.score)} counts)"
     for doubts, outcome in ((standing.doubts, " (waits for you)"), (standing.settled, " (turned down)")):
-        if has_flag(doubts, "falls", change.part):
+        if has_doubt(doubts, "falls", change.part):
             return outcome
     return ""

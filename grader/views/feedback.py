@@ -10,7 +10,7 @@ from grader.records import groups
 from grader.records.marks import Mark
 from grader.records.rubrics import Item, Rubrics, adjustment, chosen_items
 from grader.records.source_tests import AWARDED, UNDECIDED
-from grader.records.standing import Standing, has_flag
+from grader.records.standing import Standing, has_doubt
 from grader.scoring.results import Result, Scoresheet
 from grader.views.rendering import whole_page
 from grader.views.titles import part_titles, retitled
@@ -63,7 +63,7 @@ def _overridden(standing: Standing, part: str, mark: Mark) -> float | None:
     if not (own := groups.automatic(standing, part)) or not standing.counted or not standing.counted.scored:
         return None
     last = standing.counted.scored.falls.get(part, own.score)
-    is_kept = has_flag(standing.settled, "falls", part)
+    is_kept = has_doubt(standing.settled, "falls", part)
     return last if is_kept or mark.score not in (None, last) else None
 
 
