@@ -25,8 +25,8 @@ from grader.checks.workings import step_names, workings
 Function = Callable[..., Any]
 CaseMaker = Callable[[np.random.Generator], Arguments]
 
-PRACTICE_SEED, HIDDEN_SEED, FRESH_SEED = 1, 2, 3
-PRACTICE_DRAWS, HIDDEN_DRAWS, FRESH_DRAWS = 3, 4, 3
+PRACTICE_SEED, HIDDEN_SEED, PROVING_SEED = 1, 2, 3
+PRACTICE_DRAWS, HIDDEN_DRAWS, PROVING_DRAWS = 3, 4, 3
 SHRINKING_STEPS = 3
 PLAIN_VALUES = (
     f"numbers, text, arrays, lists, tuples, sets or dicts, of {values.MAX_ELEMENTS:,} elements at most"
@@ -65,7 +65,7 @@ class Exercise:
         return self.reference(*arguments, **options)
 
     def mistake(self, message: str, share: float | None = None) -> Callable[[Function], Function]:
-        """Declare a typical wrong answer, with the sentence that its author should read.
+        """Declare a typical wrong answer, with the sentence for a student who gives it.
 
         It is recognised by its results, so the sentence must be true of any code that gives them.
         `share` is the part of the points that it earns at least.
@@ -99,7 +99,7 @@ class Exercise:
             smaller=self._with_workings(self._smaller(suite.cases)),
             statement=inspect.getdoc(self.reference) or "",
             needed=tuple(name for name in self.spec.parameters if name in read),
-            fresh=self._cases(self.draw(FRESH_SEED, FRESH_DRAWS)),
+            for_proving_edits=self._cases(self.draw(PROVING_SEED, PROVING_DRAWS)),
         )
 
     @cached_property

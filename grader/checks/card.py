@@ -79,7 +79,7 @@ def _framed(name: str, status: str, heading: str, parts: list[str]) -> str:
 def _explanation(verdict: Verdict, in_notebook: bool) -> list[str]:
     """First what happened, then what is known of the student's own lines, and last a known mistake."""
     relation = f"{verdict.relation.message} " if verdict.relation and not verdict.likeness else ""
-    parts = [f"<div>{sentence_html(relation + verdict.seen)}</div>"]
+    parts = [f"<div>{sentence_html(relation + verdict.what_happened)}</div>"]
     outcome = verdict.outcome
     if outcome and outcome.failure == "error":
         parts.append(_block("Python says", f"{outcome.cause}: {outcome.detail}"))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, TypedDict
 
 from grader.checks.suite import Outcome, Suite
-from grader.checks.verdict import Fact, Slip, TraceLine, Verdict, fault
+from grader.checks.verdict import Fact, ProvedSlip, TraceLine, Verdict, fault
 
 MAX_TEXT = 600
 MOST_SLIPS, MOST_FACTS, MOST_STEPS = 2, 3, 90
@@ -16,7 +16,7 @@ class Findings(TypedDict, total=False):
     symptom: str
     # A case of `Suite.smaller` that fails too: its index, and the fields of its outcome.
     smaller: tuple[int, dict[str, Any]]
-    slips: list[Slip]
+    slips: list[ProvedSlip]
     facts: list[Fact]
     trace: list[TraceLine]
 
@@ -38,7 +38,7 @@ def with_findings(verdict: Verdict, practice: Suite, findings: Any) -> Verdict:
     match findings.get("smaller"):
         case [int(index), fields] if 0 <= index < len(practice.smaller):
             verdict = _on_a_smaller_case(verdict, practice, index, fields)
-    slips = tuple(Slip(*row) for row in _rows(findings.get("slips"), 4, MOST_SLIPS))
+    slips = tuple(ProvedSlip(*row) for row in _rows(findings.get("slips"), 4, MOST_SLIPS))
     if slips and verdict.mistake and not verdict.is_exact and verdict.case and verdict.outcome:
         # A likeness on some cases is weaker evidence than a change that mends them all.
         found = fault(verdict.spec, verdict.case, verdict.outcome)
@@ -60,7 +60,7 @@ def _on_a_smaller_case(verdict: Verdict, practice: Suite, index: int, fields: An
     found = fault(practice.spec, case, outcome)
     if not found or found[0] != verdict.status:
         return verdict
-    return replace(verdict, case=case, outcome=outcome, seen=found[1])
+    return replace(verdict, case=case, outcome=outcome, what_happened=found[1])
 
 
 def _rows(rows: Any, width: int, most: int) -> list[tuple[Any, ...]]:

@@ -112,7 +112,8 @@ class Suite:
     # The parameters that the reference reads.
     needed: tuple[str, ...] = ()
     # More draws of the same groups, on which an edit of a student's code is proved. They decide nothing.
-    fresh: list[Case] = field(default_factory=list)
+    # They are not the hidden cases, and are stored under the key "fresh".
+    for_proving_edits: list[Case] = field(default_factory=list)
     # In an exam's handout, a check says only whether the cases pass.
     is_exam: bool = False
 
@@ -127,7 +128,7 @@ class Suite:
             "smaller": [vars(case) for case in self.smaller],
             "statement": self.statement,
             "needed": self.needed,
-            "fresh": [vars(case) for case in self.fresh],
+            "fresh": [vars(case) for case in self.for_proving_edits],
         } | ({"is_exam": True} if self.is_exam else {})
 
     @classmethod
@@ -136,10 +137,17 @@ class Suite:
             KnownMistake(**mistake | {"outcomes": [Outcome(**fields) for fields in mistake["outcomes"]]})
             for mistake in stored["mistakes"]
         ]
-        cases, smaller, fresh = (
+        cases, smaller, proving = (
             [Case(**case) for case in stored.get(key, [])] for key in ("cases", "smaller", "fresh")
         )
         spec = Spec(**stored["spec"])
         return cls(
-            spec, cases, mistakes, smaller, stored["statement"], stored["needed"], fresh, "is_exam" in stored
+            spec,
+            cases,
+            mistakes,
+            smaller,
+            stored["statement"],
+            stored["needed"],
+            proving,
+            "is_exam" in stored,
         )

@@ -28,7 +28,7 @@ Status = Literal[
 ]
 
 
-class Slip(NamedTuple):
+class ProvedSlip(NamedTuple):
     """A fault on one line. It is proved by an edit of that line which makes the answer right."""
 
     sentence: str
@@ -57,8 +57,8 @@ class TraceLine(NamedTuple):
 class Verdict:
     spec: Spec
     status: Status
-    # What happened, with no word about why.
-    seen: str
+    # A sentence or two, with no word about why.
+    what_happened: str
     groups: dict[str, bool] = field(default_factory=dict)
     mistake: str | None = None
     # The smallest failing case, and what the function did on it.
@@ -71,7 +71,7 @@ class Verdict:
     share: float = 0.0
     # The mistake's sentence, after the words that say how far the results are alike.
     likeness: str = ""
-    slips: tuple[Slip, ...] = ()
+    slips: tuple[ProvedSlip, ...] = ()
     facts: tuple[Fact, ...] = ()
     trace: tuple[TraceLine, ...] = ()
 
@@ -82,7 +82,7 @@ class Verdict:
             return self.likeness
         relation = [self.relation.message] if self.relation else []
         found = [*(fact.sentence for fact in self.facts), *(slip.sentence for slip in self.slips)]
-        return " ".join([*relation, self.seen, *found])
+        return " ".join([*relation, self.what_happened, *found])
 
     @property
     def is_explained(self) -> bool:

@@ -8,8 +8,8 @@ from functools import cached_property
 from grader.answers.statements import ANY_NAME
 from grader.answers.work import LocatedStatement
 from grader.checks.calling import MAX_TEXT
+from grader.checks.credit import credit, score, verdict_for_student
 from grader.checks.findings import is_worth_searching, with_findings
-from grader.checks.marking import credit, fit_to_show, score
 from grader.checks.suite import Outcome, Spec
 from grader.checks.verdict import Verdict, judge_outcomes
 from grader.sandbox.kernel import Calls, Cases
@@ -106,7 +106,7 @@ class ExerciseScorer:
                 test.practice, self._call(shown, steps, spec, test.practice_cases, replaced).outcomes
             )
 
-        feedback = fit_to_show(verdict, test.practice, judge_practice)
+        feedback = verdict_for_student(verdict, test.practice, judge_practice)
         if is_undefined := all(outcome.detail == "undefined" for outcome in calls.outcomes):
             feedback = self._with_error_of_its_cell(name, steps, feedback)
         elif is_worth_searching(feedback) and not (feedback.mistake and feedback.is_exact):

@@ -9,7 +9,7 @@ import numpy as np
 
 from grader.checks import practice, values
 from grader.checks.calling import caller
-from grader.checks.marking import credit, score
+from grader.checks.credit import credit, score
 from grader.checks.namespaces import replacing
 from grader.checks.suite import Suite
 from grader.checks.verdict import judge

@@ -9,7 +9,7 @@ from IPython.display import Markdown, display
 from grader.checks.card import card_html, card_text
 from grader.checks.diagnosing import diagnose
 from grader.checks.practice import chapters, practice_suite
-from grader.checks.verdict import Slip
+from grader.checks.verdict import ProvedSlip
 from grader.settings import Course
 from grader.student import handed_out, session, skipped
 from grader.student import progress as progress_log
@@ -29,7 +29,7 @@ class Verbs:
         self._problems = Problems(course)
         self.draw = self._problems.draw
         # What the latest check of each exercise found.
-        self._slips: dict[str, tuple[Slip, ...]] = {}
+        self._slips: dict[str, tuple[ProvedSlip, ...]] = {}
 
     def check(self, exercise: Named) -> None:
         """Try your function on the practice cases, and say what is wrong with it."""

@@ -185,10 +185,10 @@ def test_two_slips_are_shown_only_if_together_they_mend_it():
 
 def test_an_edit_that_fails_on_a_fresh_input_is_not_shown():
     namespace = written("return (x + x.mean(axis=0)) / (scale + 1)")
-    case = centre.practice.fresh[-1]
+    case = centre.practice.for_proving_edits[-1]
     assert search(centre.practice, namespace)["slips"]
     assert "slips" not in search(
-        replace(centre.practice, fresh=[replace(case, expected=-case.expected)]), namespace
+        replace(centre.practice, for_proving_edits=[replace(case, expected=-case.expected)]), namespace
     )
 
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from grader.checks.marking import fit_to_show, score
+from grader.checks.credit import score, verdict_for_student
 from grader.checks.verdict import judge
 
 
@@ -20,5 +20,5 @@ def run_cell(source, namespace=None):
 def mark(hidden, practice, points, call):
     """The score, and the verdict that the student is shown."""
     verdict = judge(hidden, call)
-    shown = fit_to_show(verdict, practice, lambda: judge(practice, call))
+    shown = verdict_for_student(verdict, practice, lambda: judge(practice, call))
     return SimpleNamespace(score=score(verdict, points), verdict=shown)

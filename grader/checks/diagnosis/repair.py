@@ -71,7 +71,12 @@ class RepairSearch:
             by_size, key=lambda index: passes(suite.spec, cases[index], outcomes[index])
         )
         # An edit is found on the practice cases, and proved on inputs that had no part in finding it.
-        self._proofs = [*(cases[index] for index in others), *suite.smaller, *suite.fresh, cases[failing]]
+        self._proofs = [
+            *(cases[index] for index in others),
+            *suite.smaller,
+            *suite.for_proving_edits,
+            cases[failing],
+        ]
         self._arguments, self._ranker = (
             cases[failing].arguments,
             ProgressRanker(suite, failing, outcomes[failing]),

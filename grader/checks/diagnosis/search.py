@@ -22,7 +22,7 @@ from grader.checks.diagnosis.trials import Trials
 from grader.checks.findings import Findings, symptom
 from grader.checks.suite import Case, Outcome, Suite
 from grader.checks.syntax import names_in, nodes_in
-from grader.checks.verdict import Fact, Slip, Verdict, fault, judge_outcomes, passes, run_cases
+from grader.checks.verdict import Fact, ProvedSlip, Verdict, fault, judge_outcomes, passes, run_cases
 
 # For each stage of the search: the cost of the unlikeliest edit to try, and the work to spend.
 WHERE_EXPLAINED = 2.3, 20_000
@@ -156,7 +156,7 @@ def _passed(suite: Suite, outcomes: list[Outcome]) -> set[int]:
     return {at for at, case in enumerate(suite.cases) if passes(suite.spec, case, outcomes[at])}
 
 
-def _slips(trials: Trials, suite: Suite, repairs: list[Repair], shown: Case) -> list[Slip]:
+def _slips(trials: Trials, suite: Suite, repairs: list[Repair], shown: Case) -> list[ProvedSlip]:
     """Both slips are described in the student's own text, and not in what the first edit has made of it."""
     first, slips = repairs[0], []
     original = first.source.program
@@ -168,7 +168,9 @@ def _slips(trials: Trials, suite: Suite, repairs: list[Repair], shown: Case) -> 
             sentence = f"On another input ({repair.source.case.group}): {sentence}"
         diff = [*unified_diff(repair.source.program.lines, repair.edited.lines, n=1, lineterm="")][2:]
         rows = [f"{row[0]} {row[1:]}" for row in diff if row[0] != "@" and row.strip() and '"""' not in row]
-        slips.append(Slip(sentence, original.owner(edit.line), original.line(edit.line), "\n".join(rows)))
+        slips.append(
+            ProvedSlip(sentence, original.owner(edit.line), original.line(edit.line), "\n".join(rows))
+        )
     return sorted(slips, key=lambda slip: original.text.find(slip.line))
 
 

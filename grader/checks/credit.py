@@ -17,20 +17,22 @@ def score(verdict: Verdict, points: float) -> float:
     return round(points * credit(verdict), 2)
 
 
-def fit_to_show(hidden: Verdict, practice: Suite, judge_practice: Callable[[], Verdict]) -> Verdict:
+def verdict_for_student(hidden: Verdict, practice: Suite, judge_practice: Callable[[], Verdict]) -> Verdict:
     """The verdict for the student. Of the hidden cases it reveals only which groups pass."""
     shown = replace(hidden, case=None, outcome=None, relation=None)
+    # Even an exception's name or a shape could spell out a hidden input. So where a hidden case gave a
+    # wrong result or an error, the student is told how the answer does on the practice cases.
     if hidden.outcome and not hidden.outcome.is_stopped:
-        # Even an exception's name or a shape could spell out a hidden input.
+        # To students, the hidden cases are "fresh inputs".
         message = "It passes the practice cases, but not fresh inputs of the same kinds."
+        mistakes = {mistake.name: mistake for mistake in practice.mistakes}
         if (on_practice := judge_practice()).status != "solved":
             shown = replace(on_practice, groups=hidden.groups)
-        elif known := next(
-            (mistake for mistake in practice.mistakes if mistake.name == hidden.mistake), None
-        ):
-            shown = replace(shown, seen=message, likeness=likeness(known, "On those inputs"))
+        elif hidden.mistake in mistakes:
+            known = likeness(mistakes[hidden.mistake], "On those inputs")
+            shown = replace(shown, what_happened=message, likeness=known)
         else:
-            shown = replace(shown, status="wrong", seen=message)
+            shown = replace(shown, status="wrong", what_happened=message)
     return replace(shown, share=hidden.share if hidden.share > _passed(hidden) else 0.0)
 
 
