@@ -1,7 +1,7 @@
 """Grades a class: reads the download, records the attempts, scores them and draws the views."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -17,14 +17,14 @@ from grader.grading.source_check import SourceCheck
 from grader.grading.variants import flag_shared_variants
 from grader.notebooks.assignment import Assignment
 from grader.notebooks.config import STEPS
-from grader.records import attempts, cells, groups
+from grader.records import attempts, cells, gradebook, groups
 from grader.records.attempts import Key
 from grader.records.database import count_revision, set_setting, setting
 from grader.records.folder import CourseFolder, pick
-from grader.records.standing import Standing
+from grader.records.standing import Standing, standings
 from grader.sandbox.settings import Setup
 from grader.scoring.results import Result
-from grader.views.publishing import publish, publish_tables
+from grader.views.publishing import publish, write_tables
 
 # Called with how many notebooks are graded, and how many there are to grade.
 Progress = Callable[[int, int], None]
@@ -71,40 +71,23 @@ def grade_class(
                 list(dict.fromkeys(notebook.assignment_name for notebook in notebooks.values())), assignment
             )
         if path:
-            interrupted = _set_unfinished(folder, str(path))
-            try:
-                arrivals, notes = read_download(path, folder, notebooks, assignment, jobs)
-            except ValueError:  # a download that is refused leaves nothing half done
-                _set_unfinished(folder, interrupted)
-                raise
-            _begin(folder, str(path), {arrival.notebook for arrival in arrivals}, notebooks)
-            keys, more = Recording(folder, class_list).record(path, arrivals)
-            notes += more
-            if interrupted and interrupted != str(path):
-                notes.append(INTERRUPTED.format(interrupted))
+            keys, notes = _read_and_record(path, folder, notebooks, assignment, class_list, jobs)
         else:
             _refuse_if_new(folder)
             keys, notes = Recording(folder, class_list).amend(assignment)
             _begin(folder, "", {key.notebook for key in keys}, notebooks)
-        notes += _lost_sources(folder, notebooks)
-        notes += [
-            f"Nothing is graded as {name}. {notebook.obstacle}"
-            for name, notebook in notebooks.items()
-            if notebook.obstacle and not notebook.is_ordinary
-        ]
-        if folder.path != folder.config.gradebook:
-            notes.append(OTHER_GRADEBOOK.format(folder.path, folder.config.gradebook))
+        notes += _notes_on_folder(folder, notebooks)
 
         to_grade = _notebooks_to_grade(folder, keys, notebooks)
         backlog = Backlog(
             folder, to_grade, _setup_for(setup, folder, path, to_grade), is_remote=bool(scheduler)
         )
         with folder.transaction() as db:
-            for name, basis in backlog.scoring_digests.items():
-                cells.set_basis(db, name, basis)
+            for name, digest in backlog.scoring_digests.items():
+                cells.set_basis(db, name, digest)
         total, sources = len(backlog.waiting), SourceCheck(folder, to_grade, backlog)
         if total or sources.waiting:
-            publish_tables(folder)  # or a kill would leave them showing marks that no longer count
+            _withdraw_outdated_marks(folder)
             processes = min(jobs, max(total, len(sources.waiting)))
             with dask_pool(scheduler) if scheduler else local_pool(processes) as pool:
                 _score(pool, backlog, sources, progress)
@@ -116,11 +99,30 @@ def grade_class(
             notes.append(
                 f"Matches in similar.json: {matches}. `{folder.command('review')}` shows them side by side."
             )
-    standings = [standing for standing in everyone if standing.key in keys]
-    unchanged = {
-        backlog.label(standing.counted) for standing in standings if standing.counted
-    } - backlog.waiting.keys()
-    return GradedClass(standings, notes, total, len(unchanged), _why_nobody(standings, folder))
+    own = [standing for standing in everyone if standing.key in keys]
+    labels = {backlog.label(standing.counted) for standing in own if standing.counted}
+    return GradedClass(own, notes, total, len(labels - backlog.waiting.keys()), _why_nobody(own, folder))
+
+
+def _read_and_record(
+    path: Path,
+    folder: CourseFolder,
+    notebooks: Mapping[str, Assignment],
+    assignment: str | None,
+    class_list: ClassList,
+    jobs: int,
+) -> tuple[set[Key], list[str]]:
+    interrupted = _set_unfinished(folder, str(path))
+    try:
+        arrivals, notes = read_download(path, folder, notebooks, assignment, jobs)
+    except ValueError:  # a download that is refused leaves nothing half done
+        _set_unfinished(folder, interrupted)
+        raise
+    _begin(folder, str(path), {arrival.notebook for arrival in arrivals}, notebooks)
+    keys, more = Recording(folder, class_list).record(path, arrivals)
+    if interrupted and interrupted != str(path):
+        more.append(INTERRUPTED.format(interrupted))
+    return keys, notes + more
 
 
 def _setup_for(
@@ -129,6 +131,14 @@ def _setup_for(
     hidden = [folder.root, folder.path, *map(folder.step, STEPS), *([download.resolve()] if download else [])]
     data = {link: str(path) for notebook in notebooks for link, path in notebook.data_folders.items()}
     return replace(setup, hidden=(*setup.hidden, *map(str, hidden)), data_folders=tuple(sorted(data.items())))
+
+
+def _withdraw_outdated_marks(folder: CourseFolder) -> None:
+    """Writes the tables before scoring too, or a kill would leave them with marks that no longer count."""
+    with folder.transaction() as db:
+        gradebook.take_in(db)
+        found = standings(db)
+    write_tables(folder, found)
 
 
 def _score(pool: Pool, backlog: Backlog, sources: SourceCheck, progress: Progress) -> None:
@@ -187,13 +197,17 @@ def _refuse_if_new(folder: CourseFolder) -> None:
         )
 
 
-def _lost_sources(folder: CourseFolder, notebooks: Mapping[str, Assignment]) -> list[str]:
+def _notes_on_folder(folder: CourseFolder, notebooks: Mapping[str, Assignment]) -> Iterator[str]:
     with folder.reading() as db:
         lost = sorted(cells.source_digests(db).keys() - notebooks.keys())
-    return [
-        f"{folder.notebook_path('source', name)} is missing, so nothing is graded as {name}. Put it back."
-        for name in lost
-    ]
+    for name in lost:
+        source = folder.notebook_path("source", name)
+        yield f"{source} is missing, so nothing is graded as {name}. Put it back."
+    for name, notebook in notebooks.items():
+        if notebook.obstacle and not notebook.is_ordinary:
+            yield f"Nothing is graded as {name}. {notebook.obstacle}"
+    if folder.path != folder.config.gradebook:
+        yield OTHER_GRADEBOOK.format(folder.path, folder.config.gradebook)
 
 
 def _notebooks_to_grade(

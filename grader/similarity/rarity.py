@@ -59,6 +59,8 @@ def likenesses(fingerprints: Sequence[Fingerprint], near_copies: bool) -> list[L
     cluster = np.bincount(first, weights=copies[second], minlength=len(groups))
     clusters = np.maximum(cluster[first], cluster[second])
     kept = (first <= second) & (clusters <= largest) & ((first < second) | (copies[first] > 1))
+    if not kept.any():
+        return []
     first, second, clusters = first[kept], second[kept], clusters[kept]
     common = has_run[first].multiply(has_run[second]).tocoo()
     is_own = users[common.col] <= np.minimum(clusters, MAX_CLUSTER)[common.row]
@@ -85,7 +87,8 @@ def _matching_rows(
     has_run: sparse.csr_array, weights: np.ndarray, of_shorter: float, of_longer: float
 ) -> tuple[np.ndarray, ...]:
     """Both orders of each pair of rows that share so much of their weight, and each row with itself."""
-    totals, weighted = has_run @ weights, has_run.multiply(weights).T.tocsr()
+    totals = has_run @ weights
+    weighted = sparse.csr_array((weights[has_run.indices], has_run.indices, has_run.indptr)).T.tocsr()
     found = []
     for start in range(0, len(totals), ROWS_AT_ONCE):
         shared = (has_run[start : start + ROWS_AT_ONCE] @ weighted).toarray()

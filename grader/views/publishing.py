@@ -24,15 +24,16 @@ def publish(folder: CourseFolder, share: Share = map) -> list[Standing]:
 
     `share` works like `map`, and may spread the drawing of the students' files over several processes.
     """
-    standings = publish_tables(folder)
+    with folder.transaction() as db:
+        standings = gradebook.refresh(db)
+    write_tables(folder, standings)
     draw_student_files(folder, standings, share)
     write_report(folder, standings)
     return standings
 
 
-def publish_tables(folder: CourseFolder) -> list[Standing]:
-    with folder.transaction() as db:
-        standings = gradebook.refresh(db)
+def write_tables(folder: CourseFolder, standings: Sequence[Standing]) -> None:
+    """grades.csv and results.json."""
     results, path = [standing.result for standing in standings], folder.root / "grades.csv"
     table = marks_table([standing.exportable for standing in standings], names_of(standings))
     old = path.read_bytes() if path.exists() else table
@@ -44,7 +45,6 @@ def publish_tables(folder: CourseFolder) -> list[Standing]:
     entries = (vars(result) | {"notebook": split_name(result.notebook)[1]} for result in results)
     lines = ",\n".join(json.dumps(entry, default=vars) for entry in entries)
     write_whole(folder.root / "results.json", f"[\n{lines}\n]\n".encode())
-    return standings
 
 
 def marks_table(results: Iterable[Result], names: Mapping[str, str]) -> bytes:
