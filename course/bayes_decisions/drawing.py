@@ -59,8 +59,8 @@ class Regions:
         self._tints.set_data(_TINTS.take(grid, axis=0))
         # Smoothing takes the grid's steps out of the outlines. A row of nan lifts the pen.
         blur, lift = _blur_matrix(side), np.full((1, 2), np.nan)
-        pieces = [lift]
-        for decision in np.flatnonzero(np.bincount(grid.ravel() % len(_TINTS))):
+        pieces: list[Any] = [lift]
+        for decision in np.unique(grid):
             smooth = blur @ (grid == decision).astype(blur.dtype) @ blur.T
             for outline in contour_generator(z=smooth, line_type="Separate").lines(0.5):
                 pieces += [outline, lift]

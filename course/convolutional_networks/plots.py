@@ -90,7 +90,7 @@ class ProbabilityBars:
 
     def show(self, probabilities: np.ndarray) -> str:
         across = np.arange(10)[:, None] + [-0.4, -0.4, 0.4, 0.4]
-        self._bars.set_verts(np.dstack([across, np.outer(probabilities, [0, 1, 1, 0])]))
+        self._bars.set_verts(list(np.dstack([across, np.outer(probabilities, [0, 1, 1, 0])])))
         self._bars.set_facecolor([RED if digit == probabilities.argmax() else BLUE for digit in range(10)])
         return f"{probabilities.argmax()} ({probabilities.max():.0%})"
 
