@@ -26,17 +26,18 @@ def score():
         yield lambda notebook: score_notebook(bytes(notebook), {}, rubric, sandbox)
 
 
-def with_helpers():
+def with_helpers(is_endless=True):
     notebook = Copy(squares="def squares(x, n=TWO):\n    return power(x, n)")
     for source in ("from math import sqrt", "TWO = sqrt(4)", "def power(x, n):\n    return np.power(x, n)"):
         notebook.add(source, before="squares")
-    return notebook.add("while True: pass").add("x = squares(np.ones(3))\nprint(x)")
+    return notebook.add(f"while {is_endless}: pass").add("x = squares(np.ones(3))\nprint(x)")
 
 
 @settings(max_examples=40)
 @given(st.data())
 def test_shuffling_duplicating_stripping_and_retyping_change_no_mark(score, data):
-    notebook = with_helpers()
+    # Only now and then, since each such loop is waited out.
+    notebook = with_helpers(data.draw(st.sampled_from([False, False, False, True]), label="endless"))
     some_cells = st.lists(st.sampled_from([cell["id"] for cell in notebook.cells]), max_size=4)
     for name in data.draw(some_cells, label="duplicated"):
         notebook.duplicate(name)
