@@ -23,7 +23,7 @@ from course import COURSE
 from tests.support.lab import Notebook, chromium, jupyterlab
 
 TURNS, MOVES_PER_TURN, MEMORY_MOVES = 3, 6, 200
-SECONDS_BETWEEN_MOVES = 0.1
+SECONDS_BETWEEN_MOVES = 0.08
 # Room for the tallest explorer and the empty one, so that nothing scrolls between their turns.
 WINDOW_HEIGHT = 1400
 
@@ -65,10 +65,13 @@ class Timing:
 class ExplorerOnPage:
     """Each input makes one turn's moves, and returns the milliseconds of those that changed the picture."""
 
-    def __init__(self, notebook: Notebook, element: Locator, slider: int, places: list[list[float]]) -> None:
+    def __init__(
+        self, notebook: Notebook, element: Locator, slider: int | None, places: list[list[float]]
+    ) -> None:
         self.notebook, self.slider, self.places = notebook, slider, places
         self._mouse, self._keyboard = notebook.page.mouse, notebook.page.keyboard
-        self._handle = element.locator(".noUi-handle").nth(slider)
+        self._handle = element.locator(".noUi-handle").nth(slider or 0)
+        self.inputs = ([] if slider is None else ["slider"]) + (["click", "drag"] if places else [])
         self._picture = element.locator(".explorer-screen img")
 
     def slide(self, _: int = 0) -> list[float]:
@@ -153,10 +156,10 @@ def _time_notebook(notebook: Notebook, path: Path, details: bool) -> Iterator[Ti
         below = _run_below(notebook, cell_id, "_probe.empty_explorer()")
         across = [[(at + 1) / (TURNS * MOVES_PER_TURN + 1), 0.5] for at in range(TURNS * MOVES_PER_TURN)]
         empty = ExplorerOnPage(notebook, below, 0, across)
-        for kind in INPUTS if explorer.places else ["slider"]:
+        for kind in explorer.inputs:
             yield Timing(path.name[:2], name, kind, *_medians(INPUTS[kind], explorer, empty))
         _delete_below(notebook, cell_id)
-        if details:
+        if details and "slider" in explorer.inputs:
             _print_details(explorer, cell_id, in_kernel)
     notebook.command("docmanager:save")  # or the page would ask before it leaves
 

@@ -37,12 +37,13 @@ def empty_explorer() -> Explorer:
 
 
 def print_plan(explorer: Explorer, clicks: int) -> None:
-    """Which slider to move and where to click. An explorer with a progress bar has no plan."""
+    """Which slider to move, if any, and where to click. An explorer with a progress bar has no plan."""
     if explorer.progress:
         print(json.dumps(None))
         return
     seconds = [_seconds_per_move(explorer, control) for control in _sliders(explorer).values()]
-    print(json.dumps({"slider": seconds.index(max(seconds)), "places": _places(explorer, clicks)}))
+    slowest = seconds.index(max(seconds)) if seconds else None
+    print(json.dumps({"slider": slowest, "places": _places(explorer, clicks)}))
 
 
 def show_with_interact(explorer: Explorer, slider_number: int) -> None:
