@@ -3,6 +3,7 @@
 An answer is blank only if the student added no other cell of text, and typed into none of the course's cells.
 """
 
+import ast
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -10,17 +11,21 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise, takewhile
 from pathlib import PurePosixPath
+from textwrap import dedent
 
 from grader.answers.course_cells import PLACEHOLDER, CourseCells, Typed
 from grader.answers.pictures import PHOTOGRAPHS, AnswerPictures
 from grader.answers.question_line import asked_names, opens_with_question
 from grader.answers.reading import Cell, Notebook
 from grader.answers.statements import statements
+from grader.checks.syntax import nodes_in
 from grader.notebooks.cells import check_id
 
 SHOWN_WHOLE = "It includes the whole of a changed cell from another version of the notebook."
 MAX_FIGURES_ABOVE = 2
 MAX_FIGURES = 8
+IN_QUOTES = re.compile(r"""(?s)r?["'].*["']""")
+COMMENT_SIGN = re.compile(r"(?m)^[ \t]*#+")
 
 
 @dataclass(frozen=True)
@@ -178,8 +183,21 @@ def _fenced(text: str, language: str) -> str:
 
 
 def _is_prose(cell: Cell) -> bool:
-    """True also of a code cell with nothing but comments, or words that are not Python."""
-    return cell.kind != "code" or all(statement.kind == "broken" for statement in statements(cell.source))
+    """True also of a code cell with nothing but remarks, text in quotes, or words that are not Python."""
+    if cell.kind != "code":
+        return True
+    if parts := statements(cell.source):
+        return all(part.kind == "broken" or IN_QUOTES.fullmatch(part.source.strip()) for part in parts)
+    return not _is_commented_out_code(cell.source)
+
+
+def _is_commented_out_code(comments: str) -> bool:
+    """To be valid Python is not enough, since `Answer: yes` is."""
+    try:
+        tree = ast.parse(dedent(COMMENT_SIGN.sub("", comments)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return bool(nodes_in(tree, ast.Call, ast.FunctionDef, ast.Import, ast.ImportFrom))
 
 
 def has_text(cell: Cell) -> bool:

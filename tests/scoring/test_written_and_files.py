@@ -105,12 +105,17 @@ OLD_CODE = "# Old remark.\nx = 1"
         (start_here(None, WORDS), WORDS, "graded"),
         (start_here(None, f"# {WORDS}"), WORDS, "graded"),
         (start_here(None, "x = 2  # a remark"), "", "graded"),
+        (start_here(None, f'"""\n{WORDS}\n"""'), WORDS, "graded"),
+        (start_here(None, "# for x in range(3):\n#     print(x)"), "", "graded"),
+        (start_here(None, f"# print(x)\n# {WORDS}"), WORDS, "graded"),
+        (start_here(None, "# Answer: yes"), "Answer: yes", "graded"),
     ],
     ids=[
         *("old text", "old code", "old prediction"),
         *("typed at its end", "typed in its middle", "typed under the question", "comment in old code"),
         *("comment far away", "code far away", "typed into a prediction"),
         *("words in an added code cell", "an added comment", "added code"),
+        *("words in quotes", "commented-out code", "words under such code", "words that are valid Python"),
     ],
 )
 def test_a_blank_answer_gets_0_only_if_no_cell_was_typed_into(shown, notebook, answer, status):
