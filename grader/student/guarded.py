@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -86,7 +88,7 @@ class Guarded:
 
     def _would_fill_memory(self, arguments: Any, options: Any) -> bool:
         def call(sample: Any) -> None:
-            with quiet(), deadline(SECONDS_OF_WAITING, SECONDS_PER_CALL):
+            with _figure_kept(), quiet(), deadline(SECONDS_OF_WAITING, SECONDS_PER_CALL):
                 self.function(*_copied(sample), **_copied(options))
 
         return would_fill_memory(call, arguments)
@@ -95,13 +97,9 @@ class Guarded:
         given, named = _copied(arguments), _copied(options)
         # A timer costs more than a small gradient does, and a right answer has finished this much before.
         is_safe = size <= self._largest_finished and not self.fault
-        half_drawn = Gcf.get_active()
-        try:
-            with quiet(run.printed), deadline(None if is_safe else SECONDS_OF_WAITING, SECONDS_PER_CALL):
-                timed = _stopwatch(self.function, given, named)
-        finally:
-            if half_drawn:  # a `plt.show()` in the function closes it
-                Gcf.set_active(half_drawn)
+        seconds = None if is_safe else SECONDS_OF_WAITING
+        with _figure_kept(), quiet(run.printed), deadline(seconds, SECONDS_PER_CALL):
+            timed = _stopwatch(self.function, given, named)
         self._largest_finished = max(size, self._largest_finished)
         return timed
 
@@ -144,6 +142,17 @@ class Guarded:
             raise Unusable(note.remark)
         run.notes[note] = None
         return self.stand_in(*arguments, **options)
+
+
+@contextmanager
+def _figure_kept() -> Iterator[None]:
+    """A `plt.show()` in the student's function closes the figure that is half drawn."""
+    half_drawn = Gcf.get_active()
+    try:
+        yield
+    finally:
+        if half_drawn:
+            Gcf.set_active(half_drawn)
 
 
 def _stopwatch(function: Function, arguments: Any, options: Any) -> tuple[Any, float]:

@@ -6,7 +6,6 @@ A right answer may pair every row with every other, as `np.diag(X @ X.T)` does. 
 
 import tracemalloc
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -24,10 +23,12 @@ def would_fill_memory(call: Callable[[Sequence[Any]], Any], arguments: Sequence[
     rows = max((side for given in arrays for side in given.shape), default=0)
     if rows < FEWEST_ROWS:
         return False
-    smaller, larger = (
-        _peak_bytes(call, [_sample(given, rows, stride) for given in arguments])
+    (smaller, smaller_error), (larger, larger_error) = (
+        _peak_bytes_and_error(call, [_sample(given, rows, stride) for given in arguments])
         for stride in (2 * STRIDE, STRIDE)
     )
+    if smaller_error is not larger_error:  # the calls went different ways, as when k exceeds a sample's rows
+        return False
     # What grows in step with the rows cancels out, and half of what grows with their square is left.
     return 2 * (larger - 2 * smaller) * STRIDE**2 > MOST_BYTES
 
@@ -39,15 +40,22 @@ def _sample(value: Any, rows: int, stride: int) -> Any:
     return value[tuple(slice(None, None, stride if side == rows else 1) for side in value.shape)]
 
 
-def _peak_bytes(call: Callable[[Sequence[Any]], Any], arguments: Sequence[Any]) -> int:
+def _peak_bytes_and_error(
+    call: Callable[[Sequence[Any]], Any], arguments: Sequence[Any]
+) -> tuple[int, type[Exception] | None]:
     was_tracing = tracemalloc.is_tracing()
     tracemalloc.start()
     try:
         tracemalloc.reset_peak()
         before = tracemalloc.get_traced_memory()[0]
-        with suppress(Exception):  # a sample may not be a valid input
+        raised = None
+        try:
             call(arguments)
-        return tracemalloc.get_traced_memory()[1] - before
+        except MemoryError:
+            raise
+        except Exception as error:  # a sample may not be a valid input
+            raised = type(error)
+        return tracemalloc.get_traced_memory()[1] - before, raised
     finally:
         if not was_tracing:
             tracemalloc.stop()

@@ -1,5 +1,6 @@
 """`yours` keeps the course's data safe, and what it says of whose code ran is true."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
@@ -76,6 +77,8 @@ def test_an_endless_call_hands_over_and_smaller_ones_do_not(notebook, monkeypatc
     [
         ("np.empty((len(image), len(image)))", "yours needs too much memory"),
         ("np.empty((len(image), 4000))", "Running your `brighten`."),
+        ("assert len(image) != 250; np.empty((len(image), 4000))", "Running your `brighten`."),
+        ("np.empty((len(image), len(image))); assert len(image) < 250", "yours needs too much memory"),
     ],
 )
 def test_an_answer_that_pairs_all_rows_hands_over_on_many_rows(notebook, line, words):
@@ -83,6 +86,15 @@ def test_an_answer_that_pairs_all_rows_hands_over_on_many_rows(notebook, line, w
     result, run = brighten(np.tile(GREY[:, :2], (500, 1)))
     assert (result == 107).all() and words in run.line()
     assert brighten()[1].line() == "Running your `brighten`."
+
+
+def test_trying_an_answer_on_samples_keeps_the_figure_that_is_half_drawn(notebook):
+    notebook.cell("import matplotlib.pyplot as plt")
+    notebook.cell(right_but_first("len(image) > 100 and plt.close('all')"))
+    figure = plt.figure()
+    brighten(np.tile(GREY[:, :2], (500, 1)))
+    assert plt.gcf() is figure
+    plt.close(figure)
 
 
 def test_many_slow_calls_share_one_allowance(notebook, monkeypatch):
