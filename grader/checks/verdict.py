@@ -197,7 +197,7 @@ def _unwritten(spec: Spec, outcome: Outcome) -> str:
         return f"There is no function `{spec.name}` yet. Run the cell that defines it, and keep its name."
     if outcome.cause != spec.name:
         return f"It calls `{outcome.cause}`, which still raises `NotImplementedError`. Write that one first."
-    return "Replace `raise NotImplementedError()` with your code, run that cell, then run this one."
+    return "Replace `raise NotImplementedError()` with your code, run its cell, and check again."
 
 
 def fault(spec: Spec, case: Case, outcome: Outcome) -> tuple[Status, str] | None:

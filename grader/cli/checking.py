@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from grader.cli.common import fail
-from grader.cli.studying import own_notebook, usual_folder
+from grader.cli.studying import own_notebook
 from grader.sandbox.settings import SandboxError, Setup
 from grader.settings import Course
 
@@ -58,7 +58,7 @@ def _record_progress(folder: Path, result: "Result") -> None:
     """Only in the user's own work folder: an instructor checks other people's notebooks too."""
     from grader.student import progress, work_folder
 
-    if work_folder.is_own(folder, usual_folder()):
+    if work_folder.is_own(folder):
         for name, part in result.exercises.items():
             if part.score is not None and part.status != "written":
                 progress.record_verdict(folder, name, part.status)

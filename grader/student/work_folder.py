@@ -37,12 +37,12 @@ def claim(folder: Path) -> None:
     write_whole(folder / OWNER_FILE, _owner(folder))
 
 
-def is_own(folder: Path, usual: Path) -> bool:
-    """Whether this user's `course start` made the folder. Without that file, only `usual` counts."""
+def is_own(folder: Path) -> bool:
+    """Whether this user has run `course start` on the folder. Its name tells nothing: all have the same."""
     try:
         return (folder / OWNER_FILE).read_bytes() == _owner(folder)
     except OSError:
-        return folder.resolve() == usual.resolve()
+        return False
 
 
 def _owner(folder: Path) -> bytes:

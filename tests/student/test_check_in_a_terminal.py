@@ -31,7 +31,8 @@ def check(folder, answer):
 
 def test_a_check_in_ones_own_work_folder_counts():
     course("start", "work", "--no-lab")
-    course("check", Path("work", NOTEBOOK))
+    said = course("check", Path("work", NOTEBOOK))
+    assert "check again" in " ".join(said.split()) and "this one" not in said
     assert progress.read(Path("work")) == {}
     check("work", brighten("9"))
     assert progress.read(Path("work")) == {"brighten": "attempted"}
@@ -41,8 +42,12 @@ def test_a_check_in_ones_own_work_folder_counts():
     assert "01_image_processing" in said and "convolve2d" not in said
 
 
-def test_the_usual_folder_of_an_earlier_version_counts():
+def test_a_folder_without_its_marker_may_be_a_students_and_counts_only_once_it_is_started():
     Path("my-course").mkdir()
+    progress.record(Path("my-course"), "brighten", "attempted")
+    assert "does not count" in check("my-course", brighten())
+    assert progress.read(Path("my-course")) == {"brighten": "attempted"}
+    course("start", "--no-lab")
     check("my-course", brighten())
     assert progress.read(Path("my-course")) == {"brighten": "solved"}
 
