@@ -165,7 +165,9 @@ class Reach:
                     self._keep_exported_modules(module, statement.strings)
                 elif not statement.defines and not isinstance(statement.node, IMPORTS):
                     self._keep(module, statement)
-            if any(one.node.end_lineno == other.node.lineno for one, other in pairwise(module.statements)):
+            if any(
+                above.node.end_lineno == below.node.lineno for above, below in pairwise(module.statements)
+            ):
                 self._keep_all(module)  # two statements on a line cannot be cut apart
         return self._modules.get(name)
 

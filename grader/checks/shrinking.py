@@ -48,9 +48,9 @@ def _traits(arguments: Arguments) -> Iterator[Hashable]:
             if value.size and value.dtype.kind in "iu":
                 sizes[place, "labels"] = int(value.max()) + 1
     yield from sizes.items()
-    for (one, size), (other, other_size) in permutations(sizes.items(), 2):
+    for (name, size), (other, other_size) in permutations(sizes.items(), 2):
         if size <= other_size:
-            yield one, "at most", other
+            yield name, "at most", other
 
 
 def _traits_of_numbers(array: np.ndarray) -> Iterator[Hashable]:

@@ -41,7 +41,9 @@ def on_chapters(bank: Sequence[ShortQuestion], wanted: object) -> list[ShortQues
             raise ValueError(f"Cannot read {term!r}. {HOW_TO_CHOOSE}")
         for number in range(int(span["first"]), max(int(span["first"]), int(span["last"] or 0)) + 1):
             place = (int(span["chapter"]), number) if span["chapter"] else (number,)
-            fits = {found for found in bank if (found.chapter, found.section)[: len(place)] == place}
+            fits = {
+                question for question in bank if (question.chapter, question.section)[: len(place)] == place
+            }
             if not fits or int(span["last"] or number) < number:
                 chapters = ", ".join(dict.fromkeys(str(question.chapter) for question in bank)) or "none"
                 raise ValueError(

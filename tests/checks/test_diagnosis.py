@@ -118,6 +118,14 @@ def test_a_slip_is_found_in_a_helper(helper, line):
     assert (verdict.diagnosis, verdict.line) == ("slip", line)
 
 
+def test_calling_the_wrong_one_of_ones_own_helpers_is_a_slip():
+    helpers = "def less(x):\n    return x - x.mean(axis=0)\ndef grown(x):\n    return np.add(x, 1)"
+    verdict = diagnosed(written("d = grown(x)\nless(x)\nreturn d / grown(scale)", helpers))
+    (slip,) = verdict.slips
+    assert slip.line == "d = grown(x)" and "`grown` is not the function" in slip.sentence
+    assert "d = less(x)" in slip.mended
+
+
 def test_the_fault_is_not_sought_in_an_exercise_that_is_solved():
     namespace = written("return less(-x) / (scale + 1)", "def less(x):\n    return x - x.mean(axis=0)")
     suspected = search(

@@ -53,8 +53,8 @@ def edits(source: Source) -> Iterator[Edit]:
     for holder in source.reached(ast.Tuple, ast.List, ast.Call):
         parts = holder.args if isinstance(holder, ast.Call) else holder.elts  # type: ignore[attr-defined]
         if len(parts) <= 4 and called_name(holder) not in ("range", "print", "isinstance"):
-            for one, another in combinations(parts, 2):
-                yield source.exchange(1.3, one, another)
+            for earlier, later in combinations(parts, 2):
+                yield source.exchange(1.3, earlier, later)
 
 
 def _cost_of_confusing(one: Form, other: Form) -> float | None:
