@@ -44,7 +44,10 @@ def exam(
         section = f"{question.chapter}.{question.section}"
         size = f"{question.minutes:2} min, {points_in_words(question.points)}"
         typer.echo(f"{section:5} {question.name:30} {size:17} {question.title}")
-    needed, points = sum(one.minutes for one in questions), sum(one.points for one in questions)
+    needed, points = (
+        sum(question.minutes for question in questions),
+        sum(question.points for question in questions),
+    )
     typer.echo(f"{counted(len(questions), 'question')}, {points_in_words(points)}, about {needed} minutes.")
     if folder:
         typer.echo(f"{counted(variants, 'paper')}, the keys and moodle.xml are in {folder}")

@@ -49,7 +49,9 @@ def read_download(
         )
         if not intake.submissions:
             raise ValueError(f"There are no submissions in {path}.")
-    intake = replace(intake, submissions=[_with_whole_notebooks(folder, one) for one in intake.submissions])
+    intake = replace(
+        intake, submissions=[_with_whole_notebooks(folder, submission) for submission in intake.submissions]
+    )
     outlines = [Outline.of(notebook) for notebook in notebooks.values()]
     inspected = _inspect(folder, intake.submissions, outlines, jobs)
     sorting = Sorting(intake, without_supplied(inspected, intake.submissions, notebooks.values()), notebooks)

@@ -112,7 +112,9 @@ class Recording:
             if not store.has_notebook(root, path, digest) and digests.of(path) != digest:
                 raise ValueError(f"{path} changed during the run. Run the same command again.")
             kept[path] = store.keep(root, path, digest, is_notebook=True)
-        others = {path for one in arrivals if one.is_attempt for path in one.submission.files.values()}
+        others = {
+            path for arrival in arrivals if arrival.is_attempt for path in arrival.submission.files.values()
+        }
         for path in others - kept.keys():
             with suppress(PermissionError):  # inspection has named it, if it matters
                 kept[path] = store.keep(root, path, digests.of(path))
@@ -220,7 +222,9 @@ class _Outcome:
             has_times = any(attempt.upload.time for found in own.values() for attempt in found)
             if own and not has_times and deadlines.terms(self._db, name).percent_per_day:
                 advice = (
-                    TIMES_IN_AN_LMS if any(one.upload.origin for one in self._receipts) else TIMES_BY_HAND
+                    TIMES_IN_AN_LMS
+                    if any(receipt.upload.origin for receipt in self._receipts)
+                    else TIMES_BY_HAND
                 )
                 yield (
                     f"{name} has a late penalty, but these submissions carry no times, so it is not "
@@ -266,7 +270,10 @@ def _without_own_copies(db: Database, receipts: Sequence[Receipt]) -> tuple[list
         else:
             kept.append(receipt)
     authors = {receipt.author for receipt in kept}
-    return [*kept, *(one for one in receipts if not one.is_attempt and one.author in authors)], copies
+    return [
+        *kept,
+        *(receipt for receipt in receipts if not receipt.is_attempt and receipt.author in authors),
+    ], copies
 
 
 def _save(db: Database, receipts: Sequence[Receipt]) -> bool:

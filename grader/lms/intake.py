@@ -64,7 +64,9 @@ def read_class(
         _submission(attempt, files, lms if attempt in named_by_lms else "", scratch, is_download=bool(lms))
         for attempt, files in attempts.items()
     ]
-    submissions.sort(key=lambda one: (one.student, str(one.time or ""), one.order))
+    submissions.sort(
+        key=lambda submission: (submission.student, str(submission.time or ""), submission.order)
+    )
     return Intake(submissions, notes, "" if any(submission.subfolder for submission in submissions) else lms)
 
 

@@ -206,7 +206,12 @@ def _newest_first(attempts: Sequence[Attempt]) -> list[Attempt]:
     """By the LMS's times or count. Where those do not tell, the one that was saved last is the newer."""
     if len(attempts) == 1:
         return list(attempts)
-    left, ordered = sorted(attempts, key=lambda one: (-one.upload.saved, one.upload.is_spare, one.digest)), []
+    left, ordered = (
+        sorted(
+            attempts, key=lambda attempt: (-attempt.upload.saved, attempt.upload.is_spare, attempt.digest)
+        ),
+        [],
+    )
     while left:
         unbeaten = (
             at

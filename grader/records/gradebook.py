@@ -126,7 +126,9 @@ def show(
     )
     rows = db.execute(query, parameters).fetchall()
     counts = Counter(row[:2] for row in rows)
-    if incomplete := [one for key, one in graded.items() if counts[key] != len(one.result.exercises)]:
+    if incomplete := [
+        standing for key, standing in graded.items() if counts[key] != len(standing.result.exercises)
+    ]:
         _add_rows(db, incomplete)
         rows = db.execute(query, parameters).fetchall()
     _show_submissions(db, graded, condition, parameters)

@@ -169,7 +169,7 @@ class Mentions:
                 by_value[loose_id(value_of(an_id))].append((kind_of(an_id), author))
         in_downloads = {kind for own in by_value.values() for kind, _ in own}
         downloaded_names = {
-            name for own in by_value.values() for _, one in own for name in spellings(one.name)
+            name for own in by_value.values() for _, author in own for name in spellings(author.name)
         }
         support: Counter[tuple[str, str]] = Counter()
         conflicts = {}
@@ -210,10 +210,14 @@ def _within(assignment: str, ids: Iterable[str]) -> tuple[str, ...]:
 def _revealed(receipts: Collection[Receipt]) -> dict[Mention, Mention]:
     """Who Canvas's anonymous authors are: an attachment has one number, whether or not names are shown."""
     named = {
-        one.upload.order: one.author for one in receipts if one.upload.order and _id_of(one.author, CANVAS)
+        receipt.upload.order: receipt.author
+        for receipt in receipts
+        if receipt.upload.order and _id_of(receipt.author, CANVAS)
     }
-    anonymous = (one for one in receipts if named and _id_of(one.author, ANONYMOUS))
-    return {one.author: named[one.upload.order] for one in anonymous if one.upload.order in named}
+    anonymous = (receipt for receipt in receipts if named and _id_of(receipt.author, ANONYMOUS))
+    return {
+        receipt.author: named[receipt.upload.order] for receipt in anonymous if receipt.upload.order in named
+    }
 
 
 def _group_names(sheets: Iterable[Sheet]) -> set[str]:

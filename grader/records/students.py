@@ -113,7 +113,9 @@ def find(db: Database, assignment: str, wanted: str) -> Person | None:
     }
     fits = fitting(named, assignment, wanted)
     if len(fits) > 1:
-        choices = ", ".join(f"{one.student} ({one.name})" if one.name else one.student for one in fits)
+        choices = ", ".join(
+            f"{person.student} ({person.name})" if person.name else person.student for person in fits
+        )
         raise ValueError(f"{wanted} fits several students. Give the id or name of one of these: {choices}.")
     return fits[0] if fits else None
 
@@ -128,7 +130,11 @@ def save(
     )
     db.executemany(
         "REPLACE INTO course_person VALUES (?, ?, ?)",
-        [(key, one.name, json.dumps(one.ids)) for key, one in sorted(now.items()) if one != before.get(key)],
+        [
+            (key, person.name, json.dumps(person.ids))
+            for key, person in sorted(now.items())
+            if person != before.get(key)
+        ],
     )
     if renamed:
         db.execute("CREATE TEMP TABLE renamed (old TEXT PRIMARY KEY, new TEXT)")

@@ -60,7 +60,11 @@ def timed(versions: Sequence[Version], said: Sequence[Statement], terms: Terms, 
     dated = _without_other_zones([statement for statement in said if statement.time], terms)
     dated.sort(key=lambda statement: (statement.time, statement.due == due))
     paired = [
-        [one for one in dated if one.sheet in version.sheets or one.time == version.upload.time]
+        [
+            statement
+            for statement in dated
+            if statement.sheet in version.sheets or statement.time == version.upload.time
+        ]
         for version in versions
     ]
     *older, newest = _oldest_first(versions, paired)
@@ -88,14 +92,22 @@ def _without_other_zones(dated: list[Statement], terms: Terms) -> list[Statement
     """A worksheet that was saved in another time zone gives way to one whose time agrees with its Status."""
     if len({statement.time for statement in dated}) < 2:
         return dated
-    agreeing = [one for one in dated if not lateness.of(terms, "", one.applied_to(Upload(), one.due)).dispute]
+    agreeing = [
+        statement
+        for statement in dated
+        if not lateness.of(terms, "", statement.applied_to(Upload(), statement.due)).dispute
+    ]
 
     def is_shifted(one: Statement, other: Statement) -> bool:
         assert one.time and other.time
         apart = abs(one.time - other.time)
         return one.has_due_date and one.late == other.late and apart <= WIDEST_ZONES and not apart % ZONE_STEP
 
-    return [one for one in dated if one in agreeing or not any(is_shifted(one, other) for other in agreeing)]
+    return [
+        statement
+        for statement in dated
+        if statement in agreeing or not any(is_shifted(statement, other) for other in agreeing)
+    ]
 
 
 def _oldest_first(versions: Sequence[Version], paired: Sequence[Sequence[Statement]]) -> list[int]:
@@ -123,7 +135,11 @@ def _chosen(
     chosen: dict[int, Statement] = {}
     before = None
     for at in (at for at in (newest, *reversed(older)) if paired[at]):
-        earlier = [one for one in paired[at] if one.time and (not before or one.time < before)]
+        earlier = [
+            statement
+            for statement in paired[at]
+            if statement.time and (not before or statement.time < before)
+        ]
         chosen[at] = earlier[-1] if earlier else paired[at][0]
         before = chosen[at].time
     taken = {chosen[at].time if at in chosen else versions[at].upload.time for at in older}
@@ -131,7 +147,10 @@ def _chosen(
     if dated and (not own or own in taken) and dated[-1].time not in taken:
         chosen[newest] = dated[-1]
     # A later worksheet may have more to say of the same hand-in.
-    return {at: [one for one in dated if one.time == first.time][-1] for at, first in chosen.items()}
+    return {
+        at: [statement for statement in dated if statement.time == first.time][-1]
+        for at, first in chosen.items()
+    }
 
 
 def _doubts_of_time(
@@ -149,7 +168,7 @@ def _doubts_of_time(
         return {"download": f"Moodle has a later submission, of {when}, that no download has held yet."}
     if upload.time in others and terms.due:
         return {"worksheet": "The worksheet is older than this attempt, so its time is not known."}
-    first = next((one for one in paired if one.time not in others), None)
+    first = next((statement for statement in paired if statement.time not in others), None)
     if (
         first
         and first.time

@@ -175,7 +175,11 @@ def _beyond_doubt(matching: Matching, candidates: dict[Pair, list[ComparedPart]]
     }
     for pair, parts in candidates.items():
         alike = (matching[part][pair].likeness for part in parts)
-        runs = [one.own_runs for one in alike if one.cluster == 2 and one.own_runs >= MIN_OWN_RUNS]
+        runs = [
+            likeness.own_runs
+            for likeness in alike
+            if likeness.cluster == 2 and likeness.own_runs >= MIN_OWN_RUNS
+        ]
         if len(runs) >= MIN_PARTS and sum(runs) >= OWN_RUNS + OWN_RUNS_IN_A_SMALL_CLASS / size:
             found.add(pair)
     return found

@@ -58,7 +58,7 @@ def _listing(db: Database, folder: CourseFolder, everybody: bool) -> list[str]:
     for question in questions:
         lines += [
             f"Are these one student? {question.why}",
-            *(f"  {_described(people[one])}" for one in question[:2]),
+            *(f"  {_described(people[student])}" for student in question[:2]),
         ]
     if not questions:
         return [*lines, "There is no question on who is who."]

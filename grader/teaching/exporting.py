@@ -120,7 +120,7 @@ def _selected(
     with folder.reading() as db:
         if request.is_total:
             return marks.without_anonymous(
-                {key for key, one in students.people(db).items() if one.is_anonymous}
+                {key for key, person in students.people(db).items() if person.is_anonymous}
             )
         if not grade_sheet or students.is_foreign(db, grade_sheet.sheet.digest, marks.assignments[0]):
             return marks
@@ -128,7 +128,11 @@ def _selected(
     lms, in_sheet = grade_sheet.roster.lms, set(grade_sheet.students)
     if not grade_sheet.sheet.is_worksheet and lms not in (facts.CANVAS, facts.BLACKBOARD):
         return marks
-    own = (one for one in marks.standings if one.counted and one.counted.upload.origin.startswith(f"{lms}/"))
+    own = (
+        standing
+        for standing in marks.standings
+        if standing.counted and standing.counted.upload.origin.startswith(f"{lms}/")
+    )
     return marks.vouched_for({standing.key.student for standing in own} & in_sheet)
 
 
@@ -232,7 +236,9 @@ def _filled(
     folder: CourseFolder, term: Marks, request: ExportRequest, grade_sheet: _GradeSheet
 ) -> export.Filled:
     marks = _selected(folder, term, request, grade_sheet)
-    results = {one.student: one for one in (marks.totals() if request.is_total else marks.by_assignment())}
+    results = {
+        result.student: result for result in (marks.totals() if request.is_total else marks.by_assignment())
+    }
     first = next(iter(results.values()))
     with folder.reading() as db:
         in_moodle = facts.maximum_in_moodle(db, first.notebook)
@@ -286,13 +292,13 @@ def _cautions_on_people(folder: CourseFolder, marks: Marks) -> list[str]:
     lines = []
     with folder.reading() as db:
         people = students.people(db)
-        if asked := sorted(students.in_doubt(db) & {one.key.student for one in marks.standings}):
+        if asked := sorted(students.in_doubt(db) & {standing.key.student for standing in marks.standings}):
             who = listed([str(people[student]) for student in asked])
             lines.append(
                 f"`{folder.command('students')}` asks who these are, "
                 f"and a mark whose owner is in doubt waits: {who}."
             )
-        if any(one.result.status == "error" and not one.attempts for one in marks.standings):
+        if any(standing.result.status == "error" and not standing.attempts for standing in marks.standings):
             lines.append(
                 "The totals stay open while work is anonymous. Grade it again once the LMS shows names."
             )

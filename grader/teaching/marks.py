@@ -47,16 +47,22 @@ class Marks:
         """Lets these students' marks be exported even if it is in doubt who they are."""
         return Marks(
             [
-                replace(one, is_owner_in_doubt=False) if one.key.student in students else one
-                for one in self.standings
+                replace(standing, is_owner_in_doubt=False) if standing.key.student in students else standing
+                for standing in self.standings
             ]
         )
 
     def without_anonymous(self, anonymous: Collection[str]) -> "Marks":
         """Work that is marked blind may be anybody's, so it keeps open the total of all who could own it."""
-        named = {one.key: one for one in self.standings if one.key.student not in anonymous}
-        names = {key.student: one.name for key, one in named.items()}
-        blind = {one.key.notebook: one for one in self.standings if one.attempts and one.key not in named}
+        named = {
+            standing.key: standing for standing in self.standings if standing.key.student not in anonymous
+        }
+        names = {key.student: standing.name for key, standing in named.items()}
+        blind = {
+            standing.key.notebook: standing
+            for standing in self.standings
+            if standing.attempts and standing.key not in named
+        }
         for notebook, work in blind.items():
             for student, name in names.items():
                 if (key := Key(notebook, student)) not in named or not named[key].attempts:

@@ -55,7 +55,10 @@ def _for_students(folder: CourseFolder, final: ByStudent, numbers: Mapping[str, 
         upload = _in_the_lms(own)
         origins = {upload.origin, f"{MOODLE}/{numbers[student]}" if student in numbers else ""} - {""}
         for origin in () if upload.group else origins:
-            pages = {_stem(one): folder.feedback_path(student, one.key.notebook).read_bytes() for one in own}
+            pages = {
+                _stem(standing): folder.feedback_path(student, standing.key.notebook).read_bytes()
+                for standing in own
+            }
             yield origin, [student], feedback.packed(origin, pages, own[0].name, is_group=False)
 
 
@@ -67,11 +70,14 @@ def _for_groups(folder: CourseFolder, final: ByStudent) -> Iterator[Packed]:
     for (origin, group), members in groups.items():
         # All the members get the one page, so it must be true of each.
         outcomes = {
-            tuple((one.result.score, one.counted and one.counted.digest) for one in final[member])
+            tuple(
+                (standing.result.score, standing.counted and standing.counted.digest)
+                for standing in final[member]
+            )
             for member in members
         }
         if len(outcomes) == 1:
-            pages = {_stem(one): _group_page(folder, one, group) for one in final[members[0]]}
+            pages = {_stem(standing): _group_page(folder, standing, group) for standing in final[members[0]]}
             yield origin, members, feedback.packed(origin, pages, group, is_group=True)
 
 
@@ -80,7 +86,7 @@ def _moodle_numbers(folder: CourseFolder, marks: Marks, has_moodle_groups: bool)
 
     There are none for group work, where Moodle would take such a number for a group's.
     """
-    uploads = [one.upload for standing in marks.standings for one in standing.attempts]
+    uploads = [attempt.upload for standing in marks.standings for attempt in standing.attempts]
     from_moodle = [upload for upload in uploads if upload.origin.startswith(MOODLE)]
     if any(upload.group for upload in from_moodle) or (has_moodle_groups and not from_moodle):
         return {}
@@ -94,7 +100,10 @@ def _moodle_numbers(folder: CourseFolder, marks: Marks, has_moodle_groups: bool)
 
 def _in_the_lms(own: Sequence[Standing]) -> Upload:
     """The LMS shows a student's newest attempt, so feedback goes there whichever counts."""
-    return next((one.upload for standing in own for one in standing.attempts if one.upload.origin), Upload())
+    return next(
+        (attempt.upload for standing in own for attempt in standing.attempts if attempt.upload.origin),
+        Upload(),
+    )
 
 
 def _stem(standing: Standing) -> str:
@@ -121,10 +130,14 @@ def _to_send_by_hand(
         own
         for student, own in final.items()
         if student not in delivered
-        and not any(one.upload.secret for standing in own for one in standing.attempts)
+        and not any(attempt.upload.secret for standing in own for attempt in standing.attempts)
     ]
     place = folder.root / "to-send" / assignment
-    pages = {place / f"{one.key.student}-{_stem(one)}.html": one.key for own in left for one in own}
+    pages = {
+        place / f"{standing.key.student}-{_stem(standing)}.html": standing.key
+        for own in left
+        for standing in own
+    }
     for outdated in set(place.glob("*.html")) - pages.keys():
         outdated.unlink()
     for path, key in pages.items():

@@ -58,7 +58,9 @@ def design_digest() -> str:
 
 def draw_student_files(folder: CourseFolder, standings: Sequence[Standing], share: Share) -> None:
     drawn = {label: Drawn(*fields) for label, fields in details.recall(folder, TOPIC).items() if fields}
-    handed_in = {"/".join(one.key): one for one in standings if one.result.status != "missing"}
+    handed_in = {
+        "/".join(standing.key): standing for standing in standings if standing.result.status != "missing"
+    }
     erased = [label for label, earlier in drawn.items() if _has_moved(earlier, handed_in.get(label))]
     for label in erased:
         notebook, _, student = label.rpartition("/")
@@ -69,7 +71,10 @@ def draw_student_files(folder: CourseFolder, standings: Sequence[Standing], shar
     with folder.reading() as db:
         in_use = rubrics.read(db)
     in_exchange = {
-        one.key.assignment for one in standings for attempt in one.attempts if attempt.upload.secret
+        standing.key.assignment
+        for standing in standings
+        for attempt in standing.attempts
+        if attempt.upload.secret
     }
     tasks, changed = [], {}
     for label, standing in handed_in.items():
@@ -120,7 +125,7 @@ def _has_moved(earlier: Drawn, standing: Standing | None) -> bool:
     if not standing:
         return True
     return bool(earlier.receipt) and all(
-        earlier.receipt not in one.upload.receipts for one in standing.attempts
+        earlier.receipt not in attempt.upload.receipts for attempt in standing.attempts
     )
 
 

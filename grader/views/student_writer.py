@@ -90,7 +90,10 @@ def _write_autograded(
 
 def _write_for_exchange(folder: Paths, standing: Standing, path: Path) -> None:
     """nbgrader releases feedback by a secret and a time, and fetches it by the student's own file name."""
-    attempt = next((one for one in [standing.counted, *standing.attempts] if one and one.upload.secret), None)
+    attempt = next(
+        (attempt for attempt in [standing.counted, *standing.attempts] if attempt and attempt.upload.secret),
+        None,
+    )
     if not path.with_name(TIMESTAMP).exists():
         write_whole(path.with_name(TIMESTAMP), b"unknown")
     if not attempt or not (secret := folder.root / "attempts" / attempt.upload.secret).is_file():
