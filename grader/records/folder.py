@@ -95,7 +95,7 @@ class CourseFolder(Paths):
     def keep(self, path: Path, content: bytes) -> None:
         """Saves a copy of a file of the instructor's that is about to be replaced."""
         inside = path.relative_to(self.root if path.is_relative_to(self.root) else path.anchor)
-        kept = self.state / "replaced" / inside
+        kept = self.replaced / inside
         write_whole(kept.with_stem(f"{path.stem}-{_digest(content)[:8]}"), content)
 
     def put_away(self, assignment: Assignment, for_the_hub: Node | None = None) -> None:

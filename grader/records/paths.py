@@ -18,6 +18,8 @@ class Paths:
         self.root = root.resolve()
         self.config = CourseConfig(self.root)
         self.state = self.root / ".course"
+        # Copies of the instructor's files that the grader has written over.
+        self.replaced = self.state / "replaced"
         # Emptied whenever the lock is taken or let go, so that a kill leaves nothing for long.
         self.scratch = self.state / "scratch"
 

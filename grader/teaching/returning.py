@@ -1,8 +1,11 @@
 """Packs each final feedback page for the LMS that its work came from, and sets aside the others."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from grader.files import write_whole, write_zip
 from grader.lms import feedback
@@ -14,6 +17,8 @@ from grader.records.folder import CourseFolder
 from grader.records.standing import Standing
 from grader.teaching.marks import Marks
 from grader.wording import listed, name_and_id
+
+TO_SEND = "to-send"
 
 # Each student's standings in one assignment, one for each of its notebooks.
 ByStudent = Mapping[str, Sequence[Standing]]
@@ -132,19 +137,39 @@ def _to_send_by_hand(
         if student not in delivered
         and not any(attempt.upload.secret for standing in own for attempt in standing.attempts)
     ]
-    place = folder.root / "to-send" / assignment
-    pages = {
-        place / f"{standing.key.student}-{_stem(standing)}.html": standing.key
-        for own in left
-        for standing in own
-    }
-    for outdated in set(place.glob("*.html")) - pages.keys():
-        outdated.unlink()
-    for path, key in pages.items():
-        write_whole(path, folder.feedback_path(key.student, key.notebook).read_bytes())
+    place = folder.root / TO_SEND / assignment
+    standings = [standing for own in left for standing in own]
+    # With several notebooks each student gets a folder, or ana's 2-lab would be named like ana-2's lab.
+    has_several = len(set(map(_stem, standings))) > 1
+    pages = {}
+    for standing in standings:
+        notebook, student = standing.key
+        path = place.joinpath(student if has_several else "", f"{student}-{_stem(standing)}.html")
+        pages[path] = folder.feedback_path(student, notebook).read_bytes()
+    lines = _replace_pages(folder, place, pages)
     if not left:
-        return []
+        return lines
     if len(left) == len(final):
-        return [f"Each student's feedback is a page in {place}, for you to send."]
-    who = [name_and_id(own[0].name, own[0].key.student) for own in left]
-    return [f"These students' pages cannot be uploaded. Send them from {place}: {listed(who, len(who))}."]
+        return [*lines, f"Each student's feedback is a page in {place}, for you to send."]
+    who = listed([name_and_id(own[0].name, own[0].key.student) for own in left], len(left))
+    return [*lines, f"These students' pages cannot be uploaded. Send them from {place}: {who}."]
+
+
+def _replace_pages(folder: CourseFolder, place: Path, pages: Mapping[Path, bytes]) -> list[str]:
+    """Leaves no other page in `place`, but keeps a copy of any that the last export did not write."""
+    digests = [hashlib.sha256(page).hexdigest() for page in pages.values()]
+    generated, kept = {*details.recall(folder, TO_SEND).get(place.name, ()), *digests}, []
+    for path in sorted(place.rglob("*.html")):
+        if hashlib.sha256(old := path.read_bytes()).hexdigest() not in generated:
+            folder.keep(path, old)
+            kept.append(path.name)
+        if path not in pages:
+            path.unlink()
+            with suppress(OSError):  # it is not empty
+                path.parent.rmdir()
+    for path, page in pages.items():
+        write_whole(path, page)
+    details.remember(folder, TO_SEND, {place.name: digests})
+    if not kept:
+        return []
+    return [f"These pages may hold your own edits, so they are now in {folder.replaced}: {listed(kept)}."]

@@ -1,9 +1,14 @@
 """An ordinary term's slips: the wrong sheet, a name typed from memory, a straggler graded alone."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from grader.files import write_whole
+from grader.records.attempts import Key
+from grader.teaching.marks import Marks
+from grader.teaching.returning import pack_feedback
 from tests.support.quiz import Copy, hand_in
 from tests.support.term import brightspace, rows, work
 
@@ -345,3 +350,32 @@ def test_pages_to_send_by_hand_bear_their_students_ids_and_only_final_marks(term
     term.grade({"ana.ipynb": SOLVED, "bo.ipynb": work("week1", why="Because.")})
     course("export")
     assert [path.name for path in place.iterdir()] == ["ana-week1.html"]
+
+
+def test_a_page_to_send_that_the_instructor_has_written_in_is_not_lost(term, course):
+    term.grade({"ana.ipynb": SOLVED, "bo.ipynb": BLANK})
+    course("export")
+    page, replaced = term.root / "to-send/week1/ana-week1.html", term.root / ".course/replaced"
+    page.write_bytes(b"Dear Ana")
+    page.with_name("letter.html").write_bytes(b"Dear all")
+    term.grade({"bo.ipynb": SOLVED})
+    said = course("export")
+    assert {path.read_bytes() for path in replaced.rglob("*.html")} == {b"Dear Ana", b"Dear all"}
+    assert str(replaced) in said and str(replaced) not in course("export")
+    assert page.read_bytes() == term.folder.feedback_path("ana", "week1").read_bytes()
+
+
+def test_two_students_pages_to_send_never_share_a_name(term):
+    graded = term.grade({"ana.ipynb": SOLVED, "ana-2.ipynb": BLANK}).standings
+    keys = [Key("hw/2-lab", "ana"), Key("hw/lab", "ana-2")]
+    for key in keys:
+        write_whole(term.folder.feedback_path(key.student, key.notebook), key.student.encode())
+    marks = Marks(
+        [
+            replace(standing, key=key, result=replace(standing.result, notebook=key.notebook))
+            for standing, key in zip(graded, keys, strict=True)
+        ]
+    )
+    pack_feedback(term.folder, marks)
+    pages = (term.root / "to-send/hw").rglob("*.html")
+    assert {(page.parent.name, page.read_text()) for page in pages} == {("ana", "ana"), ("ana-2", "ana-2")}
