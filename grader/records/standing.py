@@ -133,6 +133,10 @@ def standings(
     return found
 
 
+def names_of(standings: Sequence[Standing]) -> dict[str, str]:
+    return {standing.key.student: standing.name for standing in standings if standing.name}
+
+
 def has_doubt(doubts: Sequence[RaisedDoubt], kind: Kind, part: str) -> bool:
     return any((doubt.kind, doubt.part) == (kind, part) for doubt in doubts)
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from grader.records.attempts import Key
 from grader.records.folder import CourseFolder, pick
-from grader.records.standing import Standing
+from grader.records.standing import Standing, names_of
 from grader.scoring.results import UNKNOWN_NOTEBOOK, Result, Status
-from grader.views.publishing import names_of, publish
+from grader.views.publishing import publish
 
 TOTAL = "total"
 # A sum takes the first of these that one of its terms has.

@@ -11,7 +11,7 @@ from grader.notebooks.naming import split_name
 from grader.records import details, gradebook, rubrics
 from grader.records.attempts import as_json
 from grader.records.folder import CourseFolder
-from grader.records.standing import Standing
+from grader.records.standing import Standing, names_of
 from grader.scoring.results import Result
 from grader.views.student_files import Share, design_digest, draw_student_files
 from grader.views.titles import titles_in_sources
@@ -55,10 +55,6 @@ def marks_table(results: Iterable[Result], names: Mapping[str, str]) -> bytes:
         marks = [result.final_score, result.max_score, result.score]
         rows.append([*who, *marks, " ".join(result.awaiting), " ".join(result.notes)])
     return csv_bytes(rows)
-
-
-def names_of(standings: Sequence[Standing]) -> dict[str, str]:
-    return {standing.key.student: standing.name for standing in standings if standing.name}
 
 
 def write_report(folder: CourseFolder, standings: Sequence[Standing]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from grader.records.rubrics import Rubrics
-from grader.records.standing import Standing
+from grader.records.standing import Standing, names_of
 from grader.records.unmarked import marked_so_far
 from grader.scoring.results import Result
 from grader.views.analysis import (
@@ -71,7 +71,6 @@ class Summary:
 def class_page(
     standings: Sequence[Standing], rubrics: Rubrics, links: Links, titles: Titles, home: str = ""
 ) -> str:
-    names = {standing.key.student: standing.name for standing in standings if standing.name}
     # Where there are doubts, the other notes would only hide them.
     results = [
         replace(
@@ -79,7 +78,7 @@ def class_page(
         )
         for standing in standings
     ]
-    return report_page(results, names, links, missed_items(standings, rubrics), titles, home)
+    return report_page(results, names_of(standings), links, missed_items(standings, rubrics), titles, home)
 
 
 def report_page(
