@@ -62,6 +62,8 @@ def _as_pool_error() -> Iterator[None]:
     except SandboxError:
         raise
     except Exception as error:
+        if isinstance(error, OSError) and error.filename:
+            raise  # the instructor needs that file's name
         raise PoolError(f"Grading was cut short ({error!r}). Run the same command again to go on.") from error
 
 

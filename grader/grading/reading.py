@@ -115,4 +115,4 @@ def _recognised_before(folder: CourseFolder, paths: Sequence[Path], method: str)
 
 
 def _label(digest: str, path: Path) -> str:
-    return f"{digest[: store.DIGEST_LENGTH]} {path.stem}"
+    return f"{digest[: store.DIGEST_LENGTH]} {path.stem!a}"

@@ -25,7 +25,7 @@ class FileDigests:
         self._new: dict[str, object] = {}
 
     def of(self, path: Path) -> str:
-        name, status = str(path.absolute()), path.stat()
+        name, status = path.absolute().as_uri(), path.stat()  # SQLite takes no path that is not UTF-8
         state = [status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns]
         known_state, digest = self._known.get(name, (None, ""))
         if known_state != state:

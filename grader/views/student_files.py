@@ -6,9 +6,11 @@ Only those are drawn that would change, or that something else has replaced or r
 import hashlib
 import os
 import shutil
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,16 +78,20 @@ def draw_student_files(folder: CourseFolder, standings: Sequence[Standing], shar
         for attempt in standing.attempts
         if attempt.upload.secret
     }
-    tasks, changed = [], {}
+    tasks, changed = defaultdict(list), {}
     for label, standing in handed_in.items():
         for_exchange = standing.key.assignment in in_exchange
         earlier, now = drawn.get(label, Drawn()), _wanted(folder, standing, in_use, kept, for_exchange)
         if earlier != now:
             with_notebooks = (earlier.notebooks, earlier.times[1:]) != (now.notebooks, now.times[1:])
-            tasks.append(Task(standing, with_notebooks, for_exchange))
+            tasks[standing.key.student].append(Task(standing, with_notebooks, for_exchange))
             changed[label] = now
 
-    batches = [tasks[first : first + BATCH_SIZE] for first in range(0, len(tasks), BATCH_SIZE)]
+    # A student's notebooks share folders, so no two processes may write them.
+    by_student = list(tasks.values())
+    batches = [
+        list(chain(*by_student[first : first + BATCH_SIZE])) for first in range(0, len(tasks), BATCH_SIZE)
+    ]
     list(share(partial(_draw, folder.root, in_use), batches))
     written = {
         label: now._replace(times=_times(folder, handed_in[label].key)) for label, now in changed.items()

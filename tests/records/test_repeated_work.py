@@ -1,11 +1,16 @@
 """A command skips what has not changed, and never what has."""
 
 import os
+import shutil
+import sys
+from functools import partial
 
 import pytest
 
+from grader.grading import pools, sharing
 from grader.records import file_digests, store
 from grader.views import report, student_writer
+from grader.views.publishing import publish
 from grader.views.student_files import BATCH_SIZE
 from tests.support.quiz import hand_in
 from tests.support.term import brightspace, work
@@ -68,3 +73,39 @@ def test_views_that_were_lost_or_edited_are_drawn_again(term, course):
         path.write_bytes(content.replace(b"graded", b"edited")) if path == paths[0] else path.unlink()
         course("report --no-open")
         assert path.read_bytes() == content
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+@pytest.mark.parametrize("name", ["Jos\udce9/w.ipynb", "a/\udce9.ipynb"])
+def test_a_file_whose_path_is_not_utf_8_is_remembered_too(term, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(file_digests, "SETTLED_SECONDS", -1)
+    (path := tmp_path / "class" / name).parent.mkdir(parents=True)
+    path.write_bytes(work("week1"))
+    assert term.grade(tmp_path / "class").graded == 1
+    assert term.grade(tmp_path / "class").unchanged == 1
+
+
+def test_all_of_a_students_files_are_drawn_by_one_process(term):
+    """An assignment's notebooks share a folder, in which one process would meet another's drafts."""
+    term.grade({brightspace(student, 9): work("week1") for student in range(1, BATCH_SIZE + 2)})
+    term.grade({brightspace(student, 9): work("week2") for student in range(2, BATCH_SIZE + 2)})
+    shutil.rmtree(term.root / "feedback")
+    batches = []
+    publish(term.folder, lambda draw, given: batches.extend(given) or [])
+    students = [{task.standing.key.student for task in batch} for batch in batches]
+    assert len(students) > 1 and sum(map(len, students)) == BATCH_SIZE + 1
+
+
+def test_processes_that_are_not_forked_draw_alike_and_name_a_file_that_is_in_the_way(term, monkeypatch):
+    term.grade({brightspace(student, 9): work("week1") for student in range(1, BATCH_SIZE + 2)})
+    monkeypatch.setattr(sharing, "local_pool", pools.local_pool)
+    monkeypatch.setattr(pools, "can_fork", lambda: False)
+    before = {path: path.read_bytes() for path in term.root.glob("feedback/*/week1/week1.html")}
+    shutil.rmtree(term.root / "feedback")
+    publish(term.folder, partial(sharing.in_processes, 2))
+    assert {path: path.read_bytes() for path in before} == before
+    shutil.rmtree(term.root / "feedback")
+    (blocked := term.folder.feedback_path("1", "week1")).mkdir(parents=True)
+    with pytest.raises(OSError) as raised:
+        publish(term.folder, partial(sharing.in_processes, 2))
+    assert raised.value.filename == str(blocked)
