@@ -12,7 +12,7 @@ from grader.records.crediting import Credit
 from grader.records.deadlines import Terms, in_zone
 from grader.records.facts import MOODLE, Mention, Sheet, SheetRow
 from grader.records.mentions import Mentions
-from grader.records.worksheet_times import Statement, Version
+from grader.records.worksheet_times import Version, WorksheetReport
 
 DIFFERENT_WORK = "Members of the team handed in different work. The newest counts for all of them."
 # The fields in which two copies of a notebook in one upload differ.
@@ -44,7 +44,7 @@ def uploads(
     for (notebook, senders), own in sorted(sent.items()):
         assignment = split_name(notebook)[0]
         said = [
-            Statement.of(sheet, rows, terms[assignment])
+            WorksheetReport.of(sheet, rows, terms[assignment])
             for sheet, by_student in worksheets.get(assignment, ())
             if (rows := [by_student[student] for student in senders if student in by_student])
         ]
@@ -75,7 +75,9 @@ def _rows_by_student(
     return dict(zip(map(student_of, mentions.rows[sheet.digest]), sheet.rows, strict=True))
 
 
-def _of_senders(credits: Sequence[Credit], said: Sequence[Statement], terms: Terms) -> dict[str, Upload]:
+def _of_senders(
+    credits: Sequence[Credit], said: Sequence[WorksheetReport], terms: Terms
+) -> dict[str, Upload]:
     """What one student or group sent, by digest."""
     sightings = _by_attempt(credits)
     found = {

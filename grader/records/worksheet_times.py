@@ -14,7 +14,7 @@ from grader.records.facts import Sheet, SheetRow
 WIDEST_ZONES, ZONE_STEP = timedelta(hours=26), timedelta(minutes=15)
 
 
-class Statement(NamedTuple):
+class WorksheetReport(NamedTuple):
     """What one worksheet says of one student's or one group's submission."""
 
     sheet: str
@@ -25,7 +25,7 @@ class Statement(NamedTuple):
     has_due_date: bool
 
     @classmethod
-    def of(cls, sheet: Sheet, rows: Sequence[SheetRow], terms: Terms) -> "Statement":
+    def of(cls, sheet: Sheet, rows: Sequence[SheetRow], terms: Terms) -> "WorksheetReport":
         """A group has the latest due date of any member."""
         time, due = max(row.time for row in rows), max(row.due for row in rows)
         state = rows[0].state
@@ -54,7 +54,9 @@ class Version(NamedTuple):
     sheets: frozenset[str]
 
 
-def timed(versions: Sequence[Version], said: Sequence[Statement], terms: Terms, student: str) -> list[Upload]:
+def timed(
+    versions: Sequence[Version], said: Sequence[WorksheetReport], terms: Terms, student: str
+) -> list[Upload]:
     """The uploads, in the same order, with what the worksheets say of them. `said` has the oldest first."""
     due = max((statement.due for statement in said if statement.due), default=None)
     dated = _without_other_zones([statement for statement in said if statement.time], terms)
@@ -88,7 +90,7 @@ def timed(versions: Sequence[Version], said: Sequence[Statement], terms: Terms, 
     return uploads
 
 
-def _without_other_zones(dated: list[Statement], terms: Terms) -> list[Statement]:
+def _without_other_zones(dated: list[WorksheetReport], terms: Terms) -> list[WorksheetReport]:
     """A worksheet that was saved in another time zone gives way to one whose time agrees with its Status."""
     if len({statement.time for statement in dated}) < 2:
         return dated
@@ -98,7 +100,7 @@ def _without_other_zones(dated: list[Statement], terms: Terms) -> list[Statement
         if not lateness.of(terms, "", statement.applied_to(Upload(), statement.due)).dispute
     ]
 
-    def is_shifted(one: Statement, other: Statement) -> bool:
+    def is_shifted(one: WorksheetReport, other: WorksheetReport) -> bool:
         assert one.time and other.time
         apart = abs(one.time - other.time)
         return one.has_due_date and one.late == other.late and apart <= WIDEST_ZONES and not apart % ZONE_STEP
@@ -110,7 +112,7 @@ def _without_other_zones(dated: list[Statement], terms: Terms) -> list[Statement
     ]
 
 
-def _oldest_first(versions: Sequence[Version], paired: Sequence[Sequence[Statement]]) -> list[int]:
+def _oldest_first(versions: Sequence[Version], paired: Sequence[Sequence[WorksheetReport]]) -> list[int]:
     """The versions' positions, by their worksheets' times or, if one has none, their downloads'."""
     times = [
         [statement.time for statement in own if statement.time] or list(filter(None, [version.upload.time]))
@@ -128,11 +130,11 @@ def _chosen(
     older: Sequence[int],
     newest: int,
     versions: Sequence[Version],
-    paired: Sequence[Sequence[Statement]],
-    dated: Sequence[Statement],
-) -> dict[int, Statement]:
+    paired: Sequence[Sequence[WorksheetReport]],
+    dated: Sequence[WorksheetReport],
+) -> dict[int, WorksheetReport]:
     """Each version has the latest time that it came with, and that is not a newer version's."""
-    chosen: dict[int, Statement] = {}
+    chosen: dict[int, WorksheetReport] = {}
     before = None
     for at in (at for at in (newest, *reversed(older)) if paired[at]):
         earlier = [
@@ -155,9 +157,9 @@ def _chosen(
 
 def _doubts_of_time(
     upload: Upload,
-    paired: Sequence[Statement],
+    paired: Sequence[WorksheetReport],
     others: set[datetime | None],
-    dated: Sequence[Statement],
+    dated: Sequence[WorksheetReport],
     terms: Terms,
     student: str,
 ) -> dict[str, str]:
