@@ -206,12 +206,10 @@ def _newest_first(attempts: Sequence[Attempt]) -> list[Attempt]:
     """By the LMS's times or count. Where those do not tell, the one that was saved last is the newer."""
     if len(attempts) == 1:
         return list(attempts)
-    left, ordered = (
-        sorted(
-            attempts, key=lambda attempt: (-attempt.upload.saved, attempt.upload.is_spare, attempt.digest)
-        ),
-        [],
+    left = sorted(
+        attempts, key=lambda attempt: (-attempt.upload.saved, attempt.upload.is_spare, attempt.digest)
     )
+    ordered = []
     while left:
         unbeaten = (
             at

@@ -84,7 +84,7 @@ def _of_senders(
         digest: _merged([_as_attempt(credit, terms) for credit in own]) for digest, own in sightings.items()
     }
     if len(found) > 1:
-        found = _with_first_times(found)
+        found = _with_spares_no_newer(_with_first_times(found))
     if not said:
         return found
     # Copies of a notebook that came together share their time.
@@ -142,6 +142,18 @@ def _with_first_times(found: Mapping[str, Upload]) -> dict[str, Upload]:
             first[content[digest]] = min(upload.time, first.get(content[digest], upload.time))
     return {
         digest: replace(upload, time=first[content[digest]]) if upload.time else upload
+        for digest, upload in found.items()
+    }
+
+
+def _with_spares_no_newer(found: Mapping[str, Upload]) -> dict[str, Upload]:
+    """A spare copy is as old as those that it came with, even if only a later run has recorded it."""
+
+    def first_saved(spare: Upload) -> float:
+        return min(upload.saved for upload in found.values() if upload.files == spare.files)
+
+    return {
+        digest: replace(upload, saved=first_saved(upload)) if upload.is_spare else upload
         for digest, upload in found.items()
     }
 

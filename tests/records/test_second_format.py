@@ -1,15 +1,17 @@
 """A course folder that commit fdec3e9 really made; second_format/make.py tells what happened in it."""
 
 import gzip
+import os
 import zipfile
 from pathlib import Path
 
 import pytest
 
+from grader.grading import sorting
 from grader.records import database, groups, markers, marks, rubrics
 from grader.records.attempts import Key
 from grader.records.folder import CourseFolder
-from tests.support.term import rows
+from tests.support.term import rows, work
 
 EXPORTS = {
     "grading/all-marks.csv": "export",
@@ -59,3 +61,19 @@ def test_grading_its_downloads_again_gives_the_same_marks(before, course):
     course("grade week3 --roster teams.csv --jobs 1")
     assert without_notes(exported(course)) == without_notes(before)
     assert "attempt 3" not in course("attempts week1 15")
+
+
+def test_a_copy_that_it_passed_over_does_not_count_as_newer_work(term, monkeypatch):
+    """That version recorded only the copy that it graded, so the other comes with the second reading."""
+    files = {
+        "ana/week1.ipynb": work("week1", why="Yes."),
+        "ana/draft.ipynb": work("week1"),
+        "bo.ipynb": work("week1"),
+    }
+    with monkeypatch.context() as earlier:
+        earlier.setattr(sorting, "_spares", lambda *_: ())
+        os.utime(download := term.download(files), (1, 1))
+        term.grade(download)
+    ana, _ = term.grade(files).standings
+    assert [attempt.upload.file_name for attempt in ana.attempts] == ["week1.ipynb", "draft.ipynb"]
+    assert ana.counted is ana.attempts[0]
