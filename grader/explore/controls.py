@@ -16,12 +16,31 @@ def _labelled(label: str) -> dict[str, Any]:
     return {"description": label, "style": {"description_width": "135px"}, "layout": {"width": "400px"}}
 
 
+class _FloatSlider(widgets.FloatSlider):
+    """Ignores the page's echo of a value that the kernel has set.
+
+    The page rounds such a value to its step, and sends it back as if the learner had moved the slider. That
+    would draw the picture again, and during a drag it would undo the steps that came in between.
+    """
+
+    _sent_value: float | None = None
+
+    def send_state(self, key: Any = None) -> None:
+        self._sent_value = self.value
+        super().send_state(key)
+
+    def set_state(self, sync_data: dict[str, Any]) -> None:
+        sent, self._sent_value = self._sent_value, None
+        if sent is None or abs(sync_data.get("value", math.inf) - sent) > self.step / 2:
+            super().set_state(sync_data)
+
+
 def slider(label: str, low: float, high: float, value: float, step: float = 1) -> widgets.Widget:
     """It moves in whole numbers if all four numbers are ints."""
     if all(isinstance(number, int) for number in (low, high, value, step)):
         return widgets.IntSlider(value, low, high, step, **_labelled(label))
     decimals = len(f"{step:f}".rstrip("0").partition(".")[2])
-    return widgets.FloatSlider(
+    return _FloatSlider(
         value, min=low, max=high, step=step, readout_format=f".{decimals}f", **_labelled(label)
     )
 

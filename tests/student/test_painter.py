@@ -99,3 +99,27 @@ def test_sliders_follow_a_drag_after_its_pictures_and_end_at_its_last_step():
     assert sent == [{"value": 3}]
     across.value = 7
     assert sent[1:] == [{"value": 7}]
+
+
+def test_the_pages_rounded_echo_of_a_drag_neither_redraws_nor_undoes_its_later_steps():
+    figure, axes = one_line(1, 2)
+    across, drawn = slider("x", 0, 9, 0, step=0.1), []
+
+    def on_pointer(pointer):
+        across.value = pointer.x
+
+    explorer = Explorer(figure, lambda x: drawn.append(x) or "", {"x": across}, "alt", on_pointer=on_pointer)
+
+    async def drag():
+        explorer.point(axes, 1.32, 0)
+        await asyncio.sleep(2 * SYNC_DELAY_SECONDS)
+        explorer.point(axes, 1.9, 0, first=False)
+        across.set_state({"value": 1.3000000000000003})
+        await asyncio.sleep(2 * SYNC_DELAY_SECONDS)
+
+    asyncio.run(drag())
+    assert drawn == [0, 1.32, 1.9]
+    # The learner's own steps count, also the one that leads back.
+    for value in (2.0, 1.9):
+        across.set_state({"value": value})
+    assert drawn[3:] == [2.0, 1.9]
