@@ -4,13 +4,16 @@ import json
 import shutil
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 from nbgrader.api import Gradebook
+from numpy.typing import NDArray
 
 from benchmarks.costs import PROGRAMS, Cost, measure
 from benchmarks.realistic_class import write_realistic_class
@@ -22,7 +25,7 @@ from grader.notebooks.assignment import Assignment
 from grader.notebooks.cells import check_id
 from grader.records.folder import CourseFolder
 
-CLASS_SIZE, STOCK_SAMPLE = 100, 3
+CLASS_SIZE, STOCK_SAMPLE = 100, 2
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Comparison:
     chapter: str
     megabytes_a_notebook: float
     ours: Cost
-    # For the whole class, scaled up from its first students.
+    # For the whole class, scaled up from a sample.
     stock_seconds: float
     stock_cpu_seconds: float
 
@@ -71,27 +74,41 @@ def compare(chapter: Assignment, size: int = CLASS_SIZE, stock_sample: int = STO
     """It stops if the two graders give different marks."""
     with tempfile.TemporaryDirectory() as scratch:
         submissions, our_root, stock_root = (Path(scratch, name) for name in ("class", "ours", "stock"))
-        sample = write_realistic_class(chapter, submissions, size)[:stock_sample]
-        megabytes = sum(path.stat().st_size for path in submissions.glob("*/*.ipynb")) / size / 1e6
+        write_realistic_class(chapter, submissions, size)
+        notebooks = sorted(submissions.glob("*/*.ipynb"))
+        megabytes = sum(path.stat().st_size for path in notebooks) / size / 1e6
         ours = grade(chapter, submissions, our_root)
-
-        release(chapter, stock_root)
-        for student in sample:
-            shutil.copytree(submissions / student, stock_root / "submitted" / student / chapter.name)
-        # The second run finds nothing to grade, so it shows what starting costs.
-        stock, start = (
-            measure(PROGRAMS / "nbgrader", "autograde", chapter.name, cwd=stock_root) for _ in "12"
-        )
+        stock_seconds, stock_cpu_seconds = _stock_times(chapter, notebooks, stock_root, stock_sample)
+        sample = [folder.name for folder in (stock_root / "submitted").iterdir()]
         if differences := list(_differing_marks(chapter, our_root, stock_root, sample)):
             sys.exit("\n".join(["The marks differ:", *differences]))
-    scale = size / len(sample)
-    return Comparison(
-        chapter.name,
-        megabytes,
-        ours,
-        start.seconds + scale * (stock.seconds - start.seconds),
-        start.cpu_seconds + scale * (stock.cpu_seconds - start.cpu_seconds),
-    )
+    return Comparison(chapter.name, megabytes, ours, stock_seconds, stock_cpu_seconds)
+
+
+def _stock_times(
+    chapter: Assignment, notebooks: Sequence[Path], root: Path, sample_size: int
+) -> tuple[float, float]:
+    """Wall and CPU time for all the notebooks, estimated from the first with `%timeit` and the first without.
+
+    That magic can double stock's time, so a small sample of the whole class would depend on luck.
+    """
+
+    def autograde(new: Sequence[Path]) -> NDArray[np.float64]:
+        for path in new:
+            shutil.copytree(path.parent, root / "submitted" / path.parent.name / chapter.name)
+        cost = measure(PROGRAMS / "nbgrader", "autograde", chapter.name, cwd=root)
+        return np.array([cost.seconds, cost.cpu_seconds])
+
+    release(chapter, root)
+    groups = defaultdict(list)
+    for path in notebooks:
+        groups[b"%timeit" in path.read_bytes()].append(path)
+    runs = [
+        (autograde(group[:sample_size]), len(group) / len(group[:sample_size])) for group in groups.values()
+    ]
+    start = autograde([])  # with nothing new to grade
+    seconds, cpu_seconds = start + sum(scale * (run - start) for run, scale in runs)
+    return seconds, cpu_seconds
 
 
 def _differing_marks(chapter: Assignment, ours: Path, stock: Path, students: Sequence[str]) -> Iterator[str]:
