@@ -21,7 +21,7 @@ from typing import Annotated
 import typer
 from playwright.sync_api import Page
 
-from benchmarks.grading import heading, row
+from benchmarks.tables import heading, row
 from course import COURSE
 from grader.files import write_whole
 from grader.notebooks import catalogue
