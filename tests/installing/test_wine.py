@@ -19,6 +19,8 @@ pytestmark = [
 ]
 # Programs built with Rust import this, and Wine 8 lacks it.
 RANDOM_BYTES = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
+# Wine 8 itself crashes now and then. Such a command gets a second try, which a crash of ours would fail too.
+CRASH = b"wine: Unhandled page fault"
 
 
 @pytest.fixture
@@ -30,7 +32,10 @@ def wine(tmp_path):
 
     def wine(folder, program, *arguments, status=0):
         command = ["wine", python / "python.exe" if program == "py" else program, *arguments]
-        done = subprocess.run(command, cwd=folder, env=variables, input=b"", capture_output=True, timeout=900)
+        options = {"cwd": folder, "env": variables, "input": b"", "capture_output": True, "timeout": 900}
+        done = subprocess.run(command, **options)
+        if done.returncode != status and CRASH in done.stderr:
+            done = subprocess.run(command, **options)
         said, complained = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
         assert done.returncode == status, said[-2000:] + complained[-3000:]
         return said, complained
