@@ -10,11 +10,10 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from grader.checks.syntax import first_line_number
+from grader.checks.syntax import UNPARSABLE, first_line_number
 
 # Stands for the names that a star import or a magic such as %run binds.
 ANY_NAME = "*"
-UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
 BLOCK_START = re.compile(r"^(?=(?!(?:else|elif|except|finally)\b)[A-Za-z_@])", re.MULTILINE)
 DEFINED_NAME = re.compile(r"^(?:def|class)\s+(\w+)|\A(\w+)\s*=", re.MULTILINE)

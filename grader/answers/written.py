@@ -18,7 +18,7 @@ from grader.answers.pictures import PHOTOGRAPHS, AnswerPictures
 from grader.answers.question_line import asked_names, opens_with_question
 from grader.answers.reading import Cell, Notebook
 from grader.answers.statements import statements
-from grader.checks.syntax import nodes_in
+from grader.checks.syntax import UNPARSABLE, nodes_in
 from grader.notebooks.cells import check_id
 
 SHOWN_WHOLE = "It includes the whole of a changed cell from another version of the notebook."
@@ -195,7 +195,7 @@ def _is_commented_out_code(comments: str) -> bool:
     """To be valid Python is not enough, since `Answer: yes` is."""
     try:
         tree = ast.parse(dedent(COMMENT_SIGN.sub("", comments)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except UNPARSABLE:
         return False
     return bool(nodes_in(tree, ast.Call, ast.FunctionDef, ast.Import, ast.ImportFrom))
 

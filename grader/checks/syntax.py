@@ -3,6 +3,8 @@
 import ast
 from typing import TypeVar
 
+# What parsing a student's text can raise, if it is not Python or is nested too deeply.
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 Node = TypeVar("Node", bound=ast.AST)
 LOOPS = (ast.For, ast.While)
 

@@ -20,6 +20,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from grader.checks.syntax import UNPARSABLE
 from grader.sandbox.messages import Json
 from grader.sandbox.obstacles import NotRun, Obstacle, ObstacleDetector
 from grader.sandbox.outputs import MAX_TEXT, Outputs, Publisher, ResultHook, Stream
@@ -50,7 +51,7 @@ class MagicTranslator(TransformerManager):
         try:
             with warnings.catch_warnings(action="ignore"):
                 ast.parse("".join(lines))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+        except UNPARSABLE:
             return super().do_token_transforms(lines)
         return lines
 

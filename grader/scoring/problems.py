@@ -9,6 +9,7 @@ from grader.answers.work import Work
 from grader.checks import values
 from grader.checks.card import notice_html
 from grader.checks.suite import Outcome
+from grader.checks.syntax import UNPARSABLE
 from grader.problem.edition import Edition, normalised_id, unpack
 from grader.problem.form import Reading, read_answer
 from grader.problem.judging import ID_VARIABLE, RECEIPT, judged
@@ -160,7 +161,7 @@ def _receipt(edition: Edition, work: Work) -> tuple[str | None, Reading | None]:
 def _assigned(statement: str) -> ast.expr | None:
     try:
         body = ast.parse(statement).body if len(statement) <= MAX_TYPED else []
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except UNPARSABLE:
         return None
     match body:
         case [ast.Assign([ast.Name()], value)]:
