@@ -1,7 +1,6 @@
 """One notebook's grading as a job that any process on any machine can do."""
 
 import pickle
-import threading
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -21,7 +20,8 @@ if TYPE_CHECKING:
 
 TRIES = 2
 
-_this_thread = threading.local()
+# This process's sandbox, by its setup and the digest of its release's code, with the call that closes it.
+_warm: dict[tuple[Setup, str], tuple["Sandbox", Finalize]] = {}
 
 
 @dataclass(frozen=True)
@@ -84,16 +84,15 @@ def _sandbox(setup: Setup, code: str) -> "Sandbox":
     """Kept warm between jobs that have the same release's code."""
     from grader.sandbox.processes import Sandbox
 
-    sandbox = getattr(_this_thread, "sandbox", None)
-    if sandbox is None or (sandbox.setup, _this_thread.code) != (setup, code):
+    if (setup, code) not in _warm:
         _close_sandbox()
-        _this_thread.code = code
-        sandbox = _this_thread.sandbox = Sandbox(setup)
+        sandbox = Sandbox(setup)
         # Unlike atexit, this runs at the end of a pool's process too.
-        _this_thread.close = Finalize(None, sandbox.close, exitpriority=0)
-    return sandbox
+        _warm[setup, code] = sandbox, Finalize(None, sandbox.close, exitpriority=0)
+    return _warm[setup, code][0]
 
 
 def _close_sandbox() -> None:
-    if vars(_this_thread).pop("sandbox", None):
-        _this_thread.close()
+    if _warm:
+        _, (_, close) = _warm.popitem()
+        close()

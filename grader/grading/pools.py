@@ -1,4 +1,8 @@
-"""Where jobs run: in a process for each core, or on a Dask cluster."""
+"""Where jobs run: in a process for each core, here or on a Dask cluster.
+
+Two jobs never share a process at the same time. Scoring swaps modules, warning filters and `sys.stdout`,
+and in some versions of Python even `ast.parse` fails when two threads call it.
+"""
 
 import gc
 import multiprocessing
@@ -6,10 +10,13 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
+from multiprocessing.util import Finalize
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -23,6 +30,8 @@ PYTHONS_GC_THRESHOLD = 700
 
 Item = TypeVar("Item")
 
+_dask_thread = threading.local()
+
 
 class PoolError(RuntimeError):
     """Says why no more can be graded. What is finished is kept."""
@@ -30,7 +39,7 @@ class PoolError(RuntimeError):
 
 @dataclass(frozen=True)
 class Pool:
-    executor: Executor
+    submit: Callable[[Callable[[Any], Any], Any], Future[Any]]
     size: int
 
     def completed(
@@ -46,7 +55,7 @@ class Pool:
             for item in islice(waiting, self.size * JOBS_AHEAD - len(running)):
                 given = argument(item)
                 with _as_pool_error():
-                    running[self.executor.submit(function, given)] = item
+                    running[self.submit(function, given)] = item
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -77,7 +86,7 @@ def local_pool(size: int) -> Iterator[Pool]:
     others = set(multiprocessing.active_children())
     with ProcessPoolExecutor(size, context, _become_worker) as executor:
         try:
-            yield Pool(executor, size)
+            yield Pool(executor.submit, size)
         except BaseException:
             for process in set(multiprocessing.active_children()) - others:
                 process.kill()
@@ -99,7 +108,23 @@ def dask_pool(address: str) -> Iterator[Pool]:
             client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
         except TimeoutError as error:
             raise PoolError(f"The Dask scheduler at {address} has no workers.") from error
-        yield Pool(client.get_executor(pure=False), sum(client.nthreads().values()))
+        submit = partial(client.get_executor(pure=False).submit, _in_own_process)
+        yield Pool(submit, sum(client.nthreads().values()))
+
+
+def _in_own_process(function: Callable[[Any], Any], argument: Any) -> Any:
+    """Runs on a Dask worker, each of whose threads keeps a process to work in."""
+    if not hasattr(_dask_thread, "executor"):
+        # A daemon may have no children, lest they outlive it. Ours end with their parent.
+        multiprocessing.current_process().daemon = False
+        _dask_thread.executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _become_worker)
+        # Or a worker that closes would wait for this process to end. Its queues close at priority 10.
+        Finalize(None, _dask_thread.executor.shutdown, exitpriority=11)
+    try:
+        return _dask_thread.executor.submit(function, argument).result()
+    except BrokenProcessPool:
+        del _dask_thread.executor
+        raise
 
 
 def _become_worker() -> None:

@@ -5,7 +5,6 @@ import io
 import shutil
 import sys
 import tempfile
-import threading
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -61,11 +60,8 @@ class Snapshot:
     @contextmanager
     def in_use(self) -> Iterator[Course]:
         """Within this, the course's packages are imported from the snapshot, also by a new sandbox."""
-        _imports.enter(self)
-        try:
+        with _imports.from_snapshot(self):
             yield load_course(self.package)
-        finally:
-            _imports.leave(self)
 
 
 def public_files(course: Course) -> Files:
@@ -79,32 +75,26 @@ def public_files(course: Course) -> Files:
 
 
 class _Imports:
-    """A process has one module of a name, so threads that want different snapshots take turns."""
+    """A process has one module of a name, so the modules of the snapshots not in use are put aside."""
 
     def __init__(self) -> None:
-        self._turn = threading.Condition()
-        self._current, self._users = "", 0
+        self._current = ""
         # By digest, where a snapshot is unpacked and what has been imported from it. "" is the checkout.
         self._folders: dict[str, str] = {}
         self._modules: dict[str, dict[str, ModuleType]] = defaultdict(dict)
 
-    def enter(self, snapshot: Snapshot) -> None:
-        with self._turn:
-            self._turn.wait_for(lambda: self._current in ("", snapshot.digest))
-            if not self._users:
-                if snapshot.digest not in self._folders:
-                    self._folders[snapshot.digest] = _unpacked(snapshot)
-                sys.path.insert(0, self._folders[snapshot.digest])
-                self._switch(snapshot, snapshot.digest)
-            self._users += 1
-
-    def leave(self, snapshot: Snapshot) -> None:
-        with self._turn:
-            self._users -= 1
-            if not self._users:
-                sys.path.remove(self._folders[snapshot.digest])
-                self._switch(snapshot, "")
-                self._turn.notify_all()
+    @contextmanager
+    def from_snapshot(self, snapshot: Snapshot) -> Iterator[None]:
+        if snapshot.digest not in self._folders:
+            self._folders[snapshot.digest] = _unpacked(snapshot)
+        before, folder = self._current, self._folders[snapshot.digest]
+        sys.path.insert(0, folder)
+        self._switch(snapshot, snapshot.digest)
+        try:
+            yield
+        finally:
+            sys.path.remove(folder)
+            self._switch(snapshot, before)
 
     def _switch(self, snapshot: Snapshot, digest: str) -> None:
         packages = (snapshot.package, snapshot.solutions_package)

@@ -43,7 +43,7 @@ class TooMuchScratch(Stopped):
 
 
 class Sandbox:
-    """The workers of one thread of the grader. If the grader dies they all end."""
+    """The workers of one process of the grader. If the grader dies they all end."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup

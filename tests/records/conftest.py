@@ -2,7 +2,7 @@
 
 import json
 import pickle
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from contextlib import nullcontext
 
 import pytest
@@ -13,11 +13,10 @@ from grader.scoring.results import ExerciseResult, Result, Scoresheet
 from tests.support.term import Term
 
 
-class AtOnce(Executor):
-    def submit(self, function, argument):
-        future = Future()
-        future.set_result(function(argument))
-        return future
+def at_once(function, argument):
+    future = Future()
+    future.set_result(function(argument))
+    return future
 
 
 def score_by_reading(job):
@@ -41,7 +40,7 @@ def score_by_reading(job):
 @pytest.fixture
 def quick_scoring(monkeypatch):
     for module in (run, sharing):
-        monkeypatch.setattr(module, "local_pool", lambda size: nullcontext(Pool(AtOnce(), 1)))
+        monkeypatch.setattr(module, "local_pool", lambda size: nullcontext(Pool(at_once, 1)))
     monkeypatch.setattr(jobs, "do", score_by_reading)
 
 

@@ -1,9 +1,12 @@
-"""Grading on a real Dask scheduler and two workers, all on loopback."""
+"""Grading on a real Dask scheduler and its workers, all on loopback."""
 
+import os
+
+import psutil
 import pytest
 
-from grader.grading.pools import PoolError
-from tests.support.cluster import dask_cluster
+from grader.grading.pools import PoolError, dask_pool
+from tests.support.cluster import dask_cluster, meet
 from tests.support.quiz import FULL, Copy, grade, hand_in, marks, squares_after
 from tests.support.students import fenced
 
@@ -28,6 +31,23 @@ def test_a_worker_killed_mid_run_costs_nothing_and_workers_confine(cluster, tmp_
     results = grade(tmp_path / "class", tmp_path / "out", scheduler=address, progress=kill_one).results
     assert workers[0].wait() < 0
     assert [marks(result) for result in results] == [FULL] * 12 + [FULL | {"squares": None}]
+
+
+def test_a_workers_threads_work_side_by_side_in_processes_of_their_own(tmp_path):
+    def two_processes(name):
+        (place := tmp_path / name).mkdir()
+        return {pid for _, pid in pool.completed(meet, [place, place], lambda place: place)}
+
+    with dask_cluster(tmp_path, workers=1, threads=2, nanny=True) as (address, (nanny,)):
+        with dask_pool(address) as pool:
+            assert two_processes("first") == two_processes("again")
+            with pytest.raises(PoolError, match="Run the same command again"):
+                list(pool.completed(os._exit, [1], int))
+            processes = [psutil.Process(pid) for pid in two_processes("after a death")]
+        assert len(processes) == 2
+        nanny.terminate()
+        nanny.wait()
+        assert psutil.wait_procs(processes, timeout=60)[1] == []
 
 
 def test_a_bad_address_is_named(tmp_path):

@@ -3,20 +3,18 @@
 import json
 import random
 import shutil
-import subprocess
 import sys
-import time
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from dataclasses import replace
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 from course import COURSE
 from grader.notebooks.snapshot import Snapshot
+from tests.support.cluster import dask_cluster
 from tests.support.shop import Shop, expected
 from tests.support.stock import stock_gradebook
 from tests.support.students import activated, run
@@ -123,17 +121,8 @@ def test_gradescope_needs_nothing_of_the_checkout(shop, tmp_path):
 
 def test_a_dask_worker_needs_no_course(shop, tmp_path):
     pytest.importorskip("distributed")
-    card = tmp_path / "scheduler.json"
-    with ExitStack() as stack:
-        for role in (["scheduler", "--port", "0"], ["worker", "--no-nanny", "--nthreads", "2"]):
-            line = [sys.executable, "-m", "dask", *role, "--host", "127.0.0.1", "--no-dashboard"]
-            line += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", card]
-            process = stack.enter_context(subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.DEVNULL))
-            stack.callback(process.kill)
-        while not card.exists() or not card.read_bytes().endswith(b"}"):
-            assert process.poll() is None
-            time.sleep(0.1)
-        shop(f"grade {shop.hand_in('first')} --scheduler {json.loads(card.read_bytes())['address']}")
+    with dask_cluster(tmp_path, workers=1, threads=2, cwd=tmp_path) as (address, _):
+        shop(f"grade {shop.hand_in('first')} --scheduler {address}")
     assert shop.marks() == expected("first")
 
 
@@ -159,21 +148,19 @@ def test_what_version_0_4_sealed_is_graded_by_this_engine(tmp_path):
     assert shop.marks() == expected("first")
 
 
-def test_threads_that_want_different_releases_each_import_their_own(tmp_path):
+def test_each_release_imports_its_own_code_also_within_another(tmp_path):
     def snapshot(number):
         (package := tmp_path / str(number) / "course").mkdir(parents=True)
         shutil.copy(COURSE.root / "course/settings.toml", package)
         (package / "__init__.py").write_text(f"NUMBER = {number}")
         return Snapshot.take(replace(COURSE, root=package.parent))
 
-    def seen(wanted):
-        with snapshots[wanted].in_use():
-            time.sleep(0.002)
-            return import_module("course").NUMBER
-
-    snapshots, wanted = [snapshot(0), snapshot(1)], random.Random(0).choices([0, 1], k=40)
-    with ThreadPoolExecutor(4) as threads:
-        assert list(threads.map(seen, wanted)) == wanted
+    snapshots = [snapshot(0), snapshot(1)]
+    for outer, inner in product(range(2), repeat=2):
+        with snapshots[outer].in_use():
+            with snapshots[inner].in_use():
+                assert inner == import_module("course").NUMBER
+            assert outer == import_module("course").NUMBER
     assert import_module("course").COURSE is COURSE
 
 
