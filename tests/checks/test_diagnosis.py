@@ -179,7 +179,7 @@ def test_a_slip_that_is_false_of_the_shown_input_names_its_own():
         y[j : j + M, k : k + N] = h[j, k] * x
     return y"""
     first, second = diagnose(COURSE, "convolve2d", run_cell(source)).slips
-    assert first.sentence.startswith("Each turn overwrites")
+    assert first.sentence.startswith("Each iteration overwrites")
     assert second.sentence.startswith("On another input (uint8 inputs): ")
 
 
@@ -220,16 +220,16 @@ def test_with_no_cause_the_card_has_the_differences_the_trace_and_the_right_valu
         body.split("\n")[3].strip(),
     ]
     assert verdict.trace[0].effect.endswith("✓ as column_means of a right answer")
-    assert [step.effect for step in verdict.trace[4:6]] == ["turn 2; i = 1", "d[1, 0] = 1.417929"]
+    assert [step.effect for step in verdict.trace[4:6]] == ["iteration 2; i = 1", "d[1, 0] = 1.417929"]
     shown, _, folded = card_html(verdict).partition("<details")
     assert f"[0, 0] is 1.417929, not {verdict.case.expected[0, 0]:.7g}" in shown
-    assert "turn 2" not in shown and "turn 2" in folded and "column_means = " in shown
+    assert "iteration 2" not in shown and "iteration 2" in folded and "column_means = " in shown
 
 
-def test_a_long_loop_keeps_its_first_turns_and_its_last():
+def test_a_long_loop_keeps_its_first_iterations_and_its_last():
     verdict = diagnosed(written("t = 0\nfor i in range(200):\n    t += np.tan(i * scale)\nreturn x * t"))
     effects = [step.effect for step in verdict.trace]
-    assert len(effects) < 40 and {"turn 1; i = 0", "turn 200; i = 199"} <= set(effects)
+    assert len(effects) < 40 and {"iteration 1; i = 0", "iteration 200; i = 199"} <= set(effects)
 
 
 def test_an_answer_that_passes_the_example_is_shown_on_a_smaller_input():

@@ -4,7 +4,7 @@ import ast
 from typing import Any, NamedTuple
 
 
-class Turn(NamedTuple):
+class Iteration(NamedTuple):
     # Each time that any loop begins, it gets the next number here.
     loop: int
     number: int
@@ -12,11 +12,11 @@ class Turn(NamedTuple):
 
 class Event(NamedTuple):
     statement: Any
-    # The turns of the loops round it, those of its callers included.
-    turns: tuple[Turn, ...]
+    # The iterations of the loops round it, those of its callers included.
+    iterations: tuple[Iteration, ...]
     # How many calls lie between the answer and this statement's function.
     depth: int
-    # The trace's words for it, such as "True" or "turn 2".
+    # The trace's words for it, such as "True" or "iteration 2".
     note: str
     # The variables that the step changed, and all of them as they stood after it.
     variables: dict[str, Any]

@@ -15,14 +15,14 @@ import numpy as np
 from grader.checks.calling import is_unchanged
 from grader.checks.compare import as_numbers, difference, wrong_entries
 from grader.checks.diagnosis.events import Event
-from grader.checks.diagnosis.facts.flow import NO_TURNS
+from grader.checks.diagnosis.facts.flow import NO_ITERATIONS
 from grader.checks.diagnosis.facts.watched_run import WatchedRun
 from grader.checks.formatting import MAX_BRIEF_ENTRIES, brief
 from grader.checks.suite import size_of
 from grader.checks.syntax import names_in, nodes_in
 from grader.checks.verdict import Fact
 
-MOST_OPERANDS, MOST_ITEMS, MOST_TURNS = 4, 6, 8
+MOST_OPERANDS, MOST_ITEMS, MOST_ITERATIONS = 4, 6, 8
 ABSENT = object()
 
 Index = tuple[int, ...]
@@ -88,10 +88,12 @@ def _items(run: WatchedRun, events: list[Event]) -> Iterator[Fact]:
 
 
 def _passed_over(run: WatchedRun, events: list[Event], missing: list[Any]) -> Iterator[Fact]:
-    """The turns in which the loop had a missing item, but an `if` kept it from being stored."""
+    """The iterations in which the loop had a missing item, but an `if` kept it from being stored."""
     returned = names_in(events[-1].statement)
     stores = {
-        event.statement for event in events if event.turns and any(_writes(event, name) for name in returned)
+        event.statement
+        for event in events
+        if event.iterations and any(_writes(event, name) for name in returned)
     }
     for event in events:
         branch = event.statement
@@ -119,12 +121,12 @@ def _first_wrong_entry(run: WatchedRun, events: list[Event]) -> Iterator[Fact]:
         return
     name = holders[0]
     writes = [event for event in events if _writes(event, name)]
-    if not any(event.turns or not isinstance(event.statement, ast.Assign) for event in writes):
+    if not any(event.iterations or not isinstance(event.statement, ast.Assign) for event in writes):
         return
     wanted = "the expected result has no such entry" if right is ABSENT else f"`{brief(right)}` is expected"
     subject = f"On this input, entry {list(place)} of the result is `{brief(value)}`, where {wanted}."
     at = _last_change(events, name, place)
-    if at is None or not (events[at].turns or isinstance(events[at].statement, ast.Expr)):
+    if at is None or not (events[at].iterations or isinstance(events[at].statement, ast.Expr)):
         if at is None or events[at] is writes[0]:
             yield Fact(f"{subject} In `{name}` it has that value from the start.", run.spec.name, "")
         return
@@ -186,7 +188,11 @@ def _source_of_copy(events: list[Event], place: Index) -> Event:
         case _:
             return events[-1]
     at = _last_change(events, name, place)
-    is_known = at is not None and _writes(events[at], name) and events[at].turns[:1] == events[-1].turns[:1]
+    is_known = (
+        at is not None
+        and _writes(events[at], name)
+        and events[at].iterations[:1] == events[-1].iterations[:1]
+    )
     return events[at] if at is not None and is_known else events[-1]
 
 
@@ -215,12 +221,12 @@ def _chosen_return(run: WatchedRun, events: list[Event], never_true: list[Any]) 
     if never_true:
         sentences.append(f"{run.quote(never_true[0].test)} was never true on the way there.")
     is_test = isinstance(before.statement, ast.If | ast.While)
-    if is_test and before.statement not in never_true and before.turns == last.turns:
+    if is_test and before.statement not in never_true and before.iterations == last.iterations:
         test = run.quote(before.statement.test)
         sentences.append(f"Just before, {test} was {before.note}{_where(run, before)}.")
     if last.statement in function.body[:-1]:
         sentences.append("The lines below it can never run.")
-    if len(sentences) > 1 or last.statement.end_lineno != function.end_lineno or last.turns:
+    if len(sentences) > 1 or last.statement.end_lineno != function.end_lineno or last.iterations:
         yield run.fact(" ".join(sentences), last.statement)
 
 
@@ -228,7 +234,7 @@ def _test_never_true(run: WatchedRun, events: list[Event]) -> Iterator[Fact]:
     """`events` are all the times that the test was made."""
     statement, first = events[0].statement, _where(run, events[0])
     if isinstance(statement, ast.While):
-        yield run.fact(f"{NO_TURNS}: its test is False{first}.", statement)
+        yield run.fact(f"{NO_ITERATIONS}: its test is False{first}.", statement)
     # A test against a fixed number mostly guards against a rare case.
     elif not any(isinstance(part, ast.Constant) for part in ast.iter_child_nodes(statement.test)):
         sentence = f"On this input this test is made {_times(len(events))} and is never true"
@@ -237,9 +243,9 @@ def _test_never_true(run: WatchedRun, events: list[Event]) -> Iterator[Fact]:
 
 def _end_of_loop(run: WatchedRun, events: list[Event]) -> Iterator[Fact]:
     """The `while` that ended just before the `return`."""
-    if len(events) > 1 and isinstance((ending := events[-2]).statement, ast.While) and not ending.turns:
-        turns = _times(sum(event.statement is ending.statement for event in events) - 1)
-        sentence = f"On this input the loop runs {turns}. Then its test is False{_where(run, ending)}."
+    if len(events) > 1 and isinstance((ending := events[-2]).statement, ast.While) and not ending.iterations:
+        iterations = _times(sum(event.statement is ending.statement for event in events) - 1)
+        sentence = f"On this input the loop runs {iterations}. Then its test is False{_where(run, ending)}."
         yield run.fact(sentence, ending.statement)
 
 
@@ -248,23 +254,27 @@ def _running_total(run: WatchedRun, events: list[Event]) -> Iterator[Fact]:
     if not isinstance(run.outcome.value, int | float):
         return
     for name in sorted(names_in(events[-1].statement)):
-        steps = [event for event in events if event.turns and name in event.variables]
+        steps = [event for event in events if event.iterations and name in event.variables]
         is_one_line = len({event.statement for event in steps}) == 1 and _writes(steps[0], name)
-        if is_one_line and 1 < len(steps) <= MOST_TURNS and np.isscalar(events[-1].state[name]):
+        if is_one_line and 1 < len(steps) <= MOST_ITERATIONS and np.isscalar(events[-1].state[name]):
             course = ", then ".join(brief(event.variables[name]) for event in steps)
             yield run.fact(f"On this input this line makes `{name}` {course}.", steps[0].statement)
             return
 
 
 def _when(run: WatchedRun, event: Event) -> str:
-    """The end of a sentence that names the loop's turn, and the values that the line reads in it."""
+    """The end of a sentence that names the loop's iteration, and the values that the line reads in it."""
     loops = [loop for loop in run.loops_round(event.statement) if isinstance(loop, ast.For)]
     names = [name for loop in loops for name in sorted(names_in(loop.target)) if name in event.state]
-    turn = ""
-    if event.turns and (len(event.turns) == 1 or len(loops) < len(event.turns)):
-        turn = f", in turn {event.turns[0].number} of the {'outer ' * (len(event.turns) > 1)}loop"
+    iteration = ""
+    if event.iterations and (len(event.iterations) == 1 or len(loops) < len(event.iterations)):
+        iteration = (
+            f", in iteration {event.iterations[0].number} of the {'outer ' * (len(event.iterations) > 1)}loop"
+        )
     stored = names_in(event.statement, ast.Store)
-    return turn + _where(run, event, {f"`{name}`": event.state[name] for name in names if name not in stored})
+    return iteration + _where(
+        run, event, {f"`{name}`": event.state[name] for name in names if name not in stored}
+    )
 
 
 def _where(run: WatchedRun, event: Event, counters: dict[str, Any] | None = None) -> str:

@@ -14,7 +14,7 @@ from grader.checks import values
 from grader.checks.calling import is_unchanged
 from grader.checks.compare import difference
 from grader.checks.diagnosis import facts
-from grader.checks.diagnosis.events import Event, Turn
+from grader.checks.diagnosis.events import Event, Iteration
 from grader.checks.diagnosis.facts.watched_run import WatchedRun, share
 from grader.checks.diagnosis.observing import form_of
 from grader.checks.diagnosis.program import Program
@@ -29,8 +29,8 @@ from grader.checks.verdict import Fact, TraceLine
 
 HOOK = "__replay__"
 MOST_WORK, MOST_WORK_OF_AN_ENDLESS_RUN = 60_000, 3000
-# How many of a loop's turns are shown: the first number with which the trace is short enough.
-TURNS_SHOWN = (8, 6, 4, 3, 2)
+# How many of a loop's iterations are shown: the first number with which the trace is short enough.
+ITERATIONS_SHOWN = (8, 6, 4, 3, 2)
 MOST_NEW_ENTRIES = 4
 UNWRAPPED = (ast.Starred, ast.Slice)
 
@@ -40,9 +40,9 @@ class _FunctionCall:
 
     def __init__(self, caller: "_FunctionCall | None") -> None:
         self.depth: int = caller.depth + 1 if caller else 0
-        self.outer_turns: tuple[Turn, ...] = caller.turns if caller else ()
-        self.turns: tuple[Turn, ...] = self.outer_turns
-        self.loops: dict[ast.AST, Turn] = {}
+        self.outer_iterations: tuple[Iteration, ...] = caller.iterations if caller else ()
+        self.iterations: tuple[Iteration, ...] = self.outer_iterations
+        self.loops: dict[ast.AST, Iteration] = {}
         self.variables: dict[str, Any] = {}
         self.operands: dict[ast.AST, Any] = {}
 
@@ -69,7 +69,7 @@ def replay(trials: Trials, program: Program, case: Case, outcome: Outcome) -> Re
 
 
 class _Recorder:
-    """The instrumented copy calls `value`, `before`, `after`, `turn`, `exhausted` and `fell_through`."""
+    """The instrumented copy calls `value`, `before`, `after`, `iteration`, `exhausted` and `fell_through`."""
 
     def __init__(self, run: WatchedRun) -> None:
         self.run = run
@@ -79,7 +79,7 @@ class _Recorder:
         statements = nodes_in(run.program.tree, ast.stmt)
         self._operands_to_show = {node for statement in statements for node in operands_to_show(statement)}
         self._names_in = cache(names_in)
-        self._turn_counts: Counter[int] = Counter()
+        self._iteration_counts: Counter[int] = Counter()
         self._latest: tuple[_FunctionCall, ast.stmt] | None = None
 
     def instrumented(self) -> ast.Module:
@@ -101,8 +101,8 @@ class _Recorder:
                 case ast.If(test) | ast.While(test) if test is node and not form_of(value).shape[1:]:
                     call = self._enter(parent)
                     if isinstance(parent, ast.While) and value:
-                        call.loops[parent] = self._next_turn(call.loops[parent])
-                        call.turns += (call.loops[parent],)
+                        call.loops[parent] = self._next_iteration(call.loops[parent])
+                        call.iterations += (call.loops[parent],)
                     self._add(call, parent, str(bool(value)), {})
                 case ast.Return():
                     self._add(self._enter(parent), parent, f"returns {brief(values.plain(value))}", {})
@@ -113,8 +113,8 @@ class _Recorder:
         call = self._enter(statement)
         self.run.last_evaluated = None
         if isinstance(statement, LOOPS):
-            loop = len(self._turn_counts)
-            call.loops[statement], self._turn_counts[loop] = Turn(loop, 0), 0
+            loop = len(self._iteration_counts)
+            call.loops[statement], self._iteration_counts[loop] = Iteration(loop, 0), 0
         elif isinstance(statement, ast.Break | ast.Continue):
             self._add(call, statement, "", {})
         elif isinstance(statement, ast.Return) and not statement.value:
@@ -127,21 +127,21 @@ class _Recorder:
         with suppress(Exception):
             facts.about_statement(self.run, statement)
 
-    def turn(self, index: int) -> None:
+    def iteration(self, index: int) -> None:
         loop, self.run.frame = self._nodes[index], sys._getframe(1)
         call = self._enter(loop)
         if isinstance(loop, ast.For):
-            call.loops[loop] = self._next_turn(call.loops[loop])
-            call.turns += (call.loops[loop],)
-            self._add(call, loop, f"turn {call.loops[loop].number}", self._changed(call, loop.target))
+            call.loops[loop] = self._next_iteration(call.loops[loop])
+            call.iterations += (call.loops[loop],)
+            self._add(call, loop, f"iteration {call.loops[loop].number}", self._changed(call, loop.target))
         with suppress(Exception):
-            facts.about_turn(self.run, loop, call.loops[loop].number)
+            facts.about_iteration(self.run, loop, call.loops[loop].number)
 
     def exhausted(self, index: int) -> None:
         loop, self.run.frame = self._nodes[index], sys._getframe(1)
         call = self._enter(loop)
         if not call.loops[loop].number:
-            self._add(call, loop, "no turns", {})
+            self._add(call, loop, "no iterations", {})
         with suppress(Exception):
             facts.about_end_of_loop(self.run, loop, call.loops[loop].number, call.depth)
 
@@ -151,7 +151,7 @@ class _Recorder:
     def raised(self, outcome: Outcome) -> None:
         if self._latest:
             call, statement = self._latest
-            # After a turn, it may be the loop's own line that raises.
+            # After an iteration, it may be the loop's own line that raises.
             places: list[Any] = [statement, *reversed(self.run.loops_round(statement))]
             line_of = self.run.program.line
             statement = next((place for place in places if line_of(place.lineno) == outcome.line), statement)
@@ -170,12 +170,14 @@ class _Recorder:
             call.operands[node] = kept
 
     def _enter(self, statement: ast.stmt) -> _FunctionCall:
-        """The call that is running, with the turns that the statement is in."""
+        """The call that is running, with the iterations that the statement is in."""
         frame = self.run.frame
         if frame not in self._calls:
             self._begin_call(frame, statement)
         call = self._calls[frame]
-        call.turns = call.outer_turns + tuple(call.loops[loop] for loop in self.run.loops_round(statement))
+        call.iterations = call.outer_iterations + tuple(
+            call.loops[loop] for loop in self.run.loops_round(statement)
+        )
         self._latest = call, statement
         return call
 
@@ -191,9 +193,9 @@ class _Recorder:
             given = {name: call.variables[name] for name in parameters}
             self._add(call, self.run.function_of(statement), "is called", given)
 
-    def _next_turn(self, turn: Turn) -> Turn:
-        self._turn_counts[turn.loop] += 1
-        return Turn(turn.loop, turn.number + 1)
+    def _next_iteration(self, iteration: Iteration) -> Iteration:
+        self._iteration_counts[iteration.loop] += 1
+        return Iteration(iteration.loop, iteration.number + 1)
 
     def _changed(self, call: _FunctionCall, node: ast.AST) -> dict[str, Any]:
         """The variables that the node sets, and those that it has changed in place, under any name."""
@@ -214,19 +216,23 @@ class _Recorder:
 
     def _add(self, call: _FunctionCall, statement: ast.stmt, note: str, variables: dict[str, Any]) -> None:
         state = dict(call.variables)
-        self.events.append(Event(statement, call.turns, call.depth, note, variables, state, call.operands))
+        self.events.append(
+            Event(statement, call.iterations, call.depth, note, variables, state, call.operands)
+        )
         call.operands = {}
 
     def trace(self, is_cut_short: bool) -> list[TraceLine]:
-        """A long loop keeps its first turns and its last."""
-        for most in TURNS_SHOWN[2:] if is_cut_short else TURNS_SHOWN:
+        """A long loop keeps its first iterations and its last."""
+        for most in ITERATIONS_SHOWN[2:] if is_cut_short else ITERATIONS_SHOWN:
             kept: list[Event | None] = []
             for event in self.events:
                 last = (
-                    not is_cut_short and turn.number == self._turn_counts[turn.loop] for turn in event.turns
+                    not is_cut_short and iteration.number == self._iteration_counts[iteration.loop]
+                    for iteration in event.iterations
                 )
                 if all(
-                    is_last or turn.number < most for turn, is_last in zip(event.turns, last, strict=True)
+                    is_last or iteration.number < most
+                    for iteration, is_last in zip(event.iterations, last, strict=True)
                 ):
                     kept.append(event)
                 elif kept and kept[-1]:
@@ -246,8 +252,9 @@ class _Recorder:
             if (variable := self._reference_variable(value)) and variable not in ticked:
                 ticked.add(variable)
                 notes[-1] += f"  ✓ as {variable} of a right answer"
-        margin = "  " * (len(event.turns) + len(self.run.branches_round(event.statement)) + 2 * event.depth)
-        is_heading = isinstance(event.statement, LOOPS) and event.note not in ("no turns", "False")
+        nesting = len(event.iterations) + len(self.run.branches_round(event.statement)) + 2 * event.depth
+        margin = "  " * nesting
+        is_heading = isinstance(event.statement, LOOPS) and event.note not in ("no iterations", "False")
         if is_heading or isinstance(event.statement, ast.FunctionDef):
             margin = margin[2:]
         return TraceLine(margin + self.run.program.line(event.statement.lineno), "; ".join(notes))
@@ -297,7 +304,7 @@ class _Instrumenting(ast.NodeTransformer):
 
     def _statement(self, node: ast.stmt) -> list[ast.stmt]:
         if isinstance(node, LOOPS):
-            node.body.insert(0, self._line("turn", node))
+            node.body.insert(0, self._line("iteration", node))
         if isinstance(node, ast.For):
             node.orelse.insert(0, self._line("exhausted", node))
         is_simple = isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr | ast.Delete)

@@ -12,7 +12,7 @@ from typing import Any
 from grader.checks.deadline import TooSlow, deadline
 from grader.checks.diagnosis.edits import likely_edits
 from grader.checks.diagnosis.edits.source import Source
-from grader.checks.diagnosis.facts.flow import NO_TURNS
+from grader.checks.diagnosis.facts.flow import NO_ITERATIONS
 from grader.checks.diagnosis.observing import form_of, observe
 from grader.checks.diagnosis.program import Code, Inseparable, Program, gather
 from grader.checks.diagnosis.repair import Repair, RepairSearch
@@ -72,14 +72,16 @@ def _investigate(
     # A relation between arrays says more than the story of one entry.
     is_named = verdict.mistake or (verdict.relation and not isinstance(case.expected, list))
     known = facts + _unused_parameters(practice, program)
-    says_little = not is_named and all(fact.sentence.startswith(NO_TURNS) for fact in known)
+    says_little = not is_named and all(fact.sentence.startswith(NO_ITERATIONS) for fact in known)
     findings["facts"] = known + provenance if says_little else known
     if can_afford_edits and (repairs := _repairs(trials, practice, program, outcomes, verdict)):
         still = replay(trials, repairs[-1].edited, case, Outcome(case.expected)).facts if facts else []
         gone = [fact for fact in facts if fact.sentence not in {kept.sentence for kept in still}]
         # A fact that still holds after a single edit was harmless. If it holds after two edits, they have
         # probably worked round the real fault, and are not shown.
-        if len(repairs) == 1 or all(fact in gone or fact.sentence.startswith(NO_TURNS) for fact in facts):
+        if len(repairs) == 1 or all(
+            fact in gone or fact.sentence.startswith(NO_ITERATIONS) for fact in facts
+        ):
             findings["slips"], findings["facts"] = _slips(trials, practice, repairs, case), gone
 
 

@@ -70,9 +70,8 @@ def _moved_out(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Itera
             if isinstance(statement, ast.Assign) and len(block) > 1:
                 start, end, text = _indented(source, [statement], holder)
                 name = source.of(statement.targets[0])
-                sentence = (
-                    f"`{name}` is set afresh in every turn of {_heading(source, holder)}, not once before it."
-                )
+                heading = _heading(source, holder)
+                sentence = f"`{name}` is set afresh in every iteration of {heading}, not once before it."
                 yield source.edit(1.6, sentence, (start, end, ""), (before, before, text))
 
 
@@ -94,7 +93,7 @@ def _moved_in_or_down(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:
             for setting in (node for node in block[: index + 1] if isinstance(node, ast.Assign)):
                 start, end, text = _indented(source, [setting], second.body[0])
                 name = source.of(setting.targets[0])
-                sentence = f"`{name}` is not set afresh for each turn of {_heading(source, second)}."
+                sentence = f"`{name}` is not set afresh for each iteration of {_heading(source, second)}."
                 yield source.edit(1.7, sentence, (start, end, ""), (inside, inside, text))
         if names_in(first) & names_in(second) and not isinstance(second, ast.Return):
             (a, b), (c, d) = _lines(source, first, first), _lines(source, second, second)
@@ -107,9 +106,7 @@ def _given_up_too_early(source: Source, holder: ast.stmt, block: list[ast.stmt])
     match holder, block[-1]:
         case ast.For() | ast.While(), ast.If(orelse=[ast.Return() as giving_up]) as branch:
             start, end = (_lines(source, last, last)[1] for last in (branch.body[-1], giving_up))
-            sentence = (
-                "This `return` gives up at the first turn in which the test fails. It belongs after the loop."
-            )
+            sentence = "This `return` gives up the first time that the test fails. It belongs after the loop."
             change = start, end, f"{_margin(source, holder)}{source.of(giving_up)}\n"
             yield source.edit(1.0, sentence, change, line=giving_up.lineno)
 
@@ -155,14 +152,14 @@ def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
     elif isinstance(holder, ast.While):
         # An update that is there already is more likely misplaced or wrong than missing.
         updated = {source.of(node.target) for node in source.statements if isinstance(node, ast.AugAssign)}
-        # A test that already changes from turn to turn has no need of a new counter.
+        # A test that already changes from iteration to iteration has no need of a new counter.
         moving = names_in(holder.test) & _resized(holder)
         for name in [] if moving else sorted(names_in(holder.test) & variables.keys()):
             cost = 2.2 if name in updated else 0.9
             for step in ("+=", "-="):
                 yield appended(
                     cost,
-                    f"`{name}` does not move on in every turn of this loop.",
+                    f"`{name}` does not move on in every iteration of this loop.",
                     f"{name} {step} 1",
                     holder.lineno,
                 )
@@ -181,7 +178,7 @@ def _added(source: Source, holder: ast.stmt, block: list[ast.stmt]) -> Iterator[
 
 
 def _resized(loop: ast.While) -> set[str]:
-    """The lists that every turn makes longer or shorter."""
+    """The lists that every iteration makes longer or shorter."""
     names = set()
     for statement in loop.body:
         match statement:
@@ -194,7 +191,7 @@ def _rewritten(source: Source, node: ast.stmt) -> Iterator[Edit]:
     match node:
         case ast.Break():
             yield source.replace(
-                1.8, "This ends the whole loop, where only one turn should end.", node, "continue"
+                1.8, "This ends the whole loop, where only one iteration should end.", node, "continue"
             )
         case ast.Continue() | ast.Pass():
             yield source.replace(
@@ -211,7 +208,7 @@ def _rewritten(source: Source, node: ast.stmt) -> Iterator[Edit]:
             elif source.is_in_loop(node) and source.of(target) not in names_in(value):
                 yield source.edit(
                     1.3,
-                    f"Each turn overwrites `{source.of(target)}`, where it should add to it.",
+                    f"Each iteration overwrites `{source.of(target)}`, where it should add to it.",
                     (start, end, "+="),
                 )
             if isinstance(value, ast.Call) and called_name(value) in ("append", "sort", "reverse", "insert"):

@@ -29,7 +29,7 @@ def about_value(run: WatchedRun, node: ast.expr, value: Any) -> None:
         case ast.Expr():
             _ask([language.discarded], run, node, value)
         case ast.Return():
-            _ask([flow.return_in_first_turn], run, statement)
+            _ask([flow.return_in_first_iteration], run, statement)
         case ast.If():
             _ask([flow.record_never_moves], run, statement)
 
@@ -38,13 +38,15 @@ def about_statement(run: WatchedRun, statement: ast.stmt) -> None:
     _ask([language.changed_input, language.two_names, language.half_a_swap], run, statement)
 
 
-def about_turn(run: WatchedRun, loop: ast.For | ast.While, turn: int) -> None:
-    _ask([flow.list_changes_under_loop, flow.stale_range, flow.carried_over, flow.stuck], run, loop, turn)
+def about_iteration(run: WatchedRun, loop: ast.For | ast.While, iteration: int) -> None:
+    _ask(
+        [flow.list_changes_under_loop, flow.stale_range, flow.carried_over, flow.stuck], run, loop, iteration
+    )
 
 
-def about_end_of_loop(run: WatchedRun, loop: ast.For, turns: int, depth: int) -> None:
-    if not turns and not depth:
-        _ask([flow.no_turns], run, loop)
+def about_end_of_loop(run: WatchedRun, loop: ast.For, iterations: int, depth: int) -> None:
+    if not iterations and not depth:
+        _ask([flow.no_iterations], run, loop)
     flow.note_end_of_loop(run, loop)
     _ask([flow.list_changes_under_loop], run, loop, None)
 

@@ -14,11 +14,11 @@ from grader.checks.entries import is_informative
 from grader.checks.formatting import brief
 from grader.checks.syntax import LOOPS, called_name, name_nodes, names_in, nodes_in
 
-# A `while` is reported as stuck if the variables of its test are the same in this turn as in the one before.
-LATE_TURN = 20
+# A `while` is stuck if the variables of its test are the same in this iteration as in the one before.
+LATE_ITERATION = 20
 # How often a queue must give the same item. It is small, since only the start of an endless run is watched.
 MANY_TIMES = 3
-NO_TURNS = "On this input the loop has no turns"
+NO_ITERATIONS = "On this input the loop has no iterations"
 EMPTY_STARTS = {"float", "zeros", "list", "dict", "set"}
 
 
@@ -52,11 +52,11 @@ def right_before_the_end(run: WatchedRun, node: ast.expr, value: Any) -> str | N
     return f"On this input {run.quote(node)} already has the expected values. The steps after it lose them."
 
 
-def return_in_first_turn(run: WatchedRun, statement: ast.Return) -> str | None:
+def return_in_first_iteration(run: WatchedRun, statement: ast.Return) -> str | None:
     loops = run.loops_round(statement)
     if loops and _always_leaves(loops[-1].body):
         return (
-            "This `return` ends the function in the loop's first turn. "
+            "This `return` ends the function in the loop's first iteration. "
             "No way through the loop leads to a second."
         )
     return None
@@ -76,7 +76,7 @@ def _always_leaves(block: list[ast.stmt]) -> bool:
     )
 
 
-def list_changes_under_loop(run: WatchedRun, loop: ast.For | ast.While, turn: int | None) -> str | None:
+def list_changes_under_loop(run: WatchedRun, loop: ast.For | ast.While, iteration: int | None) -> str | None:
     if not isinstance(loop, ast.For):
         return None
     source = (
@@ -86,9 +86,9 @@ def list_changes_under_loop(run: WatchedRun, loop: ast.For | ast.While, turn: in
     )
     if not isinstance(items := run.value_of[source], list):
         return None
-    if turn == 1:
+    if iteration == 1:
         run.memory[loop] = len(items)
-    elif len(items) < run.memory.get(loop, 0) and (turn or run.memory[loop] > 1):
+    elif len(items) < run.memory.get(loop, 0) and (iteration or run.memory[loop] > 1):
         return (
             f"Items are removed from {run.quote(source)} while this loop goes through it. "
             "The later items move up, so the loop can pass over some."
@@ -96,13 +96,13 @@ def list_changes_under_loop(run: WatchedRun, loop: ast.For | ast.While, turn: in
     return None
 
 
-def no_turns(run: WatchedRun, loop: ast.For) -> str | None:
+def no_iterations(run: WatchedRun, loop: ast.For) -> str | None:
     if run.loops_round(loop):
         return None
-    return f"{NO_TURNS}, since {run.quote(loop.iter)} is empty."
+    return f"{NO_ITERATIONS}, since {run.quote(loop.iter)} is empty."
 
 
-def stale_range(run: WatchedRun, loop: ast.For | ast.While, turn: int) -> str | None:
+def stale_range(run: WatchedRun, loop: ast.For | ast.While, iteration: int) -> str | None:
     if (
         not isinstance(loop, ast.For)
         or run.outcome.cause != "IndexError"
@@ -154,9 +154,9 @@ def note_end_of_loop(run: WatchedRun, loop: ast.For) -> None:
         run.memory[leftover_of_loop, loop.target.id] = loop
 
 
-def carried_over(run: WatchedRun, loop: ast.For | ast.While, turn: int) -> str | None:
-    """A variable that an inner loop builds up, and whose result each turn of this loop uses."""
-    if turn != 2:
+def carried_over(run: WatchedRun, loop: ast.For | ast.While, iteration: int) -> str | None:
+    """A variable that an inner loop builds up, and whose result each iteration of this loop uses."""
+    if iteration != 2:
         return None
     for index, inner in enumerate(loop.body):
         if isinstance(inner, LOOPS):
@@ -167,14 +167,14 @@ def carried_over(run: WatchedRun, loop: ast.For | ast.While, turn: int) -> str |
                 if _starts_empty(run, loop, name):
                     value = brief(values.plain(run.frame.f_locals[name]))
                     return (
-                        f"`{name}` is set before this loop, and not afresh for each turn: "
-                        f"the second turn starts with what the first left in it, `{value}`."
+                        f"`{name}` is set before this loop, and not afresh for each iteration: "
+                        f"the second iteration starts with what the first left in it, `{value}`."
                     )
     return None
 
 
 def overwritten(run: WatchedRun, statement: ast.Assign | ast.AugAssign, value: Any) -> str | None:
-    """Each turn of a loop stores a value, which the next turn overwrites without reading it."""
+    """Each iteration of a loop stores a value, which the next iteration overwrites without reading it."""
     loop = run.parents[statement]
     if not isinstance(statement, ast.Assign) or not isinstance(loop, ast.For) or statement not in loop.body:
         return None
@@ -183,7 +183,7 @@ def overwritten(run: WatchedRun, statement: ast.Assign | ast.AugAssign, value: A
     if not isinstance(variable, ast.Name):
         return None
     key = overwritten, statement, run.frame
-    if key not in run.memory:  # the first turn has nothing to overwrite
+    if key not in run.memory:  # the first iteration has nothing to overwrite
         variables = run.frame.f_locals
         names = sum(share(variables.get(variable.id), held) for held in variables.values())
         run.memory[key] = names <= 1 and _is_only_written(run, statement, variable)
@@ -195,10 +195,10 @@ def overwritten(run: WatchedRun, statement: ast.Assign | ast.AugAssign, value: A
         return None
     if isinstance(target, ast.Subscript):
         return (
-            f"This line overwrites what an earlier turn stored in {run.quote(target)}: "
+            f"This line overwrites what an earlier iteration stored in {run.quote(target)}: "
             f"`{brief(values.plain(before))}` is lost."
         )
-    return f"Each turn overwrites `{variable.id}` without using it, so only the last turn counts."
+    return f"Each iteration overwrites `{variable.id}` without using it, so only the last iteration counts."
 
 
 def _is_only_written(run: WatchedRun, statement: ast.Assign, variable: ast.Name) -> bool:
@@ -247,20 +247,22 @@ def record_never_moves(run: WatchedRun, branch: ast.If) -> str | None:
                     and is_fixed
                     and (value := run.value_of[record]) in (0, -1, float("inf"), -float("inf"))
                 ):
-                    return f"`{record.id}` never changes in the loop, so every turn compares with {value}."
+                    return (
+                        f"`{record.id}` never changes in the loop, so every iteration compares with {value}."
+                    )
     return None
 
 
-def stuck(run: WatchedRun, loop: ast.For | ast.While, turn: int) -> str | None:
-    if run.outcome.failure != "timeout" or turn not in (LATE_TURN - 1, LATE_TURN):
+def stuck(run: WatchedRun, loop: ast.For | ast.While, iteration: int) -> str | None:
+    if run.outcome.failure != "timeout" or iteration not in (LATE_ITERATION - 1, LATE_ITERATION):
         return None
     variables = run.frame.f_locals
     names = sorted(names_in(loop.test if isinstance(loop, ast.While) else loop.iter) & variables.keys())
     state = ", ".join(f"`{name}` is `{brief(values.plain(variables[name]))}`" for name in names)
-    if turn < LATE_TURN:
+    if iteration < LATE_ITERATION:
         run.memory[stuck, loop] = state
     elif isinstance(loop, ast.While) and state and state == run.memory[stuck, loop]:
-        return f"In this loop's turn {turn}, as in the one before, {state}."
+        return f"In this loop's iteration {iteration}, as in the one before, {state}."
     return None
 
 

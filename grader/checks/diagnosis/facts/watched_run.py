@@ -37,7 +37,7 @@ class WatchedRun:
         self.last_evaluated: ast.AST | None = None
         # The first fact of each kind, by the function that finds it.
         self.facts: dict[Any, Fact] = {}
-        # What a finder keeps from one turn of a loop to the next.
+        # What a finder keeps from one iteration of a loop to the next.
         self.memory: dict[Any, Any] = {}
         # Each argument that must not change, with a copy of it.
         self.inputs: dict[str, tuple[Any, Any]] = {}
