@@ -56,7 +56,7 @@ def marked(exercise, call):
 def test_reference_agrees_with_an_independent_oracle(exercise):
     oracles = [*filter(None, [exercise.spec.hook("library")]), *exercise.oracles]
     hooks = {role: path for role, path in exercise.spec.hooks.items() if role != "library"}
-    assert oracles
+    assert oracles, f"Give library=, or a function under @{exercise.name}.oracle."
     for oracle in oracles:
         call = caller(replace(exercise.spec, forbid=(), hooks=hooks), {exercise.name: oracle}, None)
         for suite in (exercise.practice, exercise.hidden):
@@ -66,7 +66,7 @@ def test_reference_agrees_with_an_independent_oracle(exercise):
 
 @every_exercise
 def test_reference_and_differently_written_answers_get_full_marks(exercise):
-    assert exercise.alternatives
+    assert exercise.alternatives, f"Add a right answer under @{exercise.name}.alternative."
     for function in (exercise.reference, *exercise.alternatives):
         call = typed(exercise, exercise.source(function))
         for suite in (exercise.practice, exercise.hidden):

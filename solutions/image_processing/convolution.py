@@ -20,7 +20,8 @@ from solutions.image_processing.cases import between, floats, odd, pixels, tall,
         "uint8 inputs": lambda rng: (pixels(rng, wide(rng), 100), pixels(rng, (between(rng, 1, 2), 2), 2, 9)),
     },
     hints=(
-        "Each tap of `h` adds one shifted, scaled copy of the whole image to the result.",
+        "Either form of the sum works. These hints follow the second: each tap of `h` adds one shifted, "
+        "scaled copy of the whole image to the result.",
         "Tap $h[j,k]$ adds $h[j,k]\\,x$ to the $M\\times N$ block of $y$ whose top left corner is $[j,k]$.",
         "Start from `np.zeros` of the full size, convert `x` with `.astype(float)`, loop over the taps, "
         "and add to a slice such as `y[j:j + M, k:k + N]`.",
