@@ -7,7 +7,7 @@ import builtins
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -42,7 +42,7 @@ class LocatedStatement:
 class HandedOut:
     """The cells that students were given, to tell them from the students' own."""
 
-    def __init__(self, blank: Notebook | None) -> None:
+    def __init__(self, blank: Notebook | None, solutions: Iterable[str]) -> None:
         cells = blank.cells if blank else []
         code = [cell for cell in cells if cell.kind == "code"]
         self.setup = next((cell.source for cell in code if cell.id == "setup"), "")
@@ -50,12 +50,14 @@ class HandedOut:
         self._code = {without_layout(cell.source) for cell in code}
         stubs = [part for cell in code if cell.is_answer for part in statements(cell.source)]
         asked = Counter(name for stub in stubs for name in stub.binds)
+        # A definition that the solution leaves as it is was given, and awaits no answer.
+        finished = {without_layout(part.source) for solution in solutions for part in statements(solution)}
         # Where two questions ask for one name, the answer to one is none to the other.
         self.stubs = {
             without_layout(stub.source)
             for stub in stubs
             if stub.kind in DEFINITIONS and all(asked[name] == 1 for name in stub.binds)
-        }
+        } - finished
         self.stub_names = set(asked)
         given = [part for cell in code for part in statements(cell.source)]
         self.imports = {module for part in given for module in part.imports}
@@ -68,9 +70,18 @@ class HandedOut:
 
 
 class Work:
-    def __init__(self, notebook: Notebook, exercises: Collection[str], blank: Notebook | None = None) -> None:
-        """The set-up cell of `blank` is cell 0, whatever became of the student's. The others count from 1."""
-        self.exercises, self.handed_out = exercises, _handed_out(blank)
+    def __init__(
+        self,
+        notebook: Notebook,
+        exercises: Collection[str],
+        blank: Notebook | None = None,
+        solutions: tuple[str, ...] = (),
+    ) -> None:
+        """The set-up cell of `blank` is cell 0, whatever became of the student's. The others count from 1.
+
+        `solutions` are the instructor's own versions of the plain cells that students fill in.
+        """
+        self.exercises, self.handed_out = exercises, _handed_out(blank, solutions)
         self.cells = [Cell("code", self.handed_out.setup), *notebook.cells]
         # Each cell's code, which a text cell has only if it reads as code.
         self.code = [self._code(cell) for cell in self.cells]
@@ -200,7 +211,32 @@ class Work:
             if located not in self.replaced_stubs:
                 for name in (located.statement.binds | (located.statement.changes - modules)) - idle:
                     (in_text if located.origin == "text" else in_code)[name].append(located)
+        prose = self._prose_cells(in_text, in_code)
+        for found in in_text.values():
+            found[:] = [located for located in found if located.cell not in prose]
         return in_text | in_code
+
+    def _prose_cells(
+        self, in_text: Mapping[str, list[LocatedStatement]], in_code: Collection[str]
+    ) -> set[int]:
+        """The text cells that only read like code, such as `sum = 1`. Running one could spoil right work.
+
+        They hold no missing answer, and set a name that has a value already, or may have by a star import.
+        """
+        has_star = any(
+            located.statement.kind == "import" and ANY_NAME in located.statement.binds
+            for located in self.statements
+        )
+        answers, clashing = set(), set()
+        for name, found in in_text.items():
+            for located in found:
+                is_asked = name in (*self.exercises, *self.handed_out.stub_names, self.cells[located.cell].id)
+                is_taken = has_star or name in in_code or hasattr(builtins, name)
+                if is_asked and name not in in_code:
+                    answers.add(located.cell)
+                elif is_taken and located.statement.kind != "import":
+                    clashing.add(located.cell)
+        return clashing - answers
 
     def _replaced_stubs(self) -> set[LocatedStatement]:
         """Untouched stubs whose answer the student wrote elsewhere. Running them would undo it."""
@@ -229,5 +265,5 @@ class Work:
 
 
 @lru_cache(maxsize=16)
-def _handed_out(blank: Notebook | None) -> HandedOut:
-    return HandedOut(blank)
+def _handed_out(blank: Notebook | None, solutions: tuple[str, ...]) -> HandedOut:
+    return HandedOut(blank, solutions)

@@ -34,7 +34,9 @@ def prepare_execution(
         work = Work(notebook, names, key.handed_out)
         steps = [CellStep(cell, source) for cell, source in code_to_run(work, checked).items()]
         return Execution(work, steps, sandbox, options, seconds)
-    work = Work(Notebook([matched.to_run for matched in matches]), names, key.handed_out)
+    solved = (cell for cell in plain.cells if cell.role == "solution" and cell.worked != cell.blank)
+    solutions = tuple(cell.worked for cell in solved if cell.kind == "code")
+    work = Work(Notebook([matched.to_run for matched in matches]), names, key.handed_out, solutions)
     cell_seconds = seconds if plain.cell_seconds == float("inf") else plain.cell_seconds
     options = replace(
         options,

@@ -139,6 +139,23 @@ def test_what_the_grader_cannot_do_has_no_score_and_a_cause(score, name):
     assert doubt.part == "brighten" and "def brighten" in doubt.evidence["The answer"]
 
 
+@pytest.mark.parametrize(
+    ("answer", "code", "text"),
+    [
+        (brighten("max(0, 255)"), "", "max = 100"),
+        (brighten("round(255 * e / 2.718)"), "from math import *", "e = 1"),
+        (brighten("TOP"), "TOP = 255", "TOP = 3\nnoted = 1"),
+        # Here the text is needed.
+        (brighten("top()"), "", "import numpy as np\ndef top():\n    return 255"),
+        ("", "from math import *\nTOP = 3", brighten("TOP", "TOP = 255")),
+    ],
+)
+def test_text_that_reads_like_code_supplies_only_what_is_missing(score, answer, code, text):
+    notebook = start_here(answer or "pass", code).add(text, "brighten", "markdown")
+    result = score(notebook.add("print(noted)", "brighten")).result
+    assert (result.status, result.exercises["brighten"].score) == ("graded", 1)
+
+
 def test_an_answer_that_is_compiled_is_left_to_a_person(score):
     assert score(start_here(f"%%cython{brighten()}")).result.status == "needs_review"
 

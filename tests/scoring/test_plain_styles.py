@@ -202,3 +202,20 @@ def test_a_student_can_skip_a_cell_of_their_own_but_no_test(grade):
     source = {"answer": "x = 1", "test": "assert x == 1"}
     assert grade(source, skipped="x = 5") == [2]
     assert grade(source, skipped="x = 1", answer="x = 5") == [0]
+
+
+@pytest.mark.parametrize("reuse", ["def clean(text):\n    return None", "clean = 3"])
+def test_a_given_helper_stays_when_its_name_is_used_again_further_down(grade, reuse):
+    helper = "def clean(text):\n    return text.split()\n"
+    count = "def count(text):\n    ### BEGIN SOLUTION\n    return len(clean(text))\n    ### END SOLUTION"
+    source = {"answer": helper + count, "test": "assert count('a b') == 2", "answer_2": "x = 1"}
+    assert grade(source, answer_2=reuse) == [2]
+
+
+def test_a_half_written_function_gives_way_to_the_answer_in_another_cell(grade):
+    start = "def count(text):\n    words = text.split()\n"
+    solution = f"{start}    ### BEGIN SOLUTION\n    return len(words)\n    ### END SOLUTION"
+    source = {"answer_1": "x = 1", "answer": solution, "test": "assert count('a b') == 2"}
+    untouched = f"{start}    # YOUR CODE HERE\n    raise NotImplementedError()"
+    assert grade(source, answer_1=solution, answer=untouched) == [2]
+    assert grade(source, answer=untouched) == [0]
