@@ -30,7 +30,11 @@ class SilentNotebookModule(ModuleType):
         self.__all__ = ["check", "draw", "hint", "progress", "show", "solution", "use_style", "yours"]
 
     def draw(self, name: str, variant: Any = 1, release: str | None = None) -> Variant:
-        return find_edition(load_course(self._package), name, release).variant(variant)
+        try:
+            edition = find_edition(load_course(self._package), name, release)
+        except PermissionError:  # the student tried nothing forbidden
+            raise FileNotFoundError("the data for practice are hidden while a notebook is graded") from None
+        return edition.variant(variant)
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         if name.startswith("_"):

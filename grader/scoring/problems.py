@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from grader.answers.work import Work
+from grader.answers.work import LocatedStatement, Work
 from grader.checks import values
 from grader.checks.card import notice_html
 from grader.checks.suite import Outcome
@@ -51,6 +51,8 @@ class _FoundAnswer:
     # The id and the values that the student's last saved check showed.
     saved_id: str | None
     saved: Reading | None
+    # The student's last statement that sets or changes the answer and had no part in the one that was read.
+    other_version: LocatedStatement | None
     notes: list[str]
 
 
@@ -74,11 +76,17 @@ def _mark(
 def _find_answer(edition: Edition, execution: Execution) -> _FoundAnswer:
     name, work, notes = edition.name, execution.work, []
     variant_id = _variant_id(edition, execution)
-    given, reading, is_below_check = _given(edition, execution)
-    answer = work.binders(name)[-1] if is_below_check and work.binders(name) else work.answer(name)
+    check = work.checked_before(name)
+    given, reading, read_before = _given(edition, execution)
+    read = work.needed([name], read_before)
+    answer = next((located for located in read[::-1] if name in located.statement.binds), None)
     code = answer.statement.source[:MAX_TYPED] if answer else ""
-    if is_below_check:
+    if read_before > check:
         notes.append(f"The answer to {name} stands below its check, and was read there.")
+    elif read_before < check:
+        notes.append(f"The answer to {name} was found above its blank form, in cell {read_before - 1}.")
+    sources = {located.statement.source for located in read}
+    others = [located for located in _typed(work, name) if located.statement.source not in sources]
     saved_id, saved = _receipt(edition, work)
     if variant_id is None:
         variant_id = saved_id or ""
@@ -90,7 +98,9 @@ def _find_answer(edition: Edition, execution: Execution) -> _FoundAnswer:
         notes.append(f"The answer to {name} was taken from its saved check.")
     elif not has_run:
         failure = f"{given.cause} {given.detail}".strip() or "it is not filled in once the cells have run"
-    return _FoundAnswer(code, variant_id, reading, failure, saved_id, saved, notes)
+    return _FoundAnswer(
+        code, variant_id, reading, failure, saved_id, saved, others[-1] if others else None, notes
+    )
 
 
 def _doubt(edition: Edition, answer: _FoundAnswer, share: float, students: Sequence[str]) -> Doubt | None:
@@ -109,22 +119,41 @@ def _doubt(edition: Edition, answer: _FoundAnswer, share: float, students: Seque
         if reading.is_started and judged(edition, other, reading).share == 1:
             ids = f"the id `{other}`, but the notebook now draws for `{answer.variant_id}`"
             return Doubt(f"The answer to {name} is right for {ids}.", kind="other id")
+    if other_version := answer.other_version:
+        note = f"{name} lost points, and cell {other_version.cell} holds another version of it."
+        evidence = {"The other version": other_version.statement.source[:MAX_TYPED]}
+        return Doubt(note, evidence=evidence, kind="versions")
     return None
 
 
-def _given(edition: Edition, execution: Execution) -> tuple[Outcome, Reading, bool]:
-    """What the name holds at its check, and whether an answer was found only at the end of the run."""
+def _given(edition: Edition, execution: Execution) -> tuple[Outcome, Reading, int]:
+    """The answer, and the cell before which it was read.
+
+    That is its check, unless the form is blank there. Then it is the end of the notebook, or else the place
+    where the student filled the form in before a blank copy of it undid that.
+    """
     name, work = edition.name, execution.work
-    check = work.checked_before(name)
-    given = _value(execution, name, check)
-    reading = read_answer(name, given.value, edition.fields)
-    if not reading.is_started and any(
-        located.cell >= check for located in work.needed([name], len(work.cells))
-    ):
-        later = _value(execution, name, len(work.cells))
-        if (later_reading := read_answer(name, later.value, edition.fields)).is_started:
-            return later, later_reading, True
-    return given, reading, False
+    check, end = work.checked_before(name), len(work.cells)
+    below = [end] if any(located.cell >= check for located in work.needed([name], end)) else []
+    above = [located.cell + 1 for located in _typed(work, name) if located.cell < check][-1:]
+    found = []
+    for before in dict.fromkeys([check, *below, *above]):
+        given = _value(execution, name, before)
+        found.append((given, reading := read_answer(name, given.value, edition.fields), before))
+        if reading.is_started:
+            return found[-1]
+    return found[0]
+
+
+def _typed(work: Work, name: str) -> list[LocatedStatement]:
+    """The student's own statements that set or change the answer."""
+    return [
+        located
+        for located in work.statements
+        if located.origin == "student"
+        and name in located.statement.binds | located.statement.changes
+        and located.statement.source not in work.handed_out.statements
+    ]
 
 
 def _value(execution: Execution, name: str, before: int) -> Outcome:

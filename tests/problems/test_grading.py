@@ -185,3 +185,36 @@ def test_stock_nbgrader_gives_the_same_marks(course, monkeypatch):
             for student in expected
         }
     assert stock == {student: mark for student, (mark, _) in expected.items()}
+
+
+def test_an_answer_in_another_cell_counts_and_another_version_is_left_to_a_person(course):
+    course(RELEASE)
+    blank = next(cell.source for cell in handed_out("w").cells if cell.id == NAME)
+    wrong = f"{NAME} = {{'length': 3, 'plate': 'AAA222'}}"
+
+    def with_cell(student, answer, after, source="{right}"):
+        right = f"{NAME} = {worked(student)!r}"
+        path = hand_in(student, student, answer.replace("{right}", right))
+        notebook = nbformat.read(path, as_version=4)
+        at = [cell.id for cell in notebook.cells].index(after) + 1
+        notebook.cells.insert(at, nbformat.v4.new_code_cell(source.replace("{right}", right)))
+        nbformat.write(notebook, path)
+
+    with_cell("above", blank, f"{NAME}-draw")
+    with_cell("duplicate", "{right}", NAME, blank)
+    with_cell("practised", "{right}", f"{NAME}-draw", f'other = draw("{NAME}", 2)')
+    with_cell("wrong-above", blank, f"{NAME}-draw", wrong)
+    with_cell("wrong", wrong, f"{NAME}-check", f"print({NAME})")
+    with_cell("corrected", wrong, f"{NAME}-check")
+    with_cell("spoilt", wrong, f"{NAME}-draw")
+    with_cell("same-cell", f"{{right}}\n{blank}", NAME, "")
+    course("grade class")
+    found = results()
+    expected = dict.fromkeys(["above", "duplicate", "practised"], (4, "graded"))
+    expected |= dict.fromkeys(["wrong-above", "wrong"], (0, "graded"))
+    expected |= dict.fromkeys(["corrected", "spoilt", "same-cell"], (None, "needs_review"))
+    assert {
+        name: (entry["exercises"][NAME]["score"], entry["status"]) for name, entry in found.items()
+    } == expected
+    assert "above its blank form" in " ".join(found["above"]["notes"])
+    assert "the network" not in " ".join(found["practised"]["notes"])
