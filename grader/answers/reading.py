@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.files import MEGABYTE
+from grader.notebooks.cells import DIGEST_IN_ID
 
 MAX_FILE_BYTES = 256 * MEGABYTE
 MAX_CELLS = 5_000
@@ -50,6 +51,8 @@ class Cell:
     is_skipped: bool = False
     # Whether nbgrader's metadata makes it a cell for the student to fill in.
     is_answer: bool = False
+    # Of the text with which the course handed it out, if its id or its metadata says.
+    handed_out_digest: str = ""
 
     @property
     def saved_error(self) -> str:
@@ -86,7 +89,7 @@ class Notebook:
     chapter: str = ""
     # The major and minor version of the Python that last ran it, if it says.
     python: tuple[int, ...] = ()
-    # Digests of texts that an earlier release of this name handed out. See `course_cells.digests_to_keep`.
+    # Digests of texts that earlier versions of it handed out. See `course_cells`.
     earlier_digests: frozenset[str] = frozenset()
 
 
@@ -167,7 +170,10 @@ def _cell(cell: dict[str, Any]) -> Cell:
         source = PACKED_COURSE.sub("", source)
     outputs, is_skipped = _field(cell, "outputs", list), SKIP_TAG in _field(metadata, "tags", list)
     is_answer = _field(metadata, "nbgrader", dict).get("solution") is True
-    return Cell(_text(cell.get("cell_type")), source, name, attachments, outputs, is_skipped, is_answer)
+    named = DIGEST_IN_ID.match(name)
+    digest = named[1] if named else _field(_field(metadata, "course", dict), "digest", str)
+    kind = _text(cell.get("cell_type"))
+    return Cell(kind, source, name, attachments, outputs, is_skipped, is_answer, digest)
 
 
 def picture_type(encoded: str) -> str | None:

@@ -21,7 +21,7 @@ from grader.answers.statements import statements
 from grader.checks.syntax import UNPARSABLE, nodes_in
 from grader.notebooks.cells import check_id
 
-SHOWN_WHOLE = "It includes the whole of a changed cell from another version of the notebook."
+SHOWN_WHOLE = "It includes the whole of a changed cell of the course's."
 MAX_FIGURES_ABOVE = 2
 MAX_FIGURES = 8
 IN_QUOTES = re.compile(r"""(?s)r?["'].*["']""")

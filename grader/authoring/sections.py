@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from grader.answers.course_cells import digests_to_keep, text_digest
+from grader.answers.course_cells import digests_to_keep
 from grader.answers.question_line import restated
 from grader.answers.reading import from_json
 from grader.authoring import issuing, references
@@ -21,6 +21,7 @@ from grader.notebooks.cells import (
     insert_below_setup,
     left_out_cell,
     problem_name,
+    text_digest,
 )
 from grader.notebooks.document import Node, new_cell
 from grader.student.work_folder import PASTE_HERE
@@ -101,13 +102,13 @@ def cut(
     source.metadata.course = Node(source.metadata.get("course", {}), assignment=name, chapter=chapter.name)
     if chosen is not None:
         source.cells = _only_sections(source.cells, chosen)
-    if earlier and (digests := digests_to_keep(from_json(earlier.source))):
-        source.metadata.course.earlier_digests = digests
     without = issuing.issue(source, without, earlier.source if earlier else None)
     source.cells = _leaving_out(replace(chapter, name=name, source=source), without)
     insert_below_setup(source, _earlier_cells(chapter, source.cells))
     assignment = replace(chapter, name=name, source=source)
     _make_prose_stand_alone(assignment, chapter, chosen)
+    if earlier and (digests := digests_to_keep(from_json(earlier.source), from_json(source))):
+        source.metadata.course.earlier_digests = digests
     if not assignment.max_score and (chosen is not None or chapter.max_score):
         raise ValueError("Those sections hold no exercise and no question.")
     return assignment

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
@@ -9,7 +10,6 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from grader.answers.course_cells import text_digest
 from grader.authoring.chapter_files import public_texts, read_text
 from grader.authoring.glossary import index_markdown
 from grader.exercise import Exercise
@@ -22,6 +22,7 @@ from grader.problem.declaration import Problem
 MAY_RAISE = "raises-exception"
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 DIRECTIVES = ("setup", "exercise", "problem", "solution", "test", "answer", "predict", "index", "points")
+EARLIER_TEXTS = "earlier_texts.toml"
 JUPYTEXTS_OWN = ("lines_to_next_cell", "region_name", "tags", "title")
 
 
@@ -61,9 +62,16 @@ def worked_notebook(
     metadata = {
         "kernelspec": KERNEL,
         "language_info": {"name": "python"},
-        "course": {"assignment": text.stem},
+        "course": {"assignment": text.stem} | _earlier_digests(text),
     }
     return new_notebook(cells=built, metadata=metadata)
+
+
+def _earlier_digests(text: Path) -> dict[str, list[str]]:
+    """Of the chapter's cells as they went out before version 0.4, if the course lists any."""
+    path = text.with_name(EARLIER_TEXTS)
+    listed = tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+    return {"earlier_digests": listed[text.stem].split()} if text.stem in listed else {}
 
 
 def _take(unplaced: dict[str, Declared], kind: str, name: str, text: Path) -> Declared:
@@ -104,7 +112,7 @@ def _split_at_sections(cell: NotebookNode) -> list[NotebookNode]:
 def _plain_cell(cell: NotebookNode, earlier: list[NotebookNode]) -> NotebookNode:
     """Named after its content, so that a rebuild changes only what was edited."""
     cell.source = cell.source.strip("\n")
-    digest = text_digest(cell.source)
+    digest = cells.text_digest(cell.source)
     repeats = sum(other.id.startswith(f"course-{digest}") for other in earlier)
     cell.id = f"course-{digest}" + (f"-{repeats}" if repeats else "")
     cell.metadata = (

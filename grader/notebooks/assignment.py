@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from grader.notebooks.cells import check_id, grade_id, problem_name, roles
+from grader.notebooks.cells import add_digest, check_id, grade_id, problem_name, roles
 from grader.notebooks.document import Node
 from grader.notebooks.naming import split_name
 from grader.notebooks.redaction import Conventions, redacted
@@ -150,8 +150,11 @@ class Assignment:
         return {other: self.declared[other] for other in names[: names.index(name)]}
 
     def student_notebook(self) -> Node:
-        """What `nbgrader generate_assignment` makes of the source, without a gradebook."""
-        return redacted(self.source, self.conventions)
+        """What `nbgrader generate_assignment` makes of the source, without a gradebook, and with digests."""
+        notebook = redacted(self.source, self.conventions)
+        for cell in () if self.is_ordinary else notebook.cells:
+            add_digest(cell)
+        return notebook
 
     def _points_of(self, *kinds: str) -> dict[str, float]:
         return {name: part.points for name, part in self.parts.items() if part.kind in kinds}

@@ -1,5 +1,6 @@
 """The cells that a directive in a chapter's text stands for."""
 
+import hashlib
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ NOTICE, FIND_COURSE = "release-notice", "find-course"
 EARLIER = "earlier-"
 # The end of the id of a text that only states a task, and teaches nothing.
 STATEMENT = "-statement"
+DIGEST_IN_ID = re.compile(r"course-([0-9a-f]{8})")
 OPTION = re.compile(r"^- \[([ x])\] ", re.MULTILINE)
 # Code, mathematics, tags and entities are matched whole, so that their letters stay as they are.
 LETTER = re.compile(r"`[^`]*`|\$[^$]*\$|<[^>]*>|&#?\w+;|([A-Za-z0-9✓✗])")
@@ -33,6 +35,16 @@ def grade_id(cell: Mapping[str, Any]) -> str:
     role = roles(cell)
     has_role = any(role.get(flag) for flag in ("grade", "solution", "locked", "task"))
     return role.get("grade_id", "") if has_role else ""
+
+
+def text_digest(source: str) -> str:
+    return hashlib.sha256(source.strip("\n").encode()).hexdigest()[:8]
+
+
+def add_digest(cell: Node) -> None:
+    """Lets a text cell show later whether a student has typed into it, unless its id already does."""
+    if cell.cell_type == "markdown" and not roles(cell).get("solution") and not DIGEST_IN_ID.match(cell.id):
+        cell.metadata.course = Node(cell.metadata.get("course", {}), digest=text_digest(cell.source))
 
 
 def check_id(exercise_name: str) -> str:

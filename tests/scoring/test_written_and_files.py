@@ -2,16 +2,20 @@
 
 import base64
 import io
+import json
 import re
+from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 
 from course import COURSE
-from grader.answers.course_cells import is_named_after_source, text_digest
+from grader.answers.course_cells import is_named_after_source
 from grader.answers.reading import from_json
-from grader.authoring.sections import cut, with_points
+from grader.authoring.sections import cut, with_notice, with_points
+from grader.notebooks.cells import text_digest
 from grader.notebooks.markup import markdown_html
 from grader.sandbox.settings import Setup
 from grader.scoring.answer_key import AnswerKey
@@ -83,6 +87,12 @@ def of_another_edition(cell, built, saved):
     return start_here().change(cell, source=saved, id=f"course-{text_digest(built)}")
 
 
+def old_prediction(saved):
+    """It was handed out as "Old prose.", and the course has rewritten it since."""
+    metadata = {"course": {"digest": text_digest("Old prose.")}}
+    return start_here().change("predict-wrap", source=saved, metadata=metadata)
+
+
 CODE = next(
     cell["id"] for cell in start_here().cells if re.match("course-", cell["id"]) and "outputs" in cell
 )
@@ -94,7 +104,10 @@ OLD_CODE = "# Old remark.\nx = 1"
     [
         (of_another_edition(IDS[0], "Old prose.", "Old prose."), "", "graded"),
         (of_another_edition(CODE, OLD_CODE, OLD_CODE), "", "graded"),
-        (start_here().change("predict-wrap", source="**Predict.** Old prose."), "", "graded"),
+        (old_prediction("Old prose."), "", "graded"),
+        (old_prediction(f"Old prose. {WORDS}"), WORDS, "graded"),
+        (old_prediction(f"Old {WORDS} prose."), WORDS, "needs_review"),
+        (start_here().change("predict-wrap", source=WORDS), WORDS, "needs_review"),
         (of_another_edition(IDS[0], "Old prose.", f"Old prose. {WORDS}"), WORDS, "graded"),
         (of_another_edition(IDS[0], "Old prose.", f"Old {WORDS} prose."), WORDS, "needs_review"),
         (of_another_edition(BELOW, "Old prose.", f"{WORDS} Old prose."), WORDS, "needs_review"),
@@ -112,6 +125,7 @@ OLD_CODE = "# Old remark.\nx = 1"
     ],
     ids=[
         *("old text", "old code", "old prediction"),
+        *("at an old prediction's end", "in an old prediction's middle", "in place of a prediction"),
         *("typed at its end", "typed in its middle", "typed under the question", "comment in old code"),
         *("comment far away", "code far away", "typed into a prediction"),
         *("words in an added code cell", "an added comment", "added code"),
@@ -132,6 +146,36 @@ def test_a_release_knows_the_cells_that_an_old_one_reworded_without_renaming(san
     for text, score in [("See this.", 0), (f"See {WORDS} this.", None)]:
         notebook = Copy(old).change(old.source.cells[0].id, source=text)
         assert score_notebook(bytes(notebook), {}, key, sandbox).result.exercises[NAME].score == score
+
+
+@pytest.mark.parametrize("version", ["first_format", "second_format"])
+def test_a_handout_from_before_digests_is_known_in_any_folder_and_so_is_typing_in_it(sandbox, version):
+    with ZipFile(Path(__file__).parents[1] / "records" / version / "folder.zip") as folder:
+        old = json.loads(folder.read("grading/release/week1/week1.ipynb"))
+    key = AnswerKey.with_hidden_tests(with_notice(cut(CHAPTER, "week1", None), "**week1:** 2 points."))
+
+    def outcome(cells):
+        record = score_notebook(json.dumps(old | {"cells": cells}).encode(), {}, key, sandbox)
+        return (
+            record.result.status,
+            record.result.exercises[NAME].score,
+            WORDS in record.answers[NAME]["text"],
+        )
+
+    assert outcome(old["cells"]) == ("graded", 0, False)
+    for name in ("predict-wrap", "release-notice"):
+        (typed,) = (cell for cell in old["cells"] if cell["id"] == name)
+        source = "".join(typed["source"]).replace(" ", f" {WORDS} ", 1)
+        cells = [cell | {"source": source} if cell is typed else cell for cell in old["cells"]]
+        assert outcome(cells)[1:] == (None, True)
+
+
+def test_a_prediction_that_is_rewritten_from_now_on_is_known_by_its_own_digest(sandbox):
+    old = cut(CHAPTER, "week1", None)
+    next(cell for cell in old.source.cells if cell.id == "predict-wrap").source = "**Predict.** Old prose."
+    key = AnswerKey.with_hidden_tests(cut(CHAPTER, "week1", None))
+    result = score_notebook(bytes(Copy(old)), {}, key, sandbox).result
+    assert (result.status, result.exercises[NAME].score) == ("graded", 0)
 
 
 def test_the_cells_that_a_release_rewords_still_show_that_no_student_did():
