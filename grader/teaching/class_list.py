@@ -1,11 +1,15 @@
 """`course students`: who is on record, what is unclear about that, and the instructor's answers."""
 
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from grader.records import facts, groups, history, joining, students
 from grader.records.database import Database
 from grader.records.deriving import derive
 from grader.records.folder import CourseFolder
+from grader.records.renamings import possible_renamings
 from grader.records.students import Person
 from grader.views.publishing import publish
 from grader.wording import counted
@@ -60,14 +64,26 @@ def _listing(db: Database, folder: CourseFolder, everybody: bool) -> list[str]:
             f"Are these one student? {question.why}",
             *(f"  {_described(people[student])}" for student in question[:2]),
         ]
-    if not questions:
+    if renamings := possible_renamings(db):
+        lines += _renamings_asked(folder, people, renamings)
+    if not (pairs := [*questions, *renamings]):
         return [*lines, "There is no question on who is who."]
-    answer = folder.command("students", "--join", questions[0].student, questions[0].other)
+    answer = folder.command("students", "--join", *pairs[0][:2])
     return [
         *lines,
         f"Answer with `{answer}`, or with --part for two people. "
         "Until then, a mark whose owner is in doubt is not exported.",
     ]
+
+
+def _renamings_asked(folder: CourseFolder, people: Mapping[str, Person], pairs: Sequence[Pair]) -> list[str]:
+    lines = [
+        "Has a student changed both name and address? No sheet lists these together, so their totals wait."
+    ]
+    for student, own in groupby(pairs, key=itemgetter(0)):
+        lines.append(f"  {people[student]} may be {' or '.join(str(people[other]) for _, other in own)}")
+    again = folder.command("grade", "--roster", "WORKSHEET", "--assignment", "NAME")
+    return [*lines, f"Moodle can tell: download the earlier assignment's worksheet anew, and run `{again}`."]
 
 
 def _described(person: Person) -> str:

@@ -14,6 +14,7 @@ from grader.records import attempts, cells, details, extensions, facts, groups, 
 from grader.records.database import set_setting, setting
 from grader.records.deriving import derive
 from grader.records.folder import CourseFolder
+from grader.records.renamings import possible_renamings
 from grader.teaching import changes
 from grader.teaching.marks import TOTAL, Marks, publish_marks
 from grader.teaching.parts_table import parts_table
@@ -119,7 +120,8 @@ def _selected(
     marks = request.select(term)
     with folder.reading() as db:
         if request.is_total:
-            return marks.without_anonymous(
+            renamed = {student for pair in possible_renamings(db, marks.assignments) for student in pair}
+            return marks.with_owner_in_doubt(renamed, True).without_anonymous(
                 {key for key, person in students.people(db).items() if person.is_anonymous}
             )
         if not grade_sheet or students.is_foreign(db, grade_sheet.sheet.digest, marks.assignments[0]):
@@ -133,7 +135,7 @@ def _selected(
         for standing in marks.standings
         if standing.counted and standing.counted.upload.origin.startswith(f"{lms}/")
     )
-    return marks.vouched_for({standing.key.student for standing in own} & in_sheet)
+    return marks.with_owner_in_doubt({standing.key.student for standing in own} & in_sheet, False)
 
 
 def _refuse_unless_current(folder: CourseFolder, marks: Marks) -> None:
@@ -197,7 +199,7 @@ def _write_filled_sheet(
     """The columns that earlier exports filled in this very sheet are filled again, with today's marks."""
     filled, sheet = _filled(folder, term, request, grade_sheet), grade_sheet.roster.table.path
     if not filled.count:
-        cautions = _cautions(folder, request.select(term))
+        cautions = _cautions(folder, _selected(folder, term, request, grade_sheet))
         raise ValueError("\n".join(["There is no final mark to export.", *filled.notes, *cautions]))
     label = f"exports to {hashlib.sha256(sheet.read_bytes()).hexdigest()}"
     with folder.reading() as db:
@@ -291,8 +293,9 @@ def _cautions_on_marks(folder: CourseFolder, marks: Marks) -> list[str]:
 def _cautions_on_people(folder: CourseFolder, marks: Marks) -> list[str]:
     lines = []
     with folder.reading() as db:
-        people = students.people(db)
-        if asked := sorted(students.in_doubt(db) & {standing.key.student for standing in marks.standings}):
+        people, in_doubt = students.people(db), students.in_doubt(db)
+        held = (own for own in marks.standings if own.is_owner_in_doubt or own.key.student in in_doubt)
+        if asked := sorted({standing.key.student for standing in held}):
             who = listed([str(people[student]) for student in asked])
             lines.append(
                 f"`{folder.command('students')}` asks who these are, "

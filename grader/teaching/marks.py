@@ -43,11 +43,13 @@ class Marks:
 
         return Marks([replace(standing, result=zeroed(standing.result)) for standing in self.standings])
 
-    def vouched_for(self, students: Collection[str]) -> "Marks":
-        """Lets these students' marks be exported even if it is in doubt who they are."""
+    def with_owner_in_doubt(self, students: Collection[str], is_in_doubt: bool) -> "Marks":
+        """Holds these students' marks back, or lets them be exported even if it is in doubt who they are."""
         return Marks(
             [
-                replace(standing, is_owner_in_doubt=False) if standing.key.student in students else standing
+                replace(standing, is_owner_in_doubt=is_in_doubt)
+                if standing.key.student in students
+                else standing
                 for standing in self.standings
             ]
         )

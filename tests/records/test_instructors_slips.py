@@ -210,7 +210,8 @@ def test_the_total_names_a_group_whose_members_it_does_not_know(term, course):
     term.grade({moodle("Team A", 3): SOLVED})
     term.grade({moodle("Ana Aalto", 21): work("week2"), moodle("Bo Berg", 22): work("week2")})
     worksheet("total.csv", (31, "Ana Aalto", 9), (32, "Bo Berg", 9))
-    assert "Not in the sheet, so not exported: Team A" in course("export --total --sheet total.csv")
+    told = course("export --total --sheet total.csv", 1)  # either total may lack the group's mark
+    assert "Not in the sheet, so not exported: Team A" in told and "waits: Ana Aalto" in told
 
 
 def test_one_members_extension_ahead_of_the_download_holds_for_the_group(term, course):

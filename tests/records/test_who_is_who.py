@@ -122,6 +122,60 @@ def test_a_changed_address_holds_the_total_but_not_the_weeks_own_worksheet(term,
     assert [(row["student"], row["total"]) for row in rows(term.root / "total-marks.csv")] == [("13", "7")]
 
 
+def worksheet(name, people):
+    text = "Identifier,Full name,Email address,Grade,Maximum Grade\n"
+    for number, person in people.items():
+        text += f"Participant {number},{person},{person.replace(' ', '.')}@x.org,,8\n"
+    return written(name, text)
+
+
+def grade_in_moodle(term, week, people, absent=()):
+    files = {
+        f"{person}_{number}_assignsubmission_file/w.ipynb": work(week)
+        for number, person in people.items()
+        if number not in absent
+    }
+    term.grade(files, roster=worksheet(f"{week}.csv", people))
+
+
+@pytest.mark.parametrize(
+    ("answer", "listed_again", "totals"),
+    [
+        ("students --join 13 23", {}, {"11": "7", "13": "7"}),
+        ("students --part 13 23", {}, {"11": "7", "13": "2", "23": "5"}),
+        ("grade --roster again.csv --assignment week1", {13: "Robin Lund"}, {"11": "7", "13": "7"}),
+        (
+            "grade --roster again.csv --assignment week1",
+            {31: "Robin Lund"},
+            {"11": "7", "13": "2", "31": "5"},
+        ),
+    ],
+    ids=["joined", "parted", "Moodle shows one student", "Moodle shows two"],
+)
+def test_a_new_name_and_address_hold_the_total_alone(term, course, answer, listed_again, totals):
+    def exported():
+        told = course("export --total")
+        return {row["student"]: row["total"] for row in rows(term.root / "total-marks.csv")}, told
+
+    grade_in_moodle(term, "week1", {11: "Ann Ash", 13: "Bo Berg"})
+    grade_in_moodle(term, "week2", {21: "Ann Ash", 23: "Robin Lund"})
+    assert term.outcomes("week2")["23"] == ("graded", 5)
+    assert "2 of 2 scores are final" in course("export -a week2")
+    held, told = exported()
+    assert held == {"11": "7", "13": "", "23": ""} and "waits: Bo Berg (13)" in told
+    assert "Bo Berg (13) may be Robin Lund (23)" in course("students")
+    worksheet("again.csv", {11: "Ann Ash"} | listed_again)
+    course(answer)
+    assert exported()[0] == totals and "no question" in course("students")
+
+
+def test_absence_and_a_newcomer_alone_are_not_taken_for_a_new_name(term, course):
+    grade_in_moodle(term, "week1", {11: "Ann Ash", 12: "Cy Li", 13: "Bo Berg", 14: "Di Po"}, absent=[12, 14])
+    grade_in_moodle(term, "week2", {21: "Ann Ash", 22: "Cy Li", 23: "Bo Berg", 25: "Eve Ek"}, absent=[23])
+    assert "no question" in course("students")
+    assert "4 of 5 totals are final" in course("export --total")
+
+
 def test_marks_choices_and_extensions_go_with_their_person_and_come_back(term, course):
     first, second = work("week1", why="Mine."), work("week1", why="Also mine.")
     term.grade({brightspace(1, 8): BLANK, brightspace(1, 9): first, brightspace(2, 12): second})
