@@ -26,6 +26,13 @@ c.CourseDirectory.course_id = "default_course"
 # A cell that draws a figure may take longer than nbgrader's 30 seconds on a busy machine.
 c.ExecutePreprocessor.timeout = 120
 c.ExecutePreprocessor.iopub_timeout = 120
+# Where the course is installed, `nbgrader export` refuses the marks of a `course grade` that did not finish.
+try:
+    import grader.records  # noqa: F401
+except ImportError:
+    pass
+else:
+    c.ExportApp.plugin_class = "grader.records.nbgrader_export.FinishedMarksExport"
 """
 # What may lie in a folder that is not a course folder yet, beside hidden files.
 HARMLESS = {"Thumbs.db", "desktop.ini", "Icon\r", "deadlines.json", "handouts", "exams", *STEPS}

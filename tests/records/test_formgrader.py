@@ -1,4 +1,4 @@
-"""Stock formgrader, served on loopback, on a folder that the record wrote."""
+"""Stock nbgrader's export, and its formgrader served on loopback, on a folder that the record wrote."""
 
 import json
 import subprocess
@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.lab import free_port, wait_until_up
 from tests.support.students import activated
-from tests.support.term import brightspace, work
+from tests.support.term import brightspace, rows, work
 
 
 @pytest.mark.slow
@@ -44,3 +44,21 @@ def test_formgrader_shows_the_work_and_its_mark_counts(term, course, tmp_path):
         server.terminate()
         server.wait()
     assert term.outcomes("week1") == {"1": ("graded", 4.5)}
+
+
+@pytest.mark.slow
+def test_nbgrader_exports_no_marks_until_a_stopped_run_is_finished(term):
+    def export():
+        command = [sys.executable, "-m", "nbgrader", "export", "--assignment=week1", "--to=stock.csv"]
+        return subprocess.run(command, cwd=term.root, env=activated(), capture_output=True, text=True)
+
+    def stop(done, total):
+        raise KeyboardInterrupt
+
+    term.grade({brightspace(1, 8): work("week1", length=None)})
+    better = term.download({brightspace(1, 9): work("week1")})
+    with pytest.raises(KeyboardInterrupt):
+        term.grade(better, progress=stop)
+    assert "did not finish" in export().stderr and not (term.root / "stock.csv").exists()
+    term.grade(better)
+    assert export().returncode == 0 and [row["score"] for row in rows(term.root / "stock.csv")] == ["2.0"]

@@ -97,6 +97,11 @@ def test_trying_an_answer_on_samples_keeps_the_figure_that_is_half_drawn(noteboo
     plt.close(figure)
 
 
+def test_what_an_answer_prints_on_samples_is_not_shown(notebook):
+    notebook.cell(right_but_first("print(len(image))"))
+    assert brighten(np.tile(GREY[:, :2], (500, 1)))[1].printed.text == "10000\n"
+
+
 def test_many_slow_calls_share_one_allowance(notebook, monkeypatch):
     monkeypatch.setattr(guarded, "SECONDS_PER_RUN", 0.05)
     notebook.cell(right_but_first("sum(range(image.size // 400 * 10**6)); print(image.size, end=' ')"))
