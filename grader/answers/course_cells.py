@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from grader.answers.question_line import without_points
 from grader.answers.reading import Cell, Notebook
+from grader.answers.statements import statements
 from grader.notebooks.cells import DIGEST_IN_ID, NOTICE, text_digest
 
 PLACEHOLDER = "YOUR ANSWER HERE"
@@ -44,22 +45,22 @@ class CourseCells:
         return cell.id in self._by_id or cell.id.startswith(COURSE_IDS) or cell.source.strip() in self._texts
 
     def typed_into(self, cell: Cell, original: Cell | None = None) -> Typed:
-        """Of a code cell, only comment lines count. Pass `original` where the id may not lead to it."""
+        """Pass `original` where the id may not lead to it."""
         if self.is_unchanged(cell):
             return NOTHING
         if cell.kind == "markdown" and (appended := _appended(cell)):
-            return Typed(_as_text(cell, appended, is_code=False))
+            return Typed(_as_text(cell, appended))
         is_identified = original or DIGEST_IN_ID.match(cell.id)
         original = original or self._by_id.get(cell.id)
         if not is_identified and not _is_prose(original or cell):
             return NOTHING
         if original is None or not (is_identified or _holds_all_of(original, cell)):
-            return Typed(_as_text(cell, cell.source, (original or cell).kind == "code"), is_sure=False)
+            return Typed(_as_text(cell, cell.source), is_sure=False)
         text = without_points(cell.source)
         known = filter(None, map(str.strip, without_points(original.source).split("\n")))
         for line in sorted(known, key=len, reverse=True):
             text = text.replace(line, "", 1)
-        return Typed(_as_text(cell, text, original.kind == "code"))
+        return Typed(_as_text(cell, text))
 
     def is_unchanged(self, cell: Cell) -> bool:
         digest = text_digest(cell.source)
@@ -110,6 +111,8 @@ def _appended(cell: Cell) -> str:
     return ""
 
 
-def _as_text(cell: Cell, typed: str, is_code: bool) -> Cell:
+def _as_text(cell: Cell, typed: str) -> Cell:
+    """Of code, only comment lines count, unless what was typed makes it no longer Python."""
+    is_code = cell.kind == "code" and all(part.kind != "broken" for part in statements(cell.source))
     text = "\n".join(COMMENT.findall(typed)) if is_code else typed
     return Cell("markdown", text.strip(), attachments=cell.attachments)
