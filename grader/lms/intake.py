@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, tzinfo
 from itertools import count
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from grader.files import MEGABYTE
 from grader.lms.archives import Allowance, ListedFile, list_folder, unpack, with_zips_opened
 from grader.lms.layouts import TEAMS_DRAFTS, AttemptName, NamedFile, recognise
 from grader.lms.submission import Submission
+from grader.lms.timestamps import read_timestamp
 from grader.names import plain
 from grader.records.facts import ANONYMOUS, FILE, ORG_ID, Mention
 from grader.records.paths import TIMESTAMP
@@ -19,6 +19,10 @@ from grader.wording import listed
 CLASS_FILES, CLASS_BYTES = 100_000, 10_000 * MEGABYTE
 STUDENT_FILES, STUDENT_BYTES = 5_000, 500 * MEGABYTE
 WORK = (".ipynb", ".zip", ".pdf")
+NO_TIME = (
+    f"Its {TIMESTAMP} holds no time that can be read with certainty, such as "
+    "2027-02-03 14:00 Europe/Helsinki, so it is not counted as late."
+)
 
 
 @dataclass(frozen=True)
@@ -147,8 +151,8 @@ def _submission(
         (entry for entry in entries if entry.parts[-1] == TIMESTAMP and not entry.problem), None
     ):
         # In an LMS's download such a file is the student's own, and they could choose their time.
-        if not is_download and not (time := _collected_at(stamp.path)):
-            doubt = f"Its {TIMESTAMP} holds no time, so it is not counted as late."
+        if not is_download and not (time := read_timestamp(stamp.path)):
+            doubt = NO_TIME
         entries = [entry for entry in entries if entry != stamp] or entries
     files, problem = opened_files(entries, scratch)
     ids = [f"{ANONYMOUS if attempt.is_anonymous else lms or FILE}:{attempt.student}"]
@@ -178,21 +182,3 @@ def opened_files(entries: list[ListedFile], scratch: Path) -> tuple[dict[str, Pa
         names = (own if number == 1 else f"copy {number}/{own}" for number in count(1))
         files[next(name for name in names if name not in files)] = entry.path
     return files, " ".join(entry.problem for entry in entries if entry.problem)[:1000]
-
-
-def _collected_at(stamp: Path) -> datetime | None:
-    """As nbgrader's exchange writes it: in UTC, unless it names a zone."""
-    from dateutil import parser, tz  # most downloads hold no timestamp
-
-    def zone_named(name: str | None, offset: int | None) -> tzinfo | int | None:
-        return tz.gettz(name) if offset is None and name else offset
-
-    try:
-        with stamp.open(encoding="utf-8-sig") as file:
-            text = file.readline(100).strip()
-        clock, _, last = text.rpartition(" ")
-        zone = tz.gettz(last) if "/" in last.lstrip("/") else None  # such as America/Los_Angeles
-        time = parser.parse(clock).replace(tzinfo=zone) if zone else parser.parse(text, tzinfos=zone_named)
-    except (ValueError, OverflowError):
-        return None
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)

@@ -206,6 +206,29 @@ def test_the_only_column_is_not_taken_if_it_is_another_assignments(term, course)
     assert "--column" in course("export --sheet sheet.csv", status=1)
 
 
+@pytest.mark.parametrize(
+    ("stamp", "outcome"),
+    [
+        ("2027-01-11 01:30 UTC+2", ("graded", 2)),
+        ("2027-01-10 23:00 GMT-05:00", ("graded", 1.8)),
+        ("2027-01-11 01:30:00.000000 SAST", ("graded", 2)),
+        ("2027-01-10 23:00:00.000000 AKST", ("graded", 1.8)),
+        ("2027-01-11 01:30 +0200", ("graded", 2)),
+        ("2027-01-11 01:30:00.000000 CST", ("graded", 1.8)),
+        ("11 January 2027 2:00 PM", ("graded", 1.8)),
+        ("13/01/2027 14:00", ("graded", 1.4)),
+        ("09/01/2027 14:00", ("needs_review", 2)),
+        ("09.01.2027 14:00 Europe/Helsinki", ("needs_review", 2)),
+        ("2027-01-11 01:30 XYZ", ("needs_review", 2)),
+        ("Jan 11, 14:00", ("needs_review", 2)),
+        ("2027-01-11", ("needs_review", 2)),
+    ],
+)
+def test_a_typed_time_is_read_as_it_is_meant_or_else_asked_about(term, tmp_path, stamp, outcome):
+    term.grade(hand_in(tmp_path / "mail", {"zoe": {"week1.ipynb": SOLVED, "timestamp.txt": stamp.encode()}}))
+    assert term.outcomes("week1")["zoe"] == outcome
+
+
 def test_the_total_names_a_group_whose_members_it_does_not_know(term, course):
     term.grade({moodle("Team A", 3): SOLVED})
     term.grade({moodle("Ana Aalto", 21): work("week2"), moodle("Bo Berg", 22): work("week2")})
