@@ -17,7 +17,7 @@ from grader.records.people import OF_A_ROW, rank
 
 
 def possible_renamings(db: Database, assignments: Collection[str] | None = None) -> list[tuple[str, str]]:
-    """Pairs with work in these assignments, of whom some sheet lists one, and nothing shows them to be two."""
+    """Pairs with work in these assignments: a sheet lists one of them, and nothing shows them to be two."""
     people, sheets = students.people(db), _sheets_by_student(db)
     with_work = {
         student
