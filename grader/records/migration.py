@@ -22,3 +22,5 @@ def upgrade(folder: Paths, db: Database) -> None:
     elif first_format.is_first_format(folder, db):
         first_format.migrate(folder, db)
     second_format.keep_as_facts(db)
+    (last,) = db.execute("SELECT max(id) FROM course_attempt").fetchone()
+    database.set_setting(db, "last upgraded attempt", last)

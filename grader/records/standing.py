@@ -11,7 +11,7 @@ from typing import Literal
 from grader.notebooks.naming import split_name
 from grader.records import attempts, deadlines, lateness, marks, source_tests, students
 from grader.records.attempts import Attempt, Key, Scored
-from grader.records.database import Database
+from grader.records.database import Database, setting
 from grader.records.deadlines import Terms
 from grader.records.marks import Mark
 from grader.scoring.results import Result
@@ -66,6 +66,8 @@ class Standing:
     is_pending: bool = False
     # A question on who this student is awaits the instructor. Settling a doubt does not answer it.
     is_owner_in_doubt: bool = False
+    # The parts whose manual mark was given for another answer, and which the export therefore waits for.
+    to_confirm: tuple[str, ...] = ()
 
     @property
     def exportable(self) -> Result:
@@ -118,6 +120,7 @@ def standings(
     names, in_doubt = students.names(db, among), students.in_doubt(db)
     notebooks = {name: _notebook(db, name) for name in {entry[0] for entry in entries}}
     failed_by_source = {name: source_tests.read(db, name) for name in notebooks}
+    last_upgraded = int(setting(db, "last upgraded attempt") or 0)
     found = []
     for name, student, lms_id, chosen, newest_when_chosen, why_missing in entries:
         key, notebook = Key(name, student), notebooks[name]
@@ -129,6 +132,10 @@ def standings(
         standing = _with_doubts(
             standing, raised, {doubt.id for doubt in raised if (*key, doubt.id) in settled}
         )
+        # Earlier versions exported such marks, and an upgrade must not take them back.
+        if standing.doubts and (standing.counted_id or 0) > last_upgraded:
+            changed = tuple(doubt.part for doubt in standing.doubts if doubt.kind == "changed")
+            standing = replace(standing, to_confirm=changed)
         found.append(_with_owner_in_doubt(standing) if student in in_doubt else standing)
     return found
 

@@ -42,7 +42,9 @@ class ExportRequest:
     def select(self, marks: Marks) -> Marks:
         if self.assignment:
             marks = marks.of(*self.assignment.split(",") if self.is_total else [self.assignment])
-        return marks.with_unmarked_as_zero() if self.unmarked_as_zero else marks
+        return (
+            marks.with_unmarked_as_zero() if self.unmarked_as_zero else marks.with_changed_answers_unmarked()
+        )
 
 
 @dataclass(frozen=True)
@@ -285,7 +287,7 @@ def _cautions_on_marks(folder: CourseFolder, marks: Marks) -> list[str]:
         lines.append(f"Out of range, and exported as they are: {listed(beyond, len(beyond))}.")
     if doubtful := [standing.name or standing.key.student for standing in marks.standings if standing.doubts]:
         lines.append(
-            f"The grader asked you to look at: {listed(doubtful)}. `{folder.command('report')}` says why."
+            f"The grader asked you to look at: {listed(doubtful)}. `{folder.command('review')}` says why."
         )
     return lines
 

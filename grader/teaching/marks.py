@@ -37,11 +37,10 @@ class Marks:
         return Marks([standing for standing in self.standings if standing.key.assignment in names])
 
     def with_unmarked_as_zero(self) -> "Marks":
-        def zeroed(result: Result) -> Result:
-            parts = {name: replace(result.exercises[name], score=0.0) for name in result.awaiting}
-            return replace(result, exercises=result.exercises | parts)
+        return Marks([_with_score(own, own.result.awaiting, 0.0) for own in self.standings])
 
-        return Marks([replace(standing, result=zeroed(standing.result)) for standing in self.standings])
+    def with_changed_answers_unmarked(self) -> "Marks":
+        return Marks([_with_score(own, own.to_confirm, None) for own in self.standings])
 
     def with_owner_in_doubt(self, students: Collection[str], is_in_doubt: bool) -> "Marks":
         """Holds these students' marks back, or lets them be exported even if it is in doubt who they are."""
@@ -89,6 +88,14 @@ class Marks:
             groups[result.student].append(result)
         most = sum({result.notebook: result.max_score for result in self.results}.values())
         return [_summed(TOTAL, own, most) for own in groups.values()]
+
+
+def _with_score(standing: Standing, parts: Collection[str], score: float | None) -> Standing:
+    if not parts:
+        return standing
+    result = standing.result
+    changed = {name: replace(result.exercises[name], score=score) for name in parts}
+    return replace(standing, result=replace(result, exercises=result.exercises | changed))
 
 
 def _summed(name: str, results: Sequence[Result], max_score: float) -> Result:

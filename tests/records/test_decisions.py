@@ -65,6 +65,20 @@ def test_a_changed_answer_is_in_doubt_until_it_is_marked_again(graded):
     assert standing(graded).doubts == []
 
 
+def test_a_mark_for_another_answer_is_exported_only_once_it_is_confirmed(graded, course):
+    graded.mark("week1", "1", 3)
+    assert "1 of 1 scores are final" in course("export")
+    graded.grade({brightspace(1, 11).replace("1200 PM", "100 PM"): work("week1", why="No reason.")})
+    told = course("export")
+    assert "0 of 1 scores are final" in told and "Answers still to mark: 1" in told
+    assert "0 of 1 totals are final" in course("export --total")
+    assert "1 of 1 scores are final" in course("export --unmarked-as-zero")
+    (doubt,) = standing(graded).doubts
+    with graded.folder.transaction() as db:
+        decisions.settle(db, KEY, doubt.id, "Kim")
+    assert "1 of 1 scores are final" in course("export")
+
+
 def test_a_settled_doubt_stays_settled_through_a_regrade_until_it_is_reopened(graded):
     with graded.folder.transaction() as db:
         attempts.set_class_doubts(db, "week1", "test", {1: [Doubt("Look at this.")]})

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.students import write_download
 from tests.support.term import rows
 
 EXPORT = Path("grading/week1-marks.csv")
@@ -67,3 +68,14 @@ def test_lost_deadlines_are_named_and_nothing_is_changed(before, course):
     Path("deadlines.json").rename("grading/deadlines.json")
     course("export")
     assert rows(EXPORT) == before
+
+
+def test_an_answer_that_changes_again_after_the_upgrade_waits(before, course):
+    with zipfile.ZipFile("second.zip") as archive:
+        (name,) = archive.namelist()
+        notebook = json.loads(archive.read(name))
+    next(cell for cell in notebook["cells"] if cell["id"] == "undo_brighten")["source"] = "No idea."
+    write_download("third.zip", {name.replace("926 AM", "927 AM"): json.dumps(notebook)})
+    course("grade third.zip --jobs 1")
+    course("export")
+    assert [row["score"] for row in rows(EXPORT)[:4]] == ["10", "3.2", "9", ""]
