@@ -248,7 +248,14 @@ class Work:
         }
         own = [located.statement for located in asked if located.origin != "course" and located not in stubs]
         written = {name for statement in own for name in statement.binds - statement.uses}
-        return {stub for stub in stubs if stub.statement.binds <= written}
+        # A class may also be completed from outside, as by `Stack.push = push`.
+        completed = {
+            name
+            for located in self.statements
+            if located.origin == "student" and located.statement.kind == "assignment"
+            for name in located.statement.changes
+        }
+        return {stub for stub in stubs if stub.statement.binds <= written - completed}
 
     def _code(self, cell: Cell) -> str:
         if cell.kind == "code":

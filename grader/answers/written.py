@@ -1,6 +1,7 @@
 """Finds the answers to the written questions: by cell id, or else by their place near the question.
 
-An answer is blank only if the student added no other cell of text, and typed into none of the course's cells.
+An answer is blank only if the student added no cell with text or a comment, typed into none of the course's
+cells, and wrote the question's name in no other answer.
 """
 
 import ast
@@ -56,7 +57,7 @@ class _Finder:
             self._with_text[cell.source.strip()].append(index)
             for name in asked_names(cell.source):
                 self._asking[name].append(index)
-        # The cells that belong to some question, and the questions whose answer cell is still there.
+        # The questions' own cells, and the questions whose answer cell is still there.
         self._claimed: set[Cell] = set()
         self._kept: set[str] = set()
 
@@ -71,7 +72,7 @@ class _Finder:
             self._kept.add(name)
         asking = [cells[index] for index in asked]
         added = [cell for index in places for cell in self._added_under(index) if cell not in asking]
-        self._claimed.update(added, (cells[index] for index in places))
+        self._claimed.update(cells[index] for index in places)
         typed = [self._course.typed_into(cell, question).cell for cell in asking]
         in_place = [replace(cells[index], kind="markdown") for index in own if has_text(cells[index])]
         if not in_place and not any(map(has_text, added)):
@@ -89,6 +90,8 @@ class _Finder:
     def from_elsewhere(self, name: str, question: str) -> WrittenAnswer | None:
         """Any other text of the student's may be the answer, so that a person has to give the mark."""
         is_kept, found = name in self._kept, [typed.cell for typed in self._unclaimed_text]
+        named = re.compile(rf"\b{re.escape(name)}\b")
+        found += [cell for cell in self._other_answers if named.search(cell.source)]
         if not found:
             return None
         answer = composed(name, question, found, self._files)
@@ -99,14 +102,23 @@ class _Finder:
 
     @cached_property
     def _unclaimed_text(self) -> list[Typed]:
-        """The text that no question has taken. Use it only after every question has taken its own."""
+        """The text outside the questions' own cells. Use it only after each question has taken its own."""
         found = []
         for cell in (cell for cell in self._cells if cell not in self._claimed):
-            if not self._is_added(cell):
+            if cell in self._course:
                 found.append(self._course.typed_into(cell))
-            elif _is_prose(cell) and not asked_names(cell.source):
+            elif (
+                self._is_added(cell) and (_is_prose(cell) or _remarks(cell)) and not asked_names(cell.source)
+            ):
                 found.append(Typed(cell))
         return [typed for typed in found if has_text(typed.cell)]
+
+    @cached_property
+    def _other_answers(self) -> list[Cell]:
+        """The written answers, and the comments in the exercises' answers."""
+        written = [self._cells[index] for name in sorted(self._kept) for index in self._with_id[name]]
+        coded = (cell for cell in self._cells if cell in self._answer_cells)
+        return [*written, *(Cell("markdown", _remarks(cell)) for cell in coded)]
 
     def _next_cells(self, places: list[int]) -> list[Cell]:
         return [self._cells[index + 1] for index in places if index + 1 < len(self._cells)]
@@ -183,12 +195,19 @@ def _fenced(text: str, language: str) -> str:
 
 
 def _is_prose(cell: Cell) -> bool:
-    """True also of a code cell with nothing but remarks, text in quotes, or words that are not Python."""
+    """True also of a code cell with nothing but text in quotes, or words that are not Python."""
     if cell.kind != "code":
         return True
-    if parts := statements(cell.source):
-        return all(part.kind == "broken" or IN_QUOTES.fullmatch(part.source.strip()) for part in parts)
-    return not _is_commented_out_code(cell.source)
+    parts = statements(cell.source)
+    return bool(parts) and all(
+        part.kind == "broken" or IN_QUOTES.fullmatch(part.source.strip()) for part in parts
+    )
+
+
+def _remarks(cell: Cell) -> str:
+    """Its comment lines, unless they are code."""
+    comments = "\n".join(filter(COMMENT_SIGN.match, cell.source.split("\n")))
+    return "" if _is_commented_out_code(comments) else dedent(COMMENT_SIGN.sub("", comments)).strip()
 
 
 def _is_commented_out_code(comments: str) -> bool:

@@ -65,7 +65,7 @@ def _notes(work: Work, name: str, marked: MarkedExercise, is_judged_again: bool)
             yield f"The cell for {name} was duplicated; the {which} was used."
         elif len({located.statement.source for located in versions}) > 1:
             yield f"{name} is defined more than once; the one in cell {cell} was used."
-        elif copies and cell not in copies:
+        elif copies and cell not in copies and not marked.is_undefined:
             yield f"The answer to {name} was found outside its cell, in cell {cell}."
     if any(work.cells[located.cell].kind != "code" for located in marked.needed):
         yield f"Code for {name} was in a text cell, and was run as code."

@@ -150,7 +150,7 @@ def _typed(work: Work, name: str) -> list[LocatedStatement]:
     return [
         located
         for located in work.statements
-        if located.origin == "student"
+        if located.origin != "course"
         and name in located.statement.binds | located.statement.changes
         and located.statement.source not in work.handed_out.statements
     ]

@@ -42,7 +42,7 @@ def sandbox():
 def grade(tmp_path, sandbox):
     """The tests' scores, for a student who typed `answers` and otherwise the source's solutions."""
 
-    def grade(source, files=(), own=(), config="", skipped="", **answers):
+    def grade(source, files=(), own=(), config="", skipped="", edit=None, **answers):
         (folder := tmp_path / "source" / "lab").mkdir(parents=True, exist_ok=True)
         (tmp_path / "nbgrader_config.py").write_text(config)
         for name, text in {"lab.ipynb": notebook_of(**source), **dict(files)}.items():
@@ -56,6 +56,8 @@ def grade(tmp_path, sandbox):
             notebook.cells.insert(1, new_code_cell(skipped))
             for cell in notebook.cells[1:]:
                 cell.metadata.tags = ["skip-execution"]
+        if edit:
+            edit(notebook.cells)
         handed_in = {name: text.encode() for name, text in dict(own).items()}
         key = AnswerKey.with_hidden_tests(assignment)
         result = score_notebook(json.dumps(notebook).encode(), handed_in, key, sandbox).result
@@ -219,3 +221,48 @@ def test_a_half_written_function_gives_way_to_the_answer_in_another_cell(grade):
     untouched = f"{start}    # YOUR CODE HERE\n    raise NotImplementedError()"
     assert grade(source, answer_1=solution, answer=untouched) == [2]
     assert grade(source, answer=untouched) == [0]
+
+
+def at_the_end(source):
+    return lambda cells: cells.append(new_code_cell(source))
+
+
+def test_a_later_questions_work_earns_nothing_for_an_earlier_one(grade):
+    source = {
+        "locked": "rows = [1, None]",
+        "answer_1": "rows = [1]",
+        "test_1": "assert rows == [1]",
+        "answer_2": "total = 1",
+        "test_2": "assert total == 1",
+    }
+    dropped = "rows = [1]\ntotal = 1"
+    assert grade(source, answer_1="pass", answer_2=dropped, edit=at_the_end("rows.count(1)")) == [0, 2]
+    assert grade(source, answer_1="rows = kept()", edit=at_the_end("def kept(): return [1]")) == [2, 2]
+
+
+CHOICES = {
+    "answer_1": "choice = 'b'",
+    "test_1": "assert choice == 'b'",
+    "answer_2": "choice = 'c'",
+    "test_2": "assert choice == 'c'",
+}
+
+
+def test_a_name_that_a_later_question_asks_for_too_is_not_tried_again(grade):
+    assert grade(CHOICES, answer_1="choice = 'a'", edit=at_the_end("choice = 'b'")) == [0, 2]
+
+
+def test_a_test_that_was_copied_further_down_is_run_in_its_own_place(grade):
+    assert grade(CHOICES, edit=lambda cells: cells.append(cells[1])) == [2, 2]
+
+
+def test_a_class_that_is_completed_from_outside_stays_though_its_name_is_used_again(grade):
+    solution = "class Box:\n    def size(self):\n        ### BEGIN SOLUTION\n        return 1\n"
+    solution += "        ### END SOLUTION"
+
+    def complete(cells):
+        cells[0].source = "class Box:\n    def size(self):\n        raise NotImplementedError()"
+        cells.insert(1, new_code_cell("Box.size = lambda self: 1"))
+        cells.append(new_code_cell("class Box: pass"))
+
+    assert grade({"answer": solution, "test": "assert Box().size() == 1"}, edit=complete) == [2]

@@ -22,7 +22,7 @@ from grader.scoring.answer_key import AnswerKey
 from grader.scoring.notebook import score_notebook
 from grader.scoring.single import grade_files
 from tests.support.quiz import Copy
-from tests.support.start_here import CHAPTER, answer_key, loose, start_here
+from tests.support.start_here import CHAPTER, answer_key, brighten, loose, start_here
 
 NAME, WORDS = "undo_brighten", "Levels up to 155 return."
 IDS = [cell["id"] for cell in start_here().cells]
@@ -125,6 +125,9 @@ OLD_CODE = "# Old remark.\nx = 1"
         (start_here(None, "# for x in range(3):\n#     print(x)"), "", "graded"),
         (start_here(None, f"# print(x)\n# {WORDS}"), WORDS, "graded"),
         (start_here(None, "# Answer: yes"), "Answer: yes", "graded"),
+        (start_here(None, f"# {WORDS}\nx = 2"), WORDS, "graded"),
+        (start_here(brighten(above=f"# {NAME}: {WORDS}")), WORDS, "graded"),
+        (start_here(brighten(above="# Convert first.")), "", "graded"),
     ],
     ids=[
         *("old text", "old code", "old prediction"),
@@ -134,6 +137,7 @@ OLD_CODE = "# Old remark.\nx = 1"
         *("words in place of code", "code turned into text", "typed into a prediction"),
         *("words in an added code cell", "an added comment", "added code"),
         *("words in quotes", "commented-out code", "words under such code", "words that are valid Python"),
+        *("a comment above added code", "named in an exercise", "an exercise's own comment"),
     ],
 )
 def test_a_blank_answer_gets_0_only_if_no_cell_was_typed_into(shown, notebook, answer, status):

@@ -1,20 +1,19 @@
 """The scores of a notebook's test cells, read as nbgrader reads them, and the doubts about them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from grader.answers.statements import statements
+from grader.answers.statements import Statement, statements
 from grader.answers.work import LocatedStatement
 from grader.sandbox.obstacles import LIMITS_OF_AN_ANSWER
 from grader.scoring.execution import Execution, StepReport
 from grader.scoring.obstacles import obstacle_above, quoted
-from grader.scoring.plain.key import PlainKey
+from grader.scoring.plain.key import PlainKey, SourceCell
 from grader.scoring.plain.matching import MatchedCell
 from grader.scoring.results import MARKED_AT_END, MAX_CODE_SHOWN, Doubt
 
 WRITES_TO_STDERR = re.compile(r"stderr|\bwarn\(|\blogging\b|unittest\.main|TextTestRunner|print_exc")
-ERRORS_OF_NO_ANSWER = ("NameError", "NotImplementedError")
 
 
 class PlainTestScorer:
@@ -26,7 +25,7 @@ class PlainTestScorer:
         self.answers = {name: _answers_above(self.cells[name], matches) for name in self.points}
         self.notes = [
             f"The answer for {self._work.cells[cell].id} was found outside its cell."
-            for cell in sorted({stub.cell for stub in self._work.replaced_stubs})
+            for cell in sorted({stub.cell for stub in self._work.replaced_stubs if self._is_redefined(stub)})
             if key.is_ordinary and len(self._work.copies(self._work.cells[cell].id)) == 1
         ]
         self.doubts: list[Doubt] = []
@@ -59,19 +58,24 @@ class PlainTestScorer:
 
     def second_chances(self) -> Iterator[tuple[str, list[LocatedStatement]]]:
         """The tests that lost points, and need a cell that the student added or moved too far down."""
-        order = {original: position for position, original in enumerate(self._key.cells)}
         for name, points in self.points.items():
             test = self.cells[name]
             if self._earned(self.scored(test), points) < points and test.original:
                 needed = self._needed(name, len(self._work.cells))
                 late = self._execution.first_late_cell(needed, self._cell_of[test])
-                below = {self._matched_at[found.cell] for found in needed if found.cell >= late}
-                # A later question may reuse the name, which answers nothing here.
-                if any(
-                    not matched.original or order[matched.original] < order[test.original]
-                    for matched in below
-                ):
+                below = [found for found in needed if found.cell >= late]
+                later = self._key.cells[self._key.cells.index(test.original) + 1 :]
+                if self._is_only_misplaced(below, later):
                     yield name, needed
+
+    def _is_only_misplaced(self, below: Sequence[LocatedStatement], later: Sequence[SourceCell]) -> bool:
+        """False if the statements may belong to the `later` questions, whose work earns nothing here."""
+        own = [found for found in below if self._matched_at[found.cell].original not in later]
+        if any(found not in own and found.statement.kind != "import" for found in below):
+            return False
+        solutions = (cell.worked for cell in later if cell.role == "solution" and cell.kind == "code")
+        reused = _names_set(part for solution in solutions for part in statements(solution))
+        return bool(own) and not reused & _names_set(found.statement for found in own)
 
     def mark_at_end(self, name: str, needed: list[LocatedStatement]) -> None:
         execution, test, points = self._execution, self.cells[name], self.points[name]
@@ -89,7 +93,10 @@ class PlainTestScorer:
         if not (report and report.error and answers) or any(matched.has_student_text for matched in answers):
             return False
         needed = self._needed(name, self._cell_of[self.cells[name]])
-        return report.error["ename"] in ERRORS_OF_NO_ANSWER or not any(map(self._has_student_text, needed))
+        # A name that a function lacks, and not the test itself, may be misspelt there.
+        lacks_a_name = report.error["ename"] == "NameError" and len(report.trace) <= 1
+        is_stub = report.error["ename"] == "NotImplementedError"
+        return lacks_a_name or is_stub or not any(map(self._has_student_text, needed))
 
     def first_errors(self) -> dict[str, str]:
         """By failed test, the first exception since the last test that passed."""
@@ -106,6 +113,11 @@ class PlainTestScorer:
 
     def _needed(self, name: str, before: int) -> list[LocatedStatement]:
         return self._work.needed(_free_names(self.cells[name].full_text), before)
+
+    def _is_redefined(self, stub: LocatedStatement) -> bool:
+        """An assignment may only use the name again, for something else."""
+        binders = (found for name in stub.statement.binds for found in self._work.binders(name))
+        return any(found.statement.kind != "assignment" for found in binders)
 
     def _has_student_text(self, located: LocatedStatement) -> bool:
         return located.cell in self._matched_at and self._matched_at[located.cell].has_student_text
@@ -167,11 +179,12 @@ class PlainTestScorer:
         """Adds a doubt if the student wrote another version of the answer than the one that was tested."""
         needed = self._needed(name, self._cell_of[self.cells[name]])
         judged = {located.statement.source for located in needed}
+        written = [located for located in self._work.statements if located not in self._work.replaced_stubs]
         for located in needed:
             matched = self._matched_at.get(located.cell)
             if matched is None or matched.role != "solution":
                 continue
-            for other in (other for bound in located.statement.binds for other in self._work.binders(bound)):
+            for other in (other for other in written if other.statement.binds & located.statement.binds):
                 if self._is_another_version(other, matched) and other.statement.source not in judged:
                     note = f"{name} lost points, and cell {other.cell} holds another version of its answer."
                     evidence = {"The other version": other.statement.source[:MAX_CODE_SHOWN]}
@@ -190,6 +203,10 @@ class PlainTestScorer:
     def _may_be_students(self, stderr: str) -> bool:
         own = (matched.text for matched in self._steps if matched.has_student_text)
         return "Warning: " in stderr or any(map(WRITES_TO_STDERR.search, own))
+
+
+def _names_set(parts: Iterable[Statement]) -> set[str]:
+    return {name for part in parts if part.kind != "import" for name in part.binds | part.changes}
 
 
 def _score(report: StepReport, points: float) -> float:

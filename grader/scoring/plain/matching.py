@@ -1,5 +1,6 @@
 """Finds the source's cells in a submission: by id, else by text, else by place."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -73,6 +74,13 @@ class MatchedCell:
     def has_student_text(self) -> bool:
         return bool(self.text.strip()) and not (self.original and same_text(self.text, self.original.blank))
 
+    @property
+    def holds_typed_text(self) -> bool:
+        """Whether it is a text cell with the student's words, even one that is locked."""
+        if not self.cell or self.kind != "markdown" or not self.cell.source.strip():
+            return False
+        return not (self.original and same_text(self.cell.source, self.original.blank))
+
 
 def same_text(first: str, second: str) -> bool:
     return first.split() == second.split()
@@ -87,7 +95,7 @@ def match_cells(
     _by_text(source, submitted, copies)
     _by_place(source, submitted, copies)
     repairs: Repairs = defaultdict(list)
-    ordered = _paired(submitted, copies, repairs)
+    ordered = _paired(source, submitted, copies, repairs)
     if missing := _worth_restoring([original for original in source if original not in copies], ordered):
         _restore(source, missing, ordered)
         names = dict.fromkeys(original.name or "given code" for original in missing)
@@ -96,7 +104,9 @@ def match_cells(
     return ordered, notes if had_ids else [IDS_LOST, *notes]
 
 
-def _paired(submitted: Sequence[Cell], copies: Copies, repairs: Repairs) -> list[MatchedCell]:
+def _paired(
+    source: Sequence[SourceCell], submitted: Sequence[Cell], copies: Copies, repairs: Repairs
+) -> list[MatchedCell]:
     """Pairs the submitted cells with their originals, and adds what it puts right to `repairs`."""
     matches = {index: MatchedCell(None, cell) for index, cell in enumerate(submitted)}
     for original, places in copies.items():
@@ -109,8 +119,7 @@ def _paired(submitted: Sequence[Cell], copies: Copies, repairs: Repairs) -> list
                 cells = {index: replace(cell, kind=original.kind) for index, cell in cells.items()}
             matches |= {index: MatchedCell(original, cell) for index, cell in cells.items()}
             continue
-        # The copy that is most like the original stands for it. One that was typed over is the student's own.
-        main = max(reversed(places), key=lambda index: _likeness(cells[index].source, original.blank))
+        main = _main_copy(original, cells, source, copies)
         is_needed_once = original.role == "test" or original.kind != "code"
         for index in places:
             if index != main and is_needed_once and same_text(cells[index].source, original.blank):
@@ -119,6 +128,20 @@ def _paired(submitted: Sequence[Cell], copies: Copies, repairs: Repairs) -> list
         if original.role == "test" and not (cells[main].kind == "code" and _is_intact(cells[main], original)):
             repairs["The instructor's own test was used where it differs"].append(original.name)
     return list(matches.values())
+
+
+def _main_copy(
+    original: SourceCell, cells: dict[int, Cell], source: Sequence[SourceCell], copies: Copies
+) -> int:
+    """The copy that is most like the original stands for it. One that was typed over is the student's own.
+
+    Of equal ones it is the last above the next question, which may use the same names for other things.
+    """
+    if len(cells) == 1:
+        return next(iter(cells))
+    later = (cell for cell in source[source.index(original) + 1 :] if cell.role == "solution")
+    end = min((index for cell in later for index in copies.get(cell, ())), default=math.inf)
+    return max(cells, key=lambda index: (_likeness(cells[index].source, original.blank), index < end, index))
 
 
 def _is_intact(cell: Cell, original: SourceCell) -> bool:

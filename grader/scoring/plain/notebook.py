@@ -38,6 +38,11 @@ def add_manual_parts(
         for matched in matches
         if matched.role == "added" and matched.has_student_text and matched not in claimed
     ]
+    prose = [
+        matched
+        for matched in matches
+        if matched.holds_typed_text and (matched not in claimed or matched.role != "solution")
+    ]
     lost = {
         matched.original.name: matched.kind for matched in matches if matched.original and not matched.cell
     }
@@ -48,6 +53,9 @@ def add_manual_parts(
         if elsewhere and not answer and part.kind != "task":
             answer, note = elsewhere, f"The cell for {name} is gone; cells from elsewhere are shown."
             scoresheet.doubt(note, name, kind="elsewhere")
+        elif prose and not answer and part.kind == "written":
+            answer = prose
+            scoresheet.result.notes.append(f"The cell for {name} is blank; text from elsewhere is shown.")
         cells = [manual.as_run(matched, tests) for matched in answer]
         shown = composed(
             name, manual.question_text(name, matches), cells, files | key.files if cells else own
