@@ -148,7 +148,9 @@ def _repairs(
             if found := RepairSearch(trials, suite, edited, after).find(
                 *SECOND_EDITS, after=partial_repair.repair
             ):
-                return [partial_repair.repair, found]
+                # The search for one edit may have stopped short of this one, which may need no other.
+                alone = first_edits.find(found.edit.cost, LIKELY_EDITS[1])
+                return [alone] if alone else [partial_repair.repair, found]
     if verdict.is_explained or trials.spent > MOST_WORK:
         return []
     return [found] if (found := first_edits.find(*UNLIKELY_EDITS)) else []

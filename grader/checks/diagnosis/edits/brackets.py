@@ -92,7 +92,10 @@ def _calls_extended(source: Source, node: ast.BinOp) -> Iterator[Edit]:
 
 
 def _call_narrowed(source: Source, call: ast.Call) -> Iterator[Edit]:
-    """`f(a / b)` for `f(a) / b`."""
+    """`f(a / b)` for `f(a) / b`.
+
+    These cost more than leaving the call out, since they may only make it idle, as in `round(7) / 3`.
+    """
     if not call.args:
         return
     argument, (start, end) = call.args[0], source.span(call)
@@ -102,7 +105,7 @@ def _call_narrowed(source: Source, call: ast.Call) -> Iterator[Edit]:
         case ast.BinOp(left, _, right):
             symbol = source.text[slice(*source.operator_span(left, right))]
             outside = f"{before}{source.of(left)}{after} {symbol} {source.atom(right)}"
-            yield source.replace_by_operation(1.8, say.BRACKETS, call, outside)
+            yield source.replace_by_operation(1.95, say.BRACKETS, call, outside)
             outside = f"{source.atom(left)} {symbol} {before}{source.of(right)}{after}"
             yield source.replace_by_operation(2.3, say.BRACKETS, call, outside)
         case ast.UnaryOp(ast.USub(), operand):
