@@ -198,7 +198,10 @@ class Exercise:
     def _outcomes(self, function: Function, drawn: list[tuple[str, Arguments]]) -> list[Outcome]:
         namespace = getattr(inspect.unwrap(function), "__globals__", {})
         with quiet():
-            return [attempt(self.spec, function, arguments, namespace) for _, arguments in drawn]
+            return [
+                attempt(self.spec, function, arguments, namespace, is_answer=function is not self.reference)
+                for _, arguments in drawn
+            ]
 
 
 def _without_wording(outcome: Outcome) -> Outcome:

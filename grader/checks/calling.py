@@ -77,6 +77,7 @@ def attempt(
     arguments: Arguments,
     namespace: dict[str, Any],
     on_error: ErrorHook | None = None,
+    is_answer: bool = True,
 ) -> Outcome:
     """One call on a copy of the arguments, with no time limit or watch. `namespace` is the function's."""
     harness, given = spec.hook("harness"), tuple(map(_copied, arguments))
@@ -85,7 +86,7 @@ def attempt(
         if spec.compared:
             state = {RESULT: result, **dict(zip(spec.parameters, given, strict=False))}
             result = {name: state[name] for name in spec.compared}
-        outcome = Outcome(values.plain(result))
+        outcome = Outcome(values.plain(result, is_answer))
     except KeyboardInterrupt:
         raise
     except BaseException as error:

@@ -4,10 +4,13 @@ Nothing of the student's survives the conversion, so an object that equals every
 """
 
 import json
+import sys
 from binascii import a2b_base64, b2a_base64
+from collections import deque
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -32,12 +35,22 @@ class _TooLarge(Exception):
     pass
 
 
-def plain(value: Any) -> Any:
-    """A copy of `value` made of numbers, text, numeric arrays, lists, tuples, sets and dicts alone."""
+def plain(value: Any, is_answer: bool = False) -> Any:
+    """A copy of `value` made of numbers, text, numeric arrays, lists, tuples, sets and dicts alone.
+
+    In an answer, a range, a deque or a pandas Series counts as its items. An author's value stays opaque,
+    since its type or its index may be what the exercise is about.
+    """
     budget = MAX_ELEMENTS
+    # An answer that returns a Series has imported pandas already.
+    other_sequences = (range, deque, getattr(sys.modules.get("pandas"), "Series", range))
 
     def convert(item: Any, depth: int) -> Any:
         nonlocal budget
+        if is_answer and isinstance(item, other_sequences):
+            item = list(islice(item, budget + 1))
+            if len(item) > budget:
+                raise _TooLarge
         if isinstance(item, np.ndarray):
             budget -= item.size
         elif isinstance(item, str):
