@@ -85,7 +85,7 @@ def why_unwatchable(rule: str) -> str:
     except (ImportError, AttributeError):
         home, _, method = path.rpartition(".")  # a rule may leave out a method's class
         classes = [kind for kind in vars(sys.modules.get(home, builtins)).values() if isinstance(kind, type)]
-        return "" if any(method in vars(kind) for kind in classes) else "does not exist"
+        return "" if any(hasattr(kind, method) for kind in classes) else "does not exist"
     if isinstance(target, BuiltinFunctionType | MethodDescriptorType):
         is_seen = _c_name(target, (rule,)) is not None
     elif isfunction(function := unwrap(target)):

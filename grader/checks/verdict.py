@@ -116,9 +116,7 @@ def judge(suite: Suite, call: Call) -> Verdict:
 def judge_outcomes(suite: Suite, outcomes: list[Outcome]) -> Verdict:
     spec = suite.spec
     if forbidden := next((outcome for outcome in outcomes if outcome.failure == "forbidden"), None):
-        message = (
-            f"It calls `{forbidden.cause}`, which does the exercise for you. Build it from simpler steps."
-        )
+        message = f"It calls `{forbidden.cause}`, which this exercise rules out. Build it from simpler steps."
         return Verdict(spec, "forbidden", message)
     if all(outcome.failure == "unwritten" for outcome in outcomes):
         return Verdict(spec, "not_started", _unwritten(spec, outcomes[0]))

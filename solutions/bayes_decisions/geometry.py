@@ -8,8 +8,10 @@ from solutions.bayes_decisions.discriminants import linear_discriminants
 from solutions.bayes_decisions.draws import Rng
 
 
-def _prototypes(rng: Rng, features: int, labels: list[int], centre: float = 0.0) -> tuple[np.ndarray, ...]:
-    X, prototypes = (rng.normal(centre, 2, (count, features)) for count in (23, len(labels)))
+def _prototypes(
+    rng: Rng, features: int, labels: list[int], centre: float = 0.0, spread: float = 2.0
+) -> tuple[np.ndarray, ...]:
+    X, prototypes = (rng.normal(centre, spread, (count, features)) for count in (23, len(labels)))
     return X, prototypes, rng.permutation(labels)
 
 
@@ -25,6 +27,7 @@ def _prototypes(rng: Rng, features: int, labels: list[int], centre: float = 0.0)
         "several prototypes a class": lambda rng: _prototypes(rng, 2, [0, 0, 0, 1, 1, 2, 2]),
         "many features": lambda rng: _prototypes(rng, 5, [0, 0, 1, 1, 1, 2]),
         "far from the origin": lambda rng: _prototypes(rng, 3, [1, 1, 2, 2, 4], centre=30.0),
+        "large distances": lambda rng: _prototypes(rng, 2, [0, 1, 1, 2], spread=1e5),
     },
     hints=(
         "Make a table of distances, with a row for each sample and a column for each prototype.",
@@ -36,7 +39,7 @@ def _prototypes(rng: Rng, features: int, labels: list[int], centre: float = 0.0)
         "sklearn.neighbors",
         "sklearn.metrics.pairwise_distances_argmin*",
         "scipy.cluster.vq",
-        "scipy.interpolate",
+        "scipy.interpolate.NearestNDInterpolator",
         "scipy.spatial._kdtree.query",
         "scipy.spatial.cKDTree",
     ),

@@ -22,6 +22,7 @@ def _answers(rng: np.random.Generator, n: int, used: int, n_classes: int) -> Arg
         "two classes": lambda rng: _answers(rng, int(rng.integers(9, 40)), 2, 2),
         "five classes": lambda rng: _answers(rng, 40, 5, 5),
         "a class that never occurs": lambda rng: _answers(rng, int(rng.integers(12, 30)), 3, 4),
+        "over 255 samples in a cell": lambda rng: _answers(rng, int(rng.integers(520, 600)), 2, 2),
     },
     hints=(
         "Start from a table of zeros. Each sample adds 1 to one entry.",
@@ -29,7 +30,14 @@ def _answers(rng: np.random.Generator, n: int, used: int, n_classes: int) -> Arg
         "A loop over `zip(truth, predicted)` is quick enough. Without a loop, "
         "`np.add.at(table, (truth, predicted), 1)` counts repeated pairs too.",
     ),
-    forbid=("sklearn.metrics", "scipy.sparse", "scipy.stats", "pandas"),
+    forbid=(
+        "sklearn.metrics.*confusion_matrix",
+        "sklearn.metrics.contingency*",
+        "scipy.sparse.toarray",
+        "scipy.stats.crosstab*",
+        "pandas.crosstab",
+        "pandas.pivot_table",
+    ),
     library=stand_ins.confusion_matrix,
 )
 def confusion_matrix(truth: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
@@ -120,7 +128,12 @@ def _with_a_lone_sample(rng: np.random.Generator) -> Arguments:
         "`np.diag(confusion)` is the diagonal. Where a sum is 0 the diagonal is 0 too, "
         "so dividing by `np.maximum(sums, 1)` gives the 0 that is asked for.",
     ),
-    forbid=("sklearn.metrics", "sklearn.preprocessing"),
+    forbid=(
+        "sklearn.metrics.precision_*",
+        "sklearn.metrics.recall_score",
+        "sklearn.metrics.classification_report",
+        "sklearn.preprocessing.normalize",
+    ),
     library=stand_ins.precision_recall,
 )
 def precision_recall(confusion: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

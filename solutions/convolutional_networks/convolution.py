@@ -6,7 +6,14 @@ from course.convolutional_networks import feedback, stand_ins
 from grader.checks.suite import Arguments
 from grader.exercise import exercise
 
-LIBRARIES = ("scipy.signal", "scipy.ndimage", "scipy.sparse", "torch")
+LIBRARIES = (
+    "scipy.signal.*convolve*",
+    "scipy.signal.correlate*",
+    "scipy.ndimage.convolve*",
+    "scipy.ndimage.correlate*",
+    "scipy.sparse",
+    "torch",
+)
 PICTURE = np.array([[[[1.0, 2.0, 0.0], [0.0, 1.0, 3.0], [2.0, 1.0, 1.0]]]])
 FILTER = np.array([[[[1.0, 0.0], [2.0, -1.0]]]])
 # N, C, H, W, F, P, Q

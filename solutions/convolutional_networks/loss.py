@@ -34,7 +34,7 @@ def _sure_and_wrong(rng: np.random.Generator) -> Arguments:
         "`axis=1, keepdims=True` gives a column that broadcasts along the rows. `np.eye(K)[labels]` is the "
         "table of one-hot targets, and `log_p[np.arange(N), labels]` picks one entry from each row.",
     ),
-    forbid=("scipy.special.*softmax", "scipy.special.logsumexp", "sklearn.metrics", "sklearn._loss"),
+    forbid=("scipy.special.*softmax", "sklearn.metrics.log_loss", "sklearn._loss"),
     library=stand_ins.cross_entropy,
     explain=feedback.name_loss_part,
 )

@@ -6,7 +6,15 @@ from course.convolutional_networks import stand_ins
 from grader.checks.suite import Arguments
 from grader.exercise import exercise
 
-LIBRARIES = ("skimage.measure", "scipy.ndimage", "scipy.sparse", "torch")
+LIBRARIES = (
+    "skimage.measure.block_reduce",
+    "scipy.ndimage.m??imum*",
+    "scipy.ndimage.extrema",
+    "scipy.ndimage.grey_*",
+    "scipy.ndimage.*_filter",
+    "scipy.sparse",
+    "torch",
+)
 MAP = np.array([[[[1.0, 5.0, 2.0, 4.0], [3.0, 0.0, 4.0, 1.0]]]])
 
 

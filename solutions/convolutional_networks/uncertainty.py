@@ -25,7 +25,7 @@ def _split(rng: np.random.Generator, left_over: int) -> Arguments:
         "Every fold gets `n // k` samples, and the first `n % k` folds get one more.",
         "`np.arange(start, start + length)` is one fold. NumPy also has `np.array_split`.",
     ),
-    forbid=("sklearn.model_selection",),
+    forbid=("sklearn.model_selection.*KFold",),
     kinds="iu",
     library=stand_ins.k_folds,
 )
@@ -89,7 +89,7 @@ def _score(rng: np.random.Generator, fewest: int, most: int, z: float) -> Argume
         r"and the half-width is $z \sqrt{r (n - r)/n + z^2/4} \,/\, (n + z^2)$.",
         "For 9 of 12 and z = 2, the centre is 11/16 and the root is that of 3.25. In Python, z² is `z**2`.",
     ),
-    forbid=("scipy.stats", "scipy.linalg.companion", "statsmodels"),
+    forbid=("scipy.stats.binomtest", "scipy.linalg.companion", "statsmodels"),
     library=stand_ins.wilson_interval,
 )
 def wilson_interval(right: int, n: int, z: float) -> tuple[float, float]:

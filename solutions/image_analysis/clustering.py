@@ -38,7 +38,7 @@ def _with_a_far_centre(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray
         "`argmin(axis=1)` gives the labels. For centre `j`, use `X[labels == j].mean(axis=0)`, "
         "but only if it has a point.",
     ),
-    forbid=("scipy.cluster", "sklearn.cluster", "cv2"),
+    forbid=("scipy.cluster.vq.kmeans*", "sklearn.cluster.*KMeans", "cv2"),
     library=stand_ins.kmeans_step,
 )
 def kmeans_step(X: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from course.image_analysis import stand_ins
 from grader.exercise import exercise
-from solutions.image_analysis.masks import scattered, winding
+from solutions.image_analysis.masks import FLOOD_FILLS, scattered, winding
 from solutions.image_processing.cases import floats, pixels, tall, wide
 
 
@@ -23,7 +23,7 @@ from solutions.image_processing.cases import floats, pixels, tall, wide
         'With `p = np.pad(image.astype(float), 1, mode="edge")`, right minus left is '
         "`p[:, 2:] - p[:, :-2]`. That still has two rows too many, which the weights 1, 2, 1 use up.",
     ),
-    forbid=("scipy.ndimage.sobel", "skimage.filters", "cv2"),
+    forbid=("scipy.ndimage.sobel", "skimage.filters.sobel*", "cv2"),
     library=stand_ins.sobel,
 )
 def sobel(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -157,7 +157,7 @@ def _with_ties(rng: np.random.Generator) -> tuple[np.ndarray, float, float]:
         "`np.pad(edges, 1)` adds a rim of False. Join its nine shifted slices with `|`, "
         "and compare two rounds with `np.array_equal`.",
     ),
-    forbid=("scipy.ndimage.binary_*", "scipy.ndimage.label", "skimage", "cv2"),
+    forbid=(*FLOOD_FILLS, "skimage.filters.apply_hysteresis_threshold", "skimage.feature.canny"),
     kinds="b",
     library=stand_ins.hysteresis,
 )

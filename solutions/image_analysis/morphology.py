@@ -12,7 +12,9 @@ FORBIDDEN = (
     "scipy.ndimage.binary_*",
     "scipy.ndimage.grey_*",
     "scipy.ndimage.m??imum_filter*",
-    "skimage",
+    "skimage.morphology.*erosion",
+    "skimage.morphology.*dilation",
+    "skimage.filters.rank.m??imum",
     "cv2",
 )
 

@@ -20,7 +20,7 @@ from solutions.image_processing.cases import between, floats, pixels, tall, wide
         "The unscaled tap at $k$ is $e^{-k^2/(2\\sigma^2)}$. Divide them all by their sum.",
         "`np.arange(-radius, radius + 1)` gives the $k$. Mind the brackets round `2 * sigma**2`.",
     ),
-    forbid=("scipy.ndimage.gaussian*", "scipy.signal.windows.*gaussian", "skimage.filters", "cv2"),
+    forbid=("scipy.ndimage.gaussian*", "scipy.signal.windows.*gaussian", "skimage.filters.gaussian", "cv2"),
     library=stand_ins.gaussian_kernel,
 )
 def gaussian_kernel(sigma: float, radius: int) -> np.ndarray:
@@ -101,11 +101,16 @@ def two_dimensional(sigma: float, radius: int) -> np.ndarray:
         "in the shape (M, N, size, size). `np.median` takes `axis=(2, 3)`.",
     ),
     forbid=(
-        "scipy.ndimage.*_filter",
+        "scipy.ndimage.median_filter",
+        "scipy.ndimage.rank_filter",
+        "scipy.ndimage.percentile_filter",
+        "scipy.ndimage.generic_filter",
+        "scipy.ndimage.vectorized_filter",
         "scipy.signal.medfilt*",
         "scipy.signal.order_filter",
-        "skimage.filters",
-        "PIL.ImageFilter",
+        "skimage.filters.median",
+        "skimage.filters.rank.percentile",
+        "PIL.ImageFilter.RankFilter",
         "cv2",
     ),
     library=stand_ins.median_filter,

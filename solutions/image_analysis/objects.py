@@ -4,7 +4,7 @@ import numpy as np
 
 from course.image_analysis import stand_ins
 from grader.exercise import exercise
-from solutions.image_analysis.masks import drawn, scattered, winding
+from solutions.image_analysis.masks import FLOOD_FILLS, drawn, scattered, winding
 from solutions.image_processing.cases import between
 
 
@@ -38,7 +38,7 @@ def _many(rng: np.random.Generator) -> np.ndarray:
         "`np.argwhere(mask)` lists the True pixels in reading order. Use `while waiting:` with "
         "`waiting.pop()` and `waiting.append(...)`. Test `0 <= j < M` yourself: index −1 raises no error.",
     ),
-    forbid=("scipy.ndimage.label", "scipy.ndimage.binary_*", "scipy.sparse.csgraph", "skimage", "cv2"),
+    forbid=(*FLOOD_FILLS, "scipy.sparse.csgraph"),
     kinds="iu",
     library=stand_ins.label_objects,
 )
@@ -170,7 +170,15 @@ def _without_background(rng: np.random.Generator) -> np.ndarray:
         "Its area is the number of those pixels. Its centroid is their mean row and their mean column.",
         "`np.argwhere(labels == i)` has a row for each pixel. Take its length, and its mean over axis 0.",
     ),
-    forbid=("scipy.ndimage", "skimage", "cv2"),
+    forbid=(
+        "scipy.ndimage.center_of_mass",
+        "scipy.ndimage.sum*",
+        "scipy.ndimage.mean",
+        "skimage.measure.regionprops*",
+        "skimage.measure.centroid",
+        "skimage.measure.moments*",
+        "cv2",
+    ),
     library=stand_ins.measure_objects,
 )
 def measure_objects(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

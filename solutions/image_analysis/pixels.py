@@ -17,7 +17,7 @@ def _colours(rng: np.random.Generator, shape: tuple[int, int], low: int = 0) -> 
     cases={
         "wide": lambda rng: (_colours(rng, wide(rng)),),
         "tall and bright": lambda rng: (_colours(rng, tall(rng), 150),),
-        "three by three, and dark": lambda rng: (_colours(rng, (3, 3)) // 8,),
+        "three by three, and dark": lambda rng: (_colours(rng, (3, 3)) // int(rng.choice([8, 128])),),
     },
     hints=(
         "Each pixel's three numbers become one, so the last axis disappears.",
@@ -101,7 +101,9 @@ def _in_blocks(rng: np.random.Generator, factor: int, rows: int, columns: int) -
     ),
     forbid=(
         "skimage.measure.block_reduce",
-        "skimage.transform",
+        "skimage.transform.*_local_mean",
+        "skimage.transform.resize",
+        "skimage.transform.rescale",
         "scipy.ndimage.zoom",
         "PIL.Image.re[sd]*e",
         "cv2",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from course.image_analysis import stand_ins
+from course.image_analysis import feedback, stand_ins
 from grader.exercise import exercise
 from solutions.image_processing.cases import between
 
@@ -48,19 +48,21 @@ def _at_an_end(rng: np.random.Generator) -> np.ndarray:
         "nearly black or nearly white": _with_a_clear_winner(_at_an_end),
     },
     hints=(
-        "Score every threshold, and keep the first of the best. Pass over any that leaves a class empty.",
+        "Score every threshold, and keep the best. Pass over any that leaves a class empty.",
         "The score is $w_0 w_1 (\\mu_0 - \\mu_1)^2$, where class 0 is `image[image <= t]` "
         "and $w_0$ is its share of the pixels.",
         "For speed, work on `counts = np.bincount(image.ravel(), minlength=256)`. `np.cumsum(counts)` is the "
         "size of class 0 for every $t$, and `np.cumsum(counts * np.arange(256))` the sum of its levels.",
     ),
-    forbid=("skimage.filters", "cv2"),
+    forbid=("skimage.filters.threshold_*otsu", "cv2"),
     library=stand_ins.otsu_threshold,
+    accept=feedback.makes_the_same_split,
 )
 def otsu_threshold(image: np.ndarray) -> int:
     """Return the level t that maximises the between-class variance of the pixels <= t and those > t.
 
-    If several do, return the smallest. The image is uint8, and has at least two different levels.
+    If several levels make that same split, any of them will do. The image is uint8, and has at least
+    two different levels.
     """
     levels, counts = np.unique(image, return_counts=True)
     thresholds = levels[:-1]  # the brightest level would leave class 1 empty
@@ -90,6 +92,26 @@ def from_the_histogram(image: np.ndarray) -> np.intp:
     counts = np.bincount(image.ravel(), minlength=256)
     n0, sum0 = np.cumsum(counts), np.cumsum(counts * np.arange(256))
     return np.argmax((sum0[-1] * n0 - image.size * sum0) ** 2.0 / np.maximum(n0 * (image.size - n0), 1))
+
+
+@otsu_threshold.alternative
+def from_probabilities(image: np.ndarray) -> int:
+    p, levels = np.bincount(image.ravel(), minlength=256) / image.size, np.arange(256)
+    best, most = 0, -1.0
+    for t in range(255):
+        w0, w1 = p[: t + 1].sum(), p[t + 1 :].sum()
+        if w0 and w1:
+            gap = (levels * p)[: t + 1].sum() / w0 - (levels * p)[t + 1 :].sum() / w1
+            if w0 * w1 * gap**2 > most:
+                best, most = t, w0 * w1 * gap**2
+    return best
+
+
+@otsu_threshold.alternative
+def last_of_the_best(image: np.ndarray) -> int:
+    levels = np.unique(image)[1:]
+    splits = [(image[image < t], image[image >= t]) for t in levels]
+    return int(levels[np.argmax([a.size * b.size * (b.mean() - a.mean()) ** 2 for a, b in splits])]) - 1
 
 
 @otsu_threshold.mistake(
@@ -126,16 +148,6 @@ def below_t(image: np.ndarray) -> int:
     levels = np.unique(image)[:-1]
     splits = [(image[image <= t], image[image > t]) for t in levels]
     return int(levels[np.argmax([a.size * b.size * (b.mean() - a.mean()) ** 2 for a, b in splits])]) + 1
-
-
-@otsu_threshold.mistake(
-    "The split is right, but this is the largest of the thresholds that give it. Return the smallest.",
-    share=0.5,
-)
-def last_of_the_best(image: np.ndarray) -> int:
-    levels = np.unique(image)[1:]
-    splits = [(image[image < t], image[image >= t]) for t in levels]
-    return int(levels[np.argmax([a.size * b.size * (b.mean() - a.mean()) ** 2 for a, b in splits])]) - 1
 
 
 @otsu_threshold.mistake(

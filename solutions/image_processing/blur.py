@@ -135,7 +135,7 @@ def middle_line(shape: tuple[int, int], length: int, axis: int) -> np.ndarray:
         "Use `np.fft.fft2`, `np.fft.ifft2(...).real` and `.conj()`. The division and the last product are "
         "between images, pixel by pixel, not between spectra.",
     ),
-    forbid=("skimage.restoration",),
+    forbid=("skimage.restoration.richardson_lucy", "skimage.restoration.uft"),
     library=stand_ins.richardson_lucy_step,
 )
 def richardson_lucy_step(x: np.ndarray, y: np.ndarray, h: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from grader.exercise import CaseMaker, exercise
 from solutions.image_processing.cases import Shape, between, even, floats, odd, pixels, psf, tall, wide
 from solutions.image_processing.transforms import dft2, idft2
 
-RESTORERS = ("skimage.restoration",)
+RESTORERS = ("skimage.restoration.*wiener", "skimage.restoration.richardson_lucy")
 EXAMPLE = (np.array([[3.0, 1.0, 0.0, 2.0], [0.0, 0.0, 0.0, 0.0]]), np.array([[0.5, 0.5, 0, 0], [0, 0, 0, 0]]))
 LEFT_COMPLEX = "The values are right but complex. Take `.real` of the inverse transform."
 TAKES_ABS = "`abs` turns negative pixels positive. Take the real part of the inverse transform: `.real`."

@@ -6,7 +6,12 @@ from course.image_processing import feedback, stand_ins
 from grader.exercise import exercise
 from solutions.image_processing.cases import between
 
-FFT = ("numpy.fft", "scipy.fft", "scipy.fftpack")
+# The transforms alone: `fftfreq` and `fftshift` are free to use.
+FFT = tuple(
+    f"{module}.{name}"
+    for module in ("numpy.fft", "scipy.fft", "scipy.fftpack")
+    for name in ("fft", "[irh]*fft", "*fft[2n]")
+)
 
 
 @exercise(

@@ -24,7 +24,7 @@ LIBRARY_KERNELS = ("sklearn.metrics.pairwise.*kernel*", "sklearn.gaussian_proces
         r"They are $x_1^2$, $x_2^2$ and $\sqrt{2}\,x_1 x_2$, in that order.",
         "`X[:, 0]` is the column $x_1$, and `np.column_stack` joins columns.",
     ),
-    forbid=("sklearn.preprocessing",),
+    forbid=("sklearn.preprocessing.PolynomialFeatures",),
     library=stand_ins.quadratic_features,
 )
 def quadratic_features(X: np.ndarray) -> np.ndarray:
@@ -85,7 +85,7 @@ def reshaped(X: np.ndarray) -> np.ndarray:
         r"$(x \cdot z + 1)^2 = (x \cdot z)^2 + 2\,x \cdot z + 1$, and you know the first term's features.",
         "Add three columns to your `quadratic_features`. `np.ones(len(X))` is a constant one.",
     ),
-    forbid=("sklearn.preprocessing",),
+    forbid=("sklearn.preprocessing.PolynomialFeatures",),
     library=stand_ins.inhomogeneous_features,
     accept=feedback.has_the_same_dot_products,
     explain=feedback.compare_dot_products,

@@ -14,7 +14,7 @@ from solutions.learning_systems.cases import cloud, direction
     cases={
         "the default slope": lambda rng: (rng.uniform(-5, 5, 6).round(2),),
         "a steep slope": lambda rng: (rng.uniform(-1, 1, 5).round(2), rng.uniform(2, 6)),
-        "a table, and a gentle slope": lambda rng: (rng.integers(-9, 10, (2, 3)), rng.uniform(0.1, 0.6)),
+        "a table, and a gentle slope": lambda rng: (rng.integers(-90, 91, (2, 3)), rng.uniform(0.01, 0.06)),
         "far from zero": lambda rng: (np.array([-1000, rng.uniform(-2, 2), 1000]), rng.uniform(1.5, 3)),
     },
     hints=(

@@ -46,7 +46,11 @@ def _on_the_threshold(rng: np.random.Generator) -> Arguments:
         r"A row of `X1` is right when $w \cdot x \ge c$, and a row of `X2` when $w \cdot x < c$.",
         "A comparison gives booleans, and their `.sum()` counts the true ones.",
     ),
-    forbid=("sklearn.metrics",),
+    forbid=(
+        "sklearn.metrics.accuracy_score",
+        "sklearn.metrics.zero_one_loss",
+        "sklearn.metrics.hamming_loss",
+    ),
     library=stand_ins.accuracy,
 )
 def accuracy(w: np.ndarray, c: float, X1: np.ndarray, X2: np.ndarray) -> float:
@@ -150,6 +154,17 @@ def _equal_projections(rng: np.random.Generator) -> Arguments:
     return w, X1, np.vstack([X2, *[X1[np.argmin(X1 @ w)]] * 3])
 
 
+def _narrow_window(rng: np.random.Generator) -> Arguments:
+    """The best thresholds fill under 1/50,000 of the samples' range, so an even grid misses them."""
+    while True:
+        w, X1, X2 = _overlapping(rng, 7, 7)
+        values = np.unique(np.vstack([X1, X2]) @ w)
+        rates = np.array([accuracy(w, c, X1, X2) for c in values[1:]])
+        if np.diff(values)[rates == rates.max()].sum() <= 2:
+            X1[np.argmax(X1 @ w)] = 30_000 * np.sign(w)
+            return w / 2048, X1, X2
+
+
 @exercise(
     points=2,
     example=(
@@ -163,13 +178,19 @@ def _equal_projections(rng: np.random.Generator) -> Arguments:
         "overlap, class 2 is larger": _close_together,
         "equal projections": _equal_projections,
         "far outliers": _far_outliers,
+        "a narrow gap in a wide range": _narrow_window,
     },
     hints=(
         "The number of errors changes only when `c` passes a sample, so only a few values are worth trying.",
         r"Try each sample's own $w \cdot x$ as $c$, and keep the one with the highest accuracy.",
         "`np.concatenate` joins the two classes' projections, and `np.argmax` finds the best score.",
     ),
-    forbid=("sklearn.metrics", "sklearn.tree", "sklearn.utils.compute_sample_weight"),
+    forbid=(
+        "sklearn.metrics.*_curve",
+        "sklearn.metrics.*_at_thresholds",
+        "sklearn.tree",
+        "sklearn.utils.compute_sample_weight",
+    ),
     library=stand_ins.best_threshold,
     accept=feedback.is_as_good_a_threshold,
     explain=feedback.count_threshold_errors,

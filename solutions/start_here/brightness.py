@@ -23,7 +23,7 @@ def _image(rng: np.random.Generator, low: int = 0, high: int = 255) -> np.ndarra
         r"Each pixel becomes $\min(\max(x + \text{amount}, 0), 255)$.",
         "`image.astype(int)` widens, `np.clip(values, 0, 255)` limits, and `.astype(np.uint8)` narrows.",
     ),
-    forbid=("skimage.exposure",),
+    forbid=("skimage.exposure.rescale_intensity",),
     kinds="iu",
     library=stand_ins.brighten,
 )

@@ -56,6 +56,7 @@ def test_sets_and_typed_keys_arrive_as_they_were_declared():
     [
         (lambda x: datetime.date(2000, 1, 1), "type date"),
         (lambda x: pd.DataFrame({"x": x}), "type DataFrame"),
+        (lambda x: pd.Series(x), "type Series"),
         (lambda x: {"inside": [object()]}, "type object"),
         (lambda x: np.zeros(10**6), "too large"),
         (lambda x: 2**20_000, "huge integer"),
@@ -106,6 +107,7 @@ def test_a_rule_that_would_forbid_nothing_is_noticed():
     assert not any(
         map(why_unwatchable, ("reversed", "list.sort", "numpy.histogram", "numpy.exp", "numpy.dot"))
     )
+    assert not why_unwatchable("scipy.sparse.toarray")  # its classes only inherit it
     assert all(map(why_unwatchable, ("numpy.histogramm", "set", "numpy.pi")))
 
 
