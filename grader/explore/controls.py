@@ -17,22 +17,20 @@ def _labelled(label: str) -> dict[str, Any]:
 
 
 class _FloatSlider(widgets.FloatSlider):
-    """Ignores the page's echo of a value that the kernel has set.
+    """Keeps the page from sending back a value that the kernel has set.
 
-    The page rounds such a value to its step, and sends it back as if the learner had moved the slider. That
-    would draw the picture again, and during a drag it would undo the steps that came in between.
+    With `continuous_update`, the page rounds such a value to its step and reports that as the learner's move,
+    which would undo the later steps of a drag. So that setting is off while the page takes in the value.
     """
 
-    _sent_value: float | None = None
+    def get_state(self, key: Any = None, drop_defaults: bool = False) -> dict[str, Any]:
+        state = super().get_state(key, drop_defaults)
+        return {"continuous_update": False} | state if "value" in state else state
 
     def send_state(self, key: Any = None) -> None:
-        self._sent_value = self.value
         super().send_state(key)
-
-    def set_state(self, sync_data: dict[str, Any]) -> None:
-        sent, self._sent_value = self._sent_value, None
-        if sent is None or abs(sync_data.get("value", math.inf) - sent) > self.step / 2:
-            super().set_state(sync_data)
+        if "value" in self.get_state(key):
+            super().send_state("continuous_update")
 
 
 def slider(label: str, low: float, high: float, value: float, step: float = 1) -> widgets.Widget:

@@ -1,5 +1,6 @@
 """An explorer: a figure built once, its controls, and a function that updates its artists."""
 
+import json
 from base64 import b64encode
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -126,9 +127,9 @@ class Explorer:
 
     def _pointer_moved(self, change: Any) -> None:
         """The page repeats its last gestures in each message, so only what is new in them counts."""
-        seen = {gesture["id"]: gesture["at"] for gesture in change.old}
+        seen = {gesture["id"]: gesture["at"] for gesture in json.loads(change.old)}
         pointers = []
-        for gesture in change.new:
+        for gesture in json.loads(change.new):
             steps = [] if gesture["id"] in seen else [(gesture["press"], True)]
             if gesture["at"] != seen.get(gesture["id"], gesture["press"]):
                 steps.append((gesture["at"], False))

@@ -53,7 +53,7 @@ function render({ model, el }) {
       const at = [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];
       press ??= { id: performance.timeOrigin + event.timeStamp, press: at };
       gestures = [...gestures.filter(({ id }) => id !== press.id), { ...press, at }].slice(-REMEMBERED);
-      model.set("gestures", gestures);
+      model.set("gestures", JSON.stringify(gestures));
       model.save_changes();
     }
     picture.onpointerdown = (event) => {

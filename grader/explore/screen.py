@@ -40,8 +40,9 @@ class Screen(anywidget.AnyWidget):
     stale = traitlets.Bool().tag(sync=True)
     failed = traitlets.Bool().tag(sync=True)
     clickable = traitlets.Bool().tag(sync=True)
-    # The latest presses: each one's id, where it began, and where its drag has reached.
-    gestures = traitlets.List(traitlets.Dict()).tag(sync=True, echo_update=False)
+    # The latest presses: each one's id, where it began, and where its drag has reached. This is JSON text,
+    # because ipywidgets would search a list for buffers, and encode it twice, at each step of a drag.
+    gestures = traitlets.Unicode("[]").tag(sync=True, echo_update=False)
 
     def say(self, readout: str, remark: str = "", stale: bool = False, failed: bool = False) -> None:
         with self.hold_sync():

@@ -1,4 +1,5 @@
 import asyncio
+import json
 
 import numpy as np
 import pytest
@@ -39,8 +40,8 @@ def test_presses_and_drags_that_arrive_together_each_count_once():
         (axes.transData - figure.transFigure).transform(point).tolist() for point in [(1, 1), (1.5, 9)]
     )
     drag, click = {"id": 1, "press": press, "at": at}, {"id": 2, "press": press, "at": press}
-    explorer.screen.gestures = [drag]
-    explorer.screen.gestures = [drag, click, click | {"id": 3}]
+    explorer.screen.gestures = json.dumps([drag])
+    explorer.screen.gestures = json.dumps([drag, click, click | {"id": 3}])
     steps = [(pointer.x, pointer.y, pointer.first) for pointer in seen]
     np.testing.assert_allclose(steps, [(1, 1, 1), (1.5, 5, 0), (1, 1, 1), (1, 1, 1)])
 
@@ -101,25 +102,14 @@ def test_sliders_follow_a_drag_after_its_pictures_and_end_at_its_last_step():
     assert sent[1:] == [{"value": 7}]
 
 
-def test_the_pages_rounded_echo_of_a_drag_neither_redraws_nor_undoes_its_later_steps():
-    figure, axes = one_line(1, 2)
-    across, drawn = slider("x", 0, 9, 0, step=0.1), []
-
-    def on_pointer(pointer):
-        across.value = pointer.x
-
-    explorer = Explorer(figure, lambda x: drawn.append(x) or "", {"x": across}, "alt", on_pointer=on_pointer)
-
-    async def drag():
-        explorer.point(axes, 1.32, 0)
-        await asyncio.sleep(2 * SYNC_DELAY_SECONDS)
-        explorer.point(axes, 1.9, 0, first=False)
-        across.set_state({"value": 1.3000000000000003})
-        await asyncio.sleep(2 * SYNC_DELAY_SECONDS)
-
-    asyncio.run(drag())
-    assert drawn == [0, 1.32, 1.9]
-    # The learner's own steps count, also the one that leads back.
-    for value in (2.0, 1.9):
-        across.set_state({"value": value})
-    assert drawn[3:] == [2.0, 1.9]
+@pytest.mark.parametrize("is_continuous", [True, False])
+def test_a_slider_is_not_continuous_while_the_page_takes_in_a_value(is_continuous):
+    across, sent = slider("x", 0, 9, 0, step=0.1), []
+    across.continuous_update = is_continuous
+    across._send = lambda message, buffers=None: sent.append(message["state"])
+    across.value = 1.32
+    assert sent == [{"value": 1.32, "continuous_update": False}, {"continuous_update": is_continuous}]
+    assert across.get_state()["continuous_update"] == is_continuous
+    # Whatever the page then reports is the learner's move, however small.
+    across.set_state({"value": 1.3})
+    assert across.value == 1.3
