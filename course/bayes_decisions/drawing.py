@@ -30,10 +30,14 @@ class Plane:
     side: int = 130
 
     @cached_property
-    def points(self) -> np.ndarray:
+    def mesh(self) -> tuple[np.ndarray, ...]:
         centres = (np.arange(self.side) + 0.5) / self.side
         x, y = (np.interp(centres, (0, 1), ends) for ends in (self.extent[:2], self.extent[2:]))
-        return np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
+        return np.meshgrid(x, y)
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        return np.stack(self.mesh, axis=-1).reshape(-1, 2)
 
     def frame(self, axes: Axes, title: str = "") -> None:
         axes.set(xlim=self.extent[:2], ylim=self.extent[2:], xlabel=self.labels[0], ylabel=self.labels[1])
@@ -54,18 +58,19 @@ class Regions:
             self.show(decisions)
 
     def show(self, decisions: Any) -> None:
-        side, extent = self._plane.side, self._plane.extent
+        side = self._plane.side
         grid = np.asarray(decisions, dtype=int).reshape(side, side)
         self._tints.set_data(_TINTS.take(grid, axis=0))
         # Smoothing takes the grid's steps out of the outlines. A row of nan lifts the pen.
         blur, lift = _blur_matrix(side), np.full((1, 2), np.nan)
         pieces: list[Any] = [lift]
-        for decision in np.unique(grid):
+        present = [decision for decision in range(grid.min(), grid.max() + 1) if decision in grid]
+        # Two regions have the same outline.
+        for decision in present[:1] if len(present) == 2 else present:
             smooth = blur @ (grid == decision).astype(blur.dtype) @ blur.T
-            for outline in contour_generator(z=smooth, line_type="Separate").lines(0.5):
+            for outline in contour_generator(*self._plane.mesh, smooth, line_type="Separate").lines(0.5):
                 pieces += [outline, lift]
-        x, y = (np.vstack(pieces).T + 0.5) / side
-        self._borders.set_data(np.interp(x, (0, 1), extent[:2]), np.interp(y, (0, 1), extent[2:]))
+        self._borders.set_data(*np.vstack(pieces).T)
 
 
 @cache

@@ -27,8 +27,9 @@ class Cube:
         ax.text(-8, 3, "0", ha="right", va="bottom", zorder=1.5)
         (self._first,) = ax.plot([], [], "x", color=RED, markersize=4)
         (self._second,) = ax.plot([], [], "o", color=BLUE, markersize=4, fillstyle="none")
+        # Shrinking the ends would take most of the arrow's drawing time.
         self._arrow = FancyArrowPatch(
-            (0, 0), (1, 1), arrowstyle="-|>", mutation_scale=12, color="black", zorder=3
+            (0, 0), (1, 1), arrowstyle="-|>", mutation_scale=12, shrinkA=0, shrinkB=0, color="black", zorder=3
         )
         ax.add_artist(self._arrow)
         ax.set(xlim=(-180, 310), ylim=(-135, 305), aspect="equal", title="RGB space, and w")

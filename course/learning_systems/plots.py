@@ -106,12 +106,12 @@ class Grid:
         return labels.ravel()
 
     def contours(self, values: Any) -> Any:
-        forms: dict[str, Any] = {"fill_type": "OuterCode", "line_type": "SeparateCode"}
+        forms: dict[str, Any] = {"fill_type": "ChunkCombinedCode", "line_type": "ChunkCombinedCode"}
         return contour_generator(*self._mesh, self.table(values), **forms)
 
     def border(self, values: Any, *levels: float) -> Path:
         contours = self.contours(values)
-        return Path.make_compound_path(*(_joined(contours.lines(level)) for level in levels))
+        return Path.make_compound_path(*(_as_path(contours.lines(level)) for level in levels))
 
 
 class TwoClassRegions:
@@ -125,8 +125,8 @@ class TwoClassRegions:
 
     def show(self, scores: Any, level: float = 0) -> None:
         contours = self.grid.contours(scores)
-        self._area.set_path(_joined(contours.filled(level, np.inf)))
-        self._boundary.set_path(_joined(contours.lines(level)))
+        self._area.set_path(_as_path(contours.filled(level, np.inf)))
+        self._boundary.set_path(_as_path(contours.lines(level)))
 
 
 def regions(ax: Axes, score: Score, level: float = 0, steps: int = 120) -> np.ndarray:
@@ -182,5 +182,6 @@ def _empty_patch(ax: Axes, **look: Any) -> PathPatch:
     return patch
 
 
-def _joined(pieces: Any) -> Path:
-    return Path.make_compound_path(*map(Path, *pieces))
+def _as_path(contour: Any) -> Path:
+    (points,), (codes,) = contour
+    return Path(np.zeros((0, 2)) if points is None else points, codes)

@@ -29,8 +29,8 @@ class Painter:
 
     def paint(self) -> Image.Image:
         # A stack holds artists that may cover each other, from the bottom up.
-        stacks = [_data_artists(axes) for axes in self._panels()]
-        stacks += [[axes.title] for axes in self._panels()]
+        panels = self._panels()
+        stacks = [*map(_data_artists, panels), *([axes.title] for axes in panels)]
         stacks = [[artist for artist in stack if artist.get_visible()] for stack in stacks]
         if self._axes_state() != self._axes_drawn:
             self._draw_background([artist for stack in stacks for artist in stack])
@@ -48,11 +48,12 @@ class Painter:
         return drawn(self._canvas)
 
     def _draw(self, artists: list[Artist]) -> None:
+        renderer = self._canvas.get_renderer()
         for artist in artists:
             if isinstance(artist, AxesImage) and artist.get_interpolation() == "nearest":
-                _draw_pixels(artist, self._canvas.get_renderer())
+                _draw_pixels(artist, renderer)
             else:
-                self.figure.draw_artist(artist)
+                artist.draw(renderer)
             artist.stale = False
 
     def _panels(self) -> list[Axes]:
@@ -106,6 +107,8 @@ def _coloured(image: AxesImage, entries: np.ma.MaskedArray) -> np.ndarray:
     low, high = image.get_clim()
     if entries.ndim == 3 or type(image.norm) is not Normalize or not image.norm.scaled() or high <= low:
         return image.to_rgba(entries, bytes=True)
+    if entries.dtype in (bool, np.uint8) and not entries.mask.any():
+        return _coloured(image, np.ma.arange(256)).take(entries.data, axis=0)
     count = image.cmap.N
     # The colours for values under the scale, on it, over it, and missing.
     table = image.cmap(np.r_[-1, (np.arange(count) + 0.5) / count, 2, np.nan], bytes=True)
@@ -120,10 +123,8 @@ def _coloured(image: AxesImage, entries: np.ma.MaskedArray) -> np.ndarray:
 
 
 def _data_artists(axes: Axes) -> list[Artist]:
-    artists: list[Artist] = [*axes.images, *axes.collections, *axes.patches, *axes.lines, *axes.texts]
-    artists += axes.artists
-    if legend := axes.get_legend():
-        artists.append(legend)
+    frame = {axes.patch, axes.xaxis, axes.yaxis, axes.title, *axes.spines.values(), *axes.child_axes}
+    artists = [artist for artist in axes.get_children() if artist not in frame]
     return sorted(artists, key=lambda artist: artist.get_zorder())
 
 

@@ -11,12 +11,13 @@ PAD, PEN = 112, 4.5
 # MNIST's digits fit a box of this side, and have their centre of mass in the middle of the frame.
 BOX = 20
 OWN = "my drawing"
+PLACES = np.add.outer(1j * np.arange(PAD), np.arange(PAD)).astype(np.complex64)
 
 
 def _with_stroke(pad: np.ndarray, start: complex, end: complex) -> np.ndarray:
     """Points are x + iy. The pen is round, with a soft edge."""
-    offsets, stroke = np.add.outer(1j * np.arange(PAD), np.arange(PAD)) - start, end - start
-    along = np.clip((offsets / stroke).real, 0, 1) if stroke else 0
+    offsets, stroke = PLACES - start, end - start
+    along = np.clip((offsets * (1 / stroke)).real, 0, 1) if stroke else 0
     return np.maximum(pad, np.clip(PEN + 0.5 - np.abs(offsets - along * stroke), 0, 1))
 
 

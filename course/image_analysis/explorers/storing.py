@@ -34,10 +34,10 @@ def palette(kmeans: Callable[[np.ndarray, int, int, int], np.ndarray]) -> Explor
         image, sample = draw_photo(photo)
         centres = kmeans(sample, k, start, steps)
         labels, _ = yours.kmeans_step(image.reshape(-1, 3), centres)
-        painted = centres[labels].reshape(image.shape)
-        after.show(np.round(255 * painted).astype(np.uint8))
+        after.show(np.round(255 * centres).astype(np.uint8).take(labels, axis=0).reshape(image.shape))
         marks.set(offsets=centres[:, :2], facecolors=centres.clip(0, 1))
-        cost = ((painted - image) ** 2).sum(axis=2).mean()
+        misses = centres.take(labels, axis=0).reshape(image.shape) - image
+        cost = np.vdot(misses, misses) / np.size(labels)
         return f"The cost J is {cost:.4f}. A pixel's label takes {np.ceil(np.log2(k)):.0f} of the 24 bits."
 
     controls = {

@@ -1,6 +1,7 @@
 """Explorers of point operations."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +13,11 @@ from course.yours import yours
 
 HANDLES = {"black": 0, "shadows": 64, "midtones": 128, "highlights": 192, "white": 255}
 LEVELS = np.arange(256)
+
+
+@lru_cache(maxsize=1)
+def _level_shares(photo: Photo) -> np.ndarray:
+    return np.bincount(photo.pixels.ravel(), minlength=len(LEVELS)) / photo.pixels.size
 
 
 def tone_curve() -> Explorer:
@@ -35,13 +41,13 @@ def tone_curve() -> Explorer:
         table = bend(power_law).round().clip(0, 255)
         curve.set_ydata(table)
         handles.set_ydata(table[at])
-        result = table.astype(np.uint8)[photo.pixels]
+        new_levels, shares = table.astype(np.uint8), _level_shares(photo)
         before.show(photo.pixels)
-        after.show(result)
-        used = [np.count_nonzero(np.bincount(image.ravel())) for image in (photo.pixels, result)]
+        after.show(new_levels.take(photo.pixels))
+        used = np.count_nonzero(shares), np.count_nonzero(np.bincount(new_levels, shares))
         return (
-            f"Level 64 becomes {table[64]:.0f}. The mean goes from {photo.pixels.mean():.0f} to "
-            f"{result.mean():.0f}, and the number of levels in use from {used[0]} to {used[1]}."
+            f"Level 64 becomes {table[64]:.0f}. The mean goes from {shares @ LEVELS:.0f} to "
+            f"{shares @ new_levels:.0f}, and the number of levels in use from {used[0]} to {used[1]}."
         )
 
     def on_pointer(pointer: Pointer) -> None:

@@ -121,7 +121,8 @@ def canoe(colour_detector: Callable[..., Any]) -> Explorer:
         """The unit w, and where the background's mean and the object's land on it."""
         X1, X2, w = colour_detector(photo.pixels, clicks[:2], clicks[2:])
         low, high = float(np.mean(X2 @ w)), float(np.mean(X1 @ w))
-        relative = (np.asarray(yours.project_image(photo.pixels, w)) - low) / (high - low or 1)
+        relative = np.subtract(yours.project_image(photo.pixels, w), low, dtype=np.float32)
+        relative /= high - low or 1
         panels.show_training(clicks, X1, X2, w, relative)
         return w, low, high
 
