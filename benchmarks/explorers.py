@@ -6,6 +6,7 @@ same page and the same load on the machine.
 """
 
 import json
+import random
 import shutil
 import statistics
 import tempfile
@@ -14,7 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 from playwright.sync_api import Locator
@@ -23,21 +24,31 @@ from course import COURSE
 from tests.support.lab import Notebook, chromium, jupyterlab
 
 TURNS, MOVES_PER_TURN, MEMORY_MOVES = 3, 6, 200
-SECONDS_BETWEEN_MOVES = 0.08
+SECONDS_BETWEEN_MOVES, SECONDS_PER_FRAME = 0.08, 1 / 60
 # Room for the tallest explorer and the empty one, so that nothing scrolls between their turns.
 WINDOW_HEIGHT = 1400
 
-# Times from a key press, a click or a step of a drag to the next picture that has loaded, inside the page.
+# Times from a key press, a click or a step of a drag to the next picture, by Chromium's Element Timing.
+# A `load` event would not do: it comes before the frame that paints the picture for some moves, and has to
+# wait for that frame for others.
 STOPWATCH = """() => {
     for (const kind of ["keydown", "pointerdown", "pointermove"]) {
         document.addEventListener(kind, (event) => { window.input = event.timeStamp }, true);
     }
     document.addEventListener("pointerup", (event) => { window.pointerup = event.timeStamp }, true);
-    document.addEventListener("load", (event) => {
-        if (event.target.tagName !== "IMG") return;
-        window.loaded = performance.now();
-        window.finish?.(window.loaded - window.input);
-    }, true);
+    const watch = (node) => {
+        for (const picture of node.tagName === "IMG" ? [node] : (node.querySelectorAll?.("img") ?? [])) {
+            picture.setAttribute("elementtiming", "picture");
+        }
+    };
+    watch(document.body);
+    new MutationObserver((changes) => changes.forEach((change) => change.addedNodes.forEach(watch)))
+        .observe(document.body, { childList: true, subtree: true });
+    new PerformanceObserver((entries) => {
+        const { loadTime, renderTime } = entries.getEntries().at(-1);
+        window.loaded = loadTime;
+        if (loadTime > window.input) window.finish?.([loadTime - window.input, renderTime - window.input]);
+    }).observe({ type: "element" });
 }"""
 # Gives null where a move leaves the picture as it was.
 START_LAP = "() => { window.lap = new Promise((end) => { window.finish = end; setTimeout(end, 1000) }) }"
@@ -47,6 +58,13 @@ _explorers = [value for value in Out.values() if isinstance(value, _probe.Explor
 """
 
 
+class Lap(NamedTuple):
+    """Milliseconds from an input until its picture has loaded, and until it is on the screen."""
+
+    loaded: float
+    on_screen: float
+
+
 @dataclass(frozen=True)
 class Timing:
     """The medians for one kind of input: "slider", "click" or "drag"."""
@@ -54,16 +72,24 @@ class Timing:
     chapter: str
     explorer: str
     input: str
-    milliseconds: float
-    empty_milliseconds: float
+    lap: Lap
+    empty_lap: Lap
+
+    @property
+    def empty_milliseconds(self) -> float:
+        return self.empty_lap.loaded
 
     @property
     def ratio(self) -> float:
-        return self.milliseconds / self.empty_milliseconds
+        return self.lap.loaded / self.empty_lap.loaded
+
+    @property
+    def ratio_on_screen(self) -> float:
+        return self.lap.on_screen / self.empty_lap.on_screen
 
 
 class ExplorerOnPage:
-    """Each input makes one turn's moves, and returns the milliseconds of those that changed the picture."""
+    """Each input makes one turn's moves, and returns the laps of those that changed the picture."""
 
     def __init__(
         self, notebook: Notebook, element: Locator, slider: int | None, places: list[list[float]]
@@ -71,31 +97,36 @@ class ExplorerOnPage:
         self.notebook, self.slider, self.places = notebook, slider, places
         self._mouse, self._keyboard = notebook.page.mouse, notebook.page.keyboard
         self._handle = element.locator(".noUi-handle").nth(slider or 0)
+        self._directions = [("ArrowRight", "aria-valuemax"), ("ArrowLeft", "aria-valuemin")]
+        self._random = random.Random(0)
         self.inputs = ([] if slider is None else ["slider"]) + (["click", "drag"] if places else [])
         self._picture = element.locator(".explorer-screen img")
 
-    def slide(self, _: int = 0) -> list[float]:
-        """Steps on from where the slider is, and turns round at its ends."""
+    def slide(self, _: int = 0) -> list[Lap]:
+        """Steps on from where the slider is, and turns round at its ends or where it has no more effect."""
         self._handle.focus()
-        milliseconds, key = [], "ArrowRight"
+        laps = []
         for _ in range(MOVES_PER_TURN):
-            end = "aria-valuemax" if key == "ArrowRight" else "aria-valuemin"
+            key, end = self._directions[0]
             if self._handle.get_attribute("aria-valuenow") == self._handle.get_attribute(end):
-                key = "ArrowLeft" if key == "ArrowRight" else "ArrowRight"
-            milliseconds += self._time(partial(self._keyboard.press, key))
-        return milliseconds
+                self._directions.reverse()
+                key, end = self._directions[0]
+            laps += self._time(partial(self._keyboard.press, key))
+        if not laps:
+            self._directions.reverse()
+        return laps
 
-    def click(self, turn: int) -> list[float]:
+    def click(self, turn: int) -> list[Lap]:
         return [lap for point in self._points(turn) for lap in self._time(partial(self._mouse.click, *point))]
 
-    def drag(self, turn: int) -> list[float]:
+    def drag(self, turn: int) -> list[Lap]:
         start, *points = self._points(turn)[::-1]
         self._mouse.move(*start)
         self._mouse.down()
         self.notebook.settle()
-        milliseconds = [lap for point in points for lap in self._time(partial(self._mouse.move, *point))]
+        laps = [lap for point in points for lap in self._time(partial(self._mouse.move, *point))]
         self._mouse.up()
-        return milliseconds
+        return laps
 
     def lag_after_fast_drag(self) -> float:
         """From letting go of the slider to the last picture."""
@@ -118,12 +149,13 @@ class ExplorerOnPage:
         shares = self.places[turn % TURNS :: TURNS]
         return [(box["x"] + x * box["width"], box["y"] + (1 - y) * box["height"]) for x, y in shares]
 
-    def _time(self, move: Callable[[], None]) -> list[float]:
-        time.sleep(SECONDS_BETWEEN_MOVES)
+    def _time(self, move: Callable[[], None]) -> list[Lap]:
+        # A hand moves at any moment between two frames. A fixed pause would always hit the same one.
+        time.sleep(SECONDS_BETWEEN_MOVES + self._random.random() * SECONDS_PER_FRAME)
         self.notebook.page.evaluate(START_LAP)
         move()
-        milliseconds = self.notebook.page.evaluate("window.lap")
-        return [milliseconds] if milliseconds else []
+        lap = self.notebook.page.evaluate("window.lap")
+        return [Lap(*lap)] if lap else []
 
 
 INPUTS = {"slider": ExplorerOnPage.slide, "click": ExplorerOnPage.click, "drag": ExplorerOnPage.drag}
@@ -188,19 +220,23 @@ def _delete_below(notebook: Notebook, cell_id: str) -> None:
     notebook.command("notebook:delete-cell")
 
 
-def _medians(make_moves: Callable[[ExplorerOnPage, int], list[float]], *both: ExplorerOnPage) -> list[float]:
-    laps: dict[ExplorerOnPage, list[float]] = {explorer: [] for explorer in both}
+def _medians(make_moves: Callable[[ExplorerOnPage, int], list[Lap]], *both: ExplorerOnPage) -> list[Lap]:
+    laps: dict[ExplorerOnPage, list[Lap]] = {explorer: [] for explorer in both}
     for turn in range(TURNS):
         for explorer in both:
             laps[explorer] += make_moves(explorer, turn)
-    return [statistics.median(milliseconds) for milliseconds in laps.values()]
+    return [_median(laps[explorer]) for explorer in both]
+
+
+def _median(laps: list[Lap]) -> Lap:
+    return Lap(*map(statistics.median, zip(*laps, strict=True)))
 
 
 def _print_details(explorer: ExplorerOnPage, cell_id: str, in_kernel: str) -> None:
     notebook, arguments = explorer.notebook, f"{in_kernel}, {explorer.slider}"
     lag = explorer.lag_after_fast_drag()
     cell = _run_below(notebook, cell_id, f"_probe.show_with_interact({arguments})")
-    with_interact = statistics.median(ExplorerOnPage(notebook, cell, 0, []).slide())
+    with_interact = _median(ExplorerOnPage(notebook, cell, 0, []).slide()).loaded
     _delete_below(notebook, cell_id)
     growth = float(notebook.execute(f"_probe.print_memory_growth({arguments}, {MEMORY_MOVES})"))
     print(f"| | slider under `interact` | {with_interact:.0f} | | |")
@@ -212,11 +248,11 @@ def main(
     chapters: Annotated[list[str] | None, typer.Argument(help="Numbers such as 03.")] = None,
     details: Annotated[bool, typer.Option(help="Also `interact`, a fast drag, and memory.")] = False,
 ) -> None:
-    print("| Explorer | Input | Time, ms | Empty explorer, ms | Ratio |")
-    print("|---|---|--:|--:|--:|")
+    print("| Explorer | Input | Time, ms | Empty explorer, ms | Ratio | Ratio on the screen |")
+    print("|---|---|--:|--:|--:|--:|")
     for row in _timings(chapters or (), details):
-        figures = f"{row.milliseconds:.0f} | {row.empty_milliseconds:.0f} | {row.ratio:.2f}"
-        print(f"| {row.chapter} {row.explorer} | {row.input} | {figures} |", flush=True)
+        figures = f"{row.lap.loaded:.0f} | {row.empty_lap.loaded:.0f} | {row.ratio:.2f}"
+        print(f"| {row.chapter} {row.explorer} | {row.input} | {figures} | {row.ratio_on_screen:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
