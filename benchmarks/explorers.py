@@ -251,8 +251,9 @@ def main(
     print("| Explorer | Input | Time, ms | Empty explorer, ms | Ratio | Ratio on the screen |")
     print("|---|---|--:|--:|--:|--:|")
     for row in _timings(chapters or (), details):
-        figures = f"{row.lap.loaded:.0f} | {row.empty_lap.loaded:.0f} | {row.ratio:.2f}"
-        print(f"| {row.chapter} {row.explorer} | {row.input} | {figures} | {row.ratio_on_screen:.2f} |", flush=True)
+        times = f"{row.lap.loaded:.0f} | {row.empty_lap.loaded:.0f}"
+        ratios = f"{row.ratio:.2f} | {row.ratio_on_screen:.2f}"
+        print(f"| {row.chapter} {row.explorer} | {row.input} | {times} | {ratios} |", flush=True)
 
 
 if __name__ == "__main__":

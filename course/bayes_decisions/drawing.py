@@ -58,7 +58,7 @@ class Regions:
             self.show(decisions)
 
     def show(self, decisions: Any) -> None:
-        side = self._plane.side
+        side, (x, y) = self._plane.side, self._plane.mesh
         grid = np.asarray(decisions, dtype=int).reshape(side, side)
         self._tints.set_data(_TINTS.take(grid, axis=0))
         # Smoothing takes the grid's steps out of the outlines. A row of nan lifts the pen.
@@ -68,7 +68,7 @@ class Regions:
         # Two regions have the same outline.
         for decision in present[:1] if len(present) == 2 else present:
             smooth = blur @ (grid == decision).astype(blur.dtype) @ blur.T
-            for outline in contour_generator(*self._plane.mesh, smooth, line_type="Separate").lines(0.5):
+            for outline in contour_generator(x, y, smooth, line_type="Separate").lines(0.5):
                 pieces += [outline, lift]
         self._borders.set_data(*np.vstack(pieces).T)
 

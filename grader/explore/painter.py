@@ -30,7 +30,8 @@ class Painter:
     def paint(self) -> Image.Image:
         # A stack holds artists that may cover each other, from the bottom up.
         panels = self._panels()
-        stacks = [*map(_data_artists, panels), *([axes.title] for axes in panels)]
+        stacks = [_data_artists(axes) for axes in panels]
+        stacks += [[axes.title] for axes in panels]
         stacks = [[artist for artist in stack if artist.get_visible()] for stack in stacks]
         if self._axes_state() != self._axes_drawn:
             self._draw_background([artist for stack in stacks for artist in stack])
