@@ -71,17 +71,19 @@ def print_explorers(timings: Sequence[explorers.Timing]) -> None:
     by_chapter = defaultdict(list)
     for timing in timings:
         by_chapter[int(timing.chapter)].append(timing)
-    print(f"\n| Chapter | Inputs | Empty, ms | Median ratio | Over {MOST_AGAINST_EMPTY} | Slowest |")
-    print("|---|--:|--:|--:|--:|---|")
+    print(
+        f"\n| Chapter | Inputs | Empty, ms | Median ratio | Over {MOST_AGAINST_EMPTY} | Slowest | On the screen |"
+    )
+    print("|---|--:|--:|--:|--:|---|--:|")
     for chapter, own in by_chapter.items():
         empty = median(timing.empty_milliseconds for timing in own)
         ratios, worst = [timing.ratio for timing in own], max(own, key=lambda timing: timing.ratio)
         figures = (
             f"{empty:.0f} | {median(ratios):.2f} | {sum(ratio > MOST_AGAINST_EMPTY for ratio in ratios)}"
         )
-        print(
-            f"| {chapter} | {len(own)} | {figures} | `{worst.explorer}`, {worst.input}: {worst.ratio:.2f} |"
-        )
+        slowest = f"`{worst.explorer}`, {worst.input}: {worst.ratio:.2f}"
+        on_screen = max(timing.ratio_on_screen for timing in own)
+        print(f"| {chapter} | {len(own)} | {figures} | {slowest} | {on_screen:.2f} |")
 
 
 def print_notebooks(comparisons: Sequence[notebooks.Comparison]) -> None:

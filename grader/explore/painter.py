@@ -16,6 +16,7 @@ from matplotlib.text import Annotation
 from PIL import Image
 
 from grader.student.display import drawn, lay_out
+from grader.student.ticks import ticks_remembered
 
 
 class Painter:
@@ -34,7 +35,8 @@ class Painter:
         stacks += [[axes.title] for axes in panels]
         stacks = [[artist for artist in stack if artist.get_visible()] for stack in stacks]
         if self._axes_state() != self._axes_drawn:
-            self._draw_background([artist for stack in stacks for artist in stack])
+            with ticks_remembered(self.figure):
+                self._draw_background([artist for stack in stacks for artist in stack])
         # Whatever lies above a changed artist must be drawn again too.
         bottoms = [list(takewhile(_is_unchanged, stack)) for stack in stacks]
         still = [artist for bottom in bottoms for artist in bottom]

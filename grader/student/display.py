@@ -12,6 +12,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from grader.student.ticks import ticks_remembered
+
 # Lines and text stay lossless. A photograph takes twice the room that way, and looks the same.
 WORTH_OF_LOSSLESS = 1.3
 # Called with each figure that was shown, and its alt text. The slides get their figures this way.
@@ -43,6 +45,9 @@ def lay_out(figure: Figure) -> None:
     for axes in figure.axes:
         for spine in axes.spines.values():
             spine.set_in_layout(False)  # each would work out its axis's ticks again
+        for artist in (*axes.lines, *axes.patches, *axes.collections, *axes.images):
+            if artist.get_clip_on():
+                artist.set_in_layout(False)  # it cannot reach beyond its axes
     if engine := figure.get_layout_engine():
         engine.execute(figure)
         figure.set_layout_engine("none")
@@ -53,8 +58,9 @@ def show(alt: str, number: str | None = None) -> None:
     figure = plt.gcf()
     plt.close(figure)
     canvas = FigureCanvasAgg(figure)
-    lay_out(figure)
-    canvas.draw()
+    with ticks_remembered(figure):
+        lay_out(figure)
+        canvas.draw()
     caption = f"Figure {number}" if number else ""
     label = f"<div><small><b>{escape(caption)}</b></small></div>" if caption else ""
     html = picture_html(drawn(canvas), alt) + label

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-# Left to itself, JupyterLab fetches news, release notices and a list of extensions.
-QUIET_LAB = (
+LAB_OPTIONS = (
+    "--ServerApp.kernel_websocket_connection_class=grader.student.connection.UndelayedConnection",
+    # Left to itself, JupyterLab fetches news, release notices and a list of extensions.
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
@@ -14,7 +15,7 @@ def run_lab(options: list[str]) -> None:
     """Runs JupyterLab in the current folder, until one Ctrl+C stops it."""
     from jupyterlab.labapp import LabApp
 
-    argv = [*options, *QUIET_LAB, "--ServerApp.answer_yes=True"]
+    argv = [*options, *LAB_OPTIONS, "--ServerApp.answer_yes=True"]
     LabApp.initialize_server(argv, tornado_settings={"page_config_hook": _without_nbgrader}).start()
 
 

@@ -24,9 +24,14 @@ def solved_in_saved_notebook(course: Course, name: str) -> Callable[..., Any] | 
 
 
 def _is_left_for_pasting(function: Any) -> bool:
+    return inspect.isfunction(function) and _source_asks_for_pasting(function)
+
+
+@lru_cache(maxsize=64)  # an explorer asks at each move
+def _source_asks_for_pasting(function: Callable[..., Any]) -> bool:
     try:
         return inspect.getsource(function).rstrip().endswith(PASTE_HERE)
-    except (OSError, TypeError):
+    except OSError:
         return False
 
 

@@ -56,7 +56,7 @@ def tune_kernel() -> None:
 
     # A figure makes so many objects that the collector would search all the libraries' again and again.
     gc.freeze()
-    gc.set_threshold(20_000, 5, 5)
+    gc.set_threshold(100_000, 5, 5)
     # On small arrays, the threads of BLAS and OpenMP mostly spin, on cores that the browser needs.
     if "OMP_NUM_THREADS" not in os.environ:
         os.environ["OMP_NUM_THREADS"] = "1"  # for the libraries that are yet to load

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from grader.student.lab import QUIET_LAB
+from grader.student.lab import LAB_OPTIONS
 
 OFFLINE = [
     "--disable-background-networking",
@@ -71,7 +71,7 @@ def jupyterlab(folder, theme="JupyterLab Light"):
             "JUPYTER_RUNTIME_DIR": f"{home}/runtime",
             "IPYTHONDIR": f"{home}/ipython",
         }
-        options = [f"--port={port}", f"--IdentityProvider.token={token}", "--ip=127.0.0.1", *QUIET_LAB]
+        options = [f"--port={port}", f"--IdentityProvider.token={token}", "--ip=127.0.0.1", *LAB_OPTIONS]
         options += ["--no-browser", "--allow-root", "--LabApp.expose_app_in_browser=True"]
         command = [sys.executable, "-m", "jupyterlab", *options]
         server = subprocess.Popen(command, cwd=folder, env=environment, stderr=subprocess.DEVNULL)
