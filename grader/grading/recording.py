@@ -49,13 +49,28 @@ class ClassList:
             roster = Roster(read_table(path)) if path else None
         except OSError as error:
             raise ValueError(f"Cannot read {path}: {error.strerror}.") from error
-        return cls(roster, roster.sheet(column) if roster else None, teams if column else teams and NO_TEAMS)
+        sheet = roster.sheet(roster.groups() if column is None else roster.teams(column)) if roster else None
+        return cls(roster, sheet, teams if column else teams and NO_TEAMS)
+
+    @property
+    def gives_teams(self) -> bool:
+        return self.teams not in (None, NO_TEAMS)
+
+    def refuse_teams_for_several(self, arrivals: Sequence[Arrival]) -> None:
+        """A folder may hold the whole term, and nothing in it tells which assignments were team work."""
+        held = sorted({split_name(arrival.notebook)[0] for arrival in arrivals} - {UNKNOWN_NOTEBOOK})
+        if self.teams and len(held) > 1:
+            raise ValueError(
+                f"These submissions are of several assignments: {', '.join(held)}. "
+                "Say which one --teams is for, with --assignment."
+            )
 
     def save(self, db: Database, assignments: Collection[str]) -> bool:
         """Returns whether any of it is new."""
-        changes = [facts.withdraw_teams(db, name) for name in assignments if self.teams == NO_TEAMS]
+        successor = self.sheet if self.gives_teams else None
+        changes = [facts.withdraw_teams(db, name, successor) for name in assignments if self.teams]
         if self.sheet:
-            purpose: facts.Purpose = "class" if self.teams in (None, NO_TEAMS) else "teams"
+            purpose: facts.Purpose = "teams" if self.gives_teams else "class"
             changes.append(facts.save_sheet(db, self.sheet, assignments or [""], purpose))
         return any(changes)
 
@@ -172,7 +187,10 @@ class Recording:
             yield f"{sheet.file_name} is the worksheet of another assignment, so its times were not used."
         elif outcome.is_from_moodle and not any(row.time for row in sheet.rows):
             yield from unused_times(roster.table, roster.rows)
-        if outcome.has_group_work:
+        if self._list.gives_teams:
+            for assignment in assignments:
+                yield from _teams_taken(db, sheet, assignment)
+        elif outcome.has_group_work:
             yield "Graded as group work."
         elif not sheet.is_worksheet and any(row.groups for row in sheet.rows) and outcome.students:
             yield "Each student was graded alone. If the roster's groups worked together, add --teams COLUMN."
@@ -241,6 +259,26 @@ class _Outcome:
                     f"One student is called {name}, after their file. Name such a file <student>.ipynb, "
                     "or the next one counts as the same student's."
                 )
+
+
+def _teams_taken(db: Database, sheet: Sheet, assignment: str) -> Iterator[str]:
+    """Only the instructor can tell a team's name from a word for none, so all of them are shown."""
+    teams = {name: members for (its, name), members in students.teams(db).items() if its == assignment}
+    sizes = [f"{name} ({len(teams[name])})" for name in sorted(teams, key=lambda name: -len(teams[name]))]
+    yield (
+        f"The teams of {assignment}, with their sizes: {listed(sizes, len(sizes)) or 'there are none'}. "
+        f"If that is wrong, correct {sheet.file_name} and grade again. An empty cell means no team."
+    )
+    team_of = {member: name for name, members in teams.items() for member in members}
+    if overruled := [
+        row.name or student
+        for row, student in zip(sheet.rows, students.of_sheet(db, sheet.digest), strict=True)
+        if team_of.get(student) not in (row.groups or [None])
+    ]:
+        yield (
+            f"These keep the teams that another sheet gave them: {listed(overruled)}. "
+            f"To go by {sheet.file_name} alone, grade with --teams none first."
+        )
 
 
 def _class_assignments(receipts: Sequence[Receipt]) -> set[str]:

@@ -115,6 +115,7 @@ def _read_and_record(
     interrupted = _set_unfinished(folder, str(path))
     try:
         arrivals, notes = read_download(path, folder, notebooks, assignment, jobs)
+        class_list.refuse_teams_for_several(arrivals)
     except ValueError:  # a download that is refused leaves nothing half done
         _set_unfinished(folder, interrupted)
         raise

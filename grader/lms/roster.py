@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 
 from grader.lms import tables
 from grader.lms.moodle import is_gradebook, worksheet
@@ -13,7 +14,10 @@ from grader.records.facts import BLACKBOARD, CANVAS, EMAIL, MOODLE, Sheet
 SUMMARIES = {"total", "totals", "average", "mean", "sum"}
 MAXIMA_SIGNS = {"pointspossible", "readonly", "maxpoints", "maximum", "maximumpoints", "maxscore", "outof"}
 # What people type for no group, as `plain` leaves it. So "" also stands for a dash or a question mark.
-NO_GROUP = {"", "na", "none", "nogroup", "noteam", "unassigned", "tbd", "tba", "solo", "alone", "individual"}
+NO_GROUP = {"", "na", "no", "none", "nogroup", "noteam", "unassigned", "tbd", "tba"}
+NO_GROUP |= {"solo", "alone", "individual"}
+# A spreadsheet's formula gives 0 for an empty cell, but teams may also be numbered from 0.
+ZERO, TEAM_NUMBER = re.compile(r"0+([.,]0+)?"), re.compile(r"0*[1-9][\d.,]*")
 ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 CANVAS_TITLE = re.compile(r"\(\d+\)$")
 # A mark or a row's number, and so no id unless its title says so.
@@ -41,20 +45,46 @@ class Roster:
     def name(self, row: TableRow) -> str:
         return " ".join(filter(None, (row[column] for column in self._names)))
 
-    def sheet(self, teams: str | None = None) -> Sheet:
-        """What the record keeps of it. `teams` is the title of the column to take the groups from."""
-        groups = self._group_columns(teams)
+    def sheet(self, groups: Sequence[tuple[str, ...]] | None = None) -> Sheet:
+        """What the record keeps of it, with these groups for its rows.
+
+        Unless they are given, only Moodle's worksheet has any: another sheet's may be tutorial groups.
+        """
+        groups = groups or (self.groups() if self.worksheet else [()] * len(self.rows))
         rows = [
-            facts.SheetRow(
-                ids, self.name(row), tuple(row[column] for column in groups if self._is_group(row[column]))
-            )
-            for row, ids in zip(self.rows, self._ids(), strict=True)
+            facts.SheetRow(ids, self.name(row), own)
+            for row, ids, own in zip(self.rows, self._ids(), groups, strict=True)
         ]
         path, saved = self.table.path, self.table.path.stat().st_mtime
         if not self.worksheet:
             return Sheet(path.name, saved, rows)
         rows = self.worksheet.with_statuses(dict(zip(self.rows, rows, strict=True)))
         return Sheet(path.name, saved, rows, True, self.worksheet.has_due_date, self.worksheet.maximum)
+
+    def groups(self) -> list[tuple[str, ...]]:
+        """Of each row, spelled as they are, since an LMS may have two that differ only in case."""
+        columns = self.table.columns(tables.GROUP_HEADERS)[:1]
+        if self.worksheet and not columns and not self.table.columns(("grade",)):  # it is translated
+            columns = self.worksheet.before_grade()
+        return [tuple(row[column] for column in columns if self._is_group(row[column])) for row in self.rows]
+
+    def teams(self, title: str) -> list[tuple[str, ...]]:
+        """Of each row, from a column that people typed. Case and spaces make no other team."""
+        columns, spellings = self._team_columns(title), dict[str, str]()
+        cells = [row[column] for row in self.rows for column in columns]
+        if sum(bool(ZERO.fullmatch(cell)) for cell in cells) > 1 and any(map(TEAM_NUMBER.fullmatch, cells)):
+            raise TableError(
+                f"Is 0 a team in the column {title!r} of {self.table.path.name}? "
+                "If it is, give it another name. If those students work alone, empty their cells."
+            )
+        return [
+            tuple(
+                spellings.setdefault("".join(cell.casefold().split()), cell)
+                for cell in (row[column] for column in columns)
+                if self._is_group(cell) and not ZERO.fullmatch(cell)
+            )
+            for row in self.rows
+        ]
 
     def _is_group(self, cell: str) -> bool:
         """Moodle writes nothing for no group, but people and spreadsheets do."""
@@ -140,14 +170,8 @@ class Roster:
         cell = row[column].lstrip("#'")  # Brightspace's prefix, and a spreadsheet's
         return re.sub(r'^="(.*)"$|^(\d+)[.,]0$', r"\1\2", cell) if plain(cell) else ""
 
-    def _group_columns(self, teams: str | None) -> list[int]:
+    def _team_columns(self, teams: str) -> list[int]:
         table = self.table
-        if teams is None:
-            titled = table.columns(tables.GROUP_HEADERS)[:1]
-            is_translated = self.worksheet and not table.columns(("grade",))
-            return (
-                self.worksheet.before_grade() if self.worksheet and is_translated and not titled else titled
-            )
         if not (columns := table.columns((plain(teams),))):
             choices = (
                 f"Name one of these: {', '.join(table.titles)}." if table.titles else "It has no titles."

@@ -33,9 +33,11 @@ class Crediting:
         self.groups: dict[str, Groups] = defaultdict(dict)
         self.teams: dict[str, Groups] = defaultdict(dict)
         for assignment, sheets in mentions.sheets_of.items():
-            self.groups[assignment] = self._members(sheets)
-            self.teams[assignment] = self._members(
-                sheet for sheet in sheets if Use(sheet.digest, assignment, "teams") in uses
+            of_teams = [sheet for sheet in sheets if Use(sheet.digest, assignment, "teams") in uses]
+            self.teams[assignment] = self._members(of_teams)
+            # Two columns of one file are equally new, and then the one that --teams names decides.
+            self.groups[assignment] = self._members(
+                sorted(sheets, key=lambda sheet: (sheet.recency[:2], sheet in of_teams))
             )
 
     def credits(self, receipts: Mapping[str, Receipt], former_ids: Mapping[str, str]) -> list[Credit]:

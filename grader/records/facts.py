@@ -77,6 +77,10 @@ class Sheet:
         """A sheet whose marks alone have changed is the same sheet."""
         return _digest(self.said)
 
+    @cached_property
+    def people(self) -> set[Mention]:
+        return {Mention(row.ids, row.name) for row in self.rows}
+
     @property
     def recency(self) -> tuple[str, float, str]:
         """The latest hand-in that it knows of tells which sheet is newer, or else when it was saved."""
@@ -193,12 +197,21 @@ def maximum_in_moodle(db: Database, assignment: str) -> float | None:
     return row and row[0]
 
 
-def withdraw_teams(db: Database, assignment: str) -> bool:
-    """Returns whether the assignment had teams. The sheets that gave them remain as class lists."""
+def withdraw_teams(db: Database, assignment: str, successor: Sheet | None = None) -> bool:
+    """Withdraws all its teams, or those of the sheets whose people the `successor` all lists.
+
+    Returns whether there were any. The sheets that gave them remain as class lists.
+    """
+    withdrawn = [
+        (digest, assignment)
+        for digest, sheet in sheets(db).items()
+        if not successor or (digest != successor.digest and sheet.people <= successor.people)
+    ]
     query = (
-        "UPDATE OR REPLACE course_sheet_use SET purpose = 'class' WHERE (assignment, purpose) = (?, 'teams')"
+        "UPDATE OR REPLACE course_sheet_use SET purpose = 'class' "
+        "WHERE (sheet, assignment, purpose) = (?, ?, 'teams')"
     )
-    return bool(db.execute(query, [assignment]).rowcount)
+    return db.executemany(query, withdrawn).rowcount > 0
 
 
 def _digest(value: object) -> str:
