@@ -49,8 +49,7 @@ class ClassList:
             roster = Roster(read_table(path)) if path else None
         except OSError as error:
             raise ValueError(f"Cannot read {path}: {error.strerror}.") from error
-        sheet = roster.sheet(roster.groups() if column is None else roster.teams(column)) if roster else None
-        return cls(roster, sheet, teams if column else teams and NO_TEAMS)
+        return cls(roster, roster.sheet(column) if roster else None, teams if column else teams and NO_TEAMS)
 
     @property
     def gives_teams(self) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 
 from grader.lms import tables
 from grader.lms.moodle import is_gradebook, worksheet
@@ -45,12 +44,9 @@ class Roster:
     def name(self, row: TableRow) -> str:
         return " ".join(filter(None, (row[column] for column in self._names)))
 
-    def sheet(self, groups: Sequence[tuple[str, ...]] | None = None) -> Sheet:
-        """What the record keeps of it, with these groups for its rows.
-
-        Unless they are given, only Moodle's worksheet has any: another sheet's may be tutorial groups.
-        """
-        groups = groups or (self.groups() if self.worksheet else [()] * len(self.rows))
+    def sheet(self, teams: str | None = None) -> Sheet:
+        """What the record keeps of it. `teams` is the title of the column to take the groups from."""
+        groups = self._groups() if teams is None else self._teams(teams)
         rows = [
             facts.SheetRow(ids, self.name(row), own)
             for row, ids, own in zip(self.rows, self._ids(), groups, strict=True)
@@ -61,14 +57,14 @@ class Roster:
         rows = self.worksheet.with_statuses(dict(zip(self.rows, rows, strict=True)))
         return Sheet(path.name, saved, rows, True, self.worksheet.has_due_date, self.worksheet.maximum)
 
-    def groups(self) -> list[tuple[str, ...]]:
+    def _groups(self) -> list[tuple[str, ...]]:
         """Of each row, spelled as they are, since an LMS may have two that differ only in case."""
         columns = self.table.columns(tables.GROUP_HEADERS)[:1]
         if self.worksheet and not columns and not self.table.columns(("grade",)):  # it is translated
             columns = self.worksheet.before_grade()
         return [tuple(row[column] for column in columns if self._is_group(row[column])) for row in self.rows]
 
-    def teams(self, title: str) -> list[tuple[str, ...]]:
+    def _teams(self, title: str) -> list[tuple[str, ...]]:
         """Of each row, from a column that people typed. Case and spaces make no other team."""
         columns, spellings = self._team_columns(title), dict[str, str]()
         cells = [row[column] for row in self.rows for column in columns]

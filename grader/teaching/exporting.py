@@ -99,7 +99,8 @@ def _take_in_sheet(
     roster = Roster(read_table(path))
     sheet, assignment = roster.sheet(), "" if request.is_total else request.assignment or ""
     with folder.transaction() as db:  # a sheet that is refused here leaves no trace
-        if is_new := facts.save_sheet(db, sheet, [assignment], "export"):
+        # Only a worksheet speaks of the assignment. Another sheet's groups may be tutorial groups.
+        if is_new := facts.save_sheet(db, sheet, [assignment if sheet.is_worksheet else ""], "export"):
             derive(db)
             groups.apply_group_marks(db, folder)
         if assignment and not request.column and students.is_foreign(db, sheet.digest, assignment):

@@ -63,6 +63,14 @@ def test_tutorial_groups_in_the_sheet_that_is_filled_regroup_nobody(term, course
     assert [term.outcomes("week1")[student][1] for student in "1234"] == [2, 0, 2, 0]
 
 
+def test_namesakes_who_were_told_apart_in_a_roster_with_groups_stay_so_when_it_is_filled(term, course):
+    (sheet := Path("mine.csv")).write_text("Name,Group,week1\nAl Ng,A,\nAl Ng,B,\n")
+    term.grade({"Al Ng.ipynb": SOLVED}, roster=sheet)
+    course("students --join 'Al Ng' 'Al Ng-2'")
+    course("export --sheet mine.csv")
+    assert [row["week1"] for row in rows(Path("mine-filled.csv"))] == ["2", ""]
+
+
 @pytest.mark.parametrize("order", [("Lab", "Project", "Lab"), ("Project", "Lab", "Project")])
 def test_the_column_named_last_gives_the_teams_of_that_assignment_only(term, order):
     sheet = roster(Lab="ABAB", Project="CCDD")
