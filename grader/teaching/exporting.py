@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -33,18 +34,22 @@ class ExportRequest:
     is_new_column: bool = False
     scale: bool = True
     out_of: float | None = None
+    # The answers that `unmarked_as_zero` covered, for when the column is filled again without it.
+    waived: Sequence[str] = ()
 
     @property
     def subject(self) -> str | None:
         """What is exported. A sheet has one column for each subject."""
         return "the total" if self.is_total else self.assignment
 
+    def covered(self, marks: Marks) -> Marks:
+        if not self.assignment:
+            return marks
+        return marks.of(*self.assignment.split(",") if self.is_total else [self.assignment])
+
     def select(self, marks: Marks) -> Marks:
-        if self.assignment:
-            marks = marks.of(*self.assignment.split(",") if self.is_total else [self.assignment])
-        return (
-            marks.with_unmarked_as_zero() if self.unmarked_as_zero else marks.with_changed_answers_unmarked()
-        )
+        marks = self.covered(marks)
+        return marks.for_export(set(marks.unmarked if self.unmarked_as_zero else self.waived))
 
 
 @dataclass(frozen=True)
@@ -206,7 +211,8 @@ def _write_filled_sheet(
     label = f"exports to {hashlib.sha256(sheet.read_bytes()).hexdigest()}"
     with folder.reading() as db:
         earlier = {
-            title: ExportRequest(**fields) for title, fields in json.loads(setting(db, label) or "{}").items()
+            title: replace(ExportRequest(**fields), unmarked_as_zero=False)
+            for title, fields in json.loads(setting(db, label) or "{}").items()
         }
     earlier = {title: other for title, other in earlier.items() if other.subject != request.subject}
     if (
@@ -226,6 +232,8 @@ def _write_filled_sheet(
     filled = _filled(folder, term, request, so_far) if earlier else filled
     path = _write_export(folder, sheet.with_stem(f"{sheet.stem}-filled"), filled.content)
 
+    if request.unmarked_as_zero:
+        request = replace(request, waived=request.covered(term).unmarked)
     with folder.transaction() as db:
         set_setting(db, label, json.dumps(earlier | {filled.column: request}, default=vars))
     lines = [f"Wrote {path}: {filled.column!r}, out of {number(filled.out_of)}. Rows filled: {filled.count}."]
@@ -233,6 +241,10 @@ def _write_filled_sheet(
         lines.append(
             f"It also holds, as they stand now, the columns exported before: {listed(list(earlier))}."
         )
+    for title, other in earlier.items():
+        standings = other.select(term).standings
+        if waiting := sorted({own.name or own.key.student for own in standings if own.result.awaiting}):
+            lines.append(f"Awaiting marking, so left as it was in {title!r}: {listed(waiting)}.")
     return [*lines, *filled.notes, *export.how_to_import(grade_sheet.roster, filled.column)]
 
 

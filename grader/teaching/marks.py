@@ -36,11 +36,23 @@ class Marks:
         names = {pick(self.assignments, assignment.strip()) for assignment in assignments}
         return Marks([standing for standing in self.standings if standing.key.assignment in names])
 
-    def with_unmarked_as_zero(self) -> "Marks":
-        return Marks([_with_score(own, own.result.awaiting, 0.0) for own in self.standings])
+    @property
+    def unmarked(self) -> list[str]:
+        """An id for each answer that has no mark, or whose mark was given for another answer."""
+        return [
+            _answer_id(own, part)
+            for own in self.standings
+            for part in (*own.result.awaiting, *own.to_confirm)
+        ]
 
-    def with_changed_answers_unmarked(self) -> "Marks":
-        return Marks([_with_score(own, own.to_confirm, None) for own in self.standings])
+    def for_export(self, waived: Collection[str]) -> "Marks":
+        """Of the `unmarked` answers, those that are `waived` count as 0, or keep their earlier mark."""
+        found = []
+        for own in self.standings:
+            zero = [part for part in own.result.awaiting if _answer_id(own, part) in waived]
+            held = [part for part in own.to_confirm if _answer_id(own, part) not in waived]
+            found.append(_with_score(_with_score(own, zero, 0.0), held, None))
+        return Marks(found)
 
     def with_owner_in_doubt(self, students: Collection[str], is_in_doubt: bool) -> "Marks":
         """Holds these students' marks back, or lets them be exported even if it is in doubt who they are."""
@@ -88,6 +100,10 @@ class Marks:
             groups[result.student].append(result)
         most = sum({result.notebook: result.max_score for result in self.results}.values())
         return [_summed(TOTAL, own, most) for own in groups.values()]
+
+
+def _answer_id(standing: Standing, part: str) -> str:
+    return f"{standing.counted and standing.counted.digest} {part}"
 
 
 def _with_score(standing: Standing, parts: Collection[str], score: float | None) -> Standing:

@@ -166,3 +166,17 @@ def test_the_report_follows_a_mark_at_the_next_command(term, course):
     term.mark_in_formgrader("week1", "1", 0)
     course("export")
     assert "Pat No1" in needing_help()
+
+
+def test_unmarked_as_zero_is_not_carried_over_to_work_that_came_later(term, course):
+    Path("sheet.csv").write_text("Student,ID,week1,week2\nPat No1,1,,\nPat No2,2,,\n")
+    term.grade({brightspace(1, 9): work("week1", why="No idea.")})
+    course("export --sheet sheet.csv --unmarked-as-zero")
+    term.grade({brightspace(2, 9): work("week1", why="Because.")})
+    term.grade({brightspace(1, 19): work("week2")})
+    for _ in range(2):
+        assert "left as it was in 'week1': Pat No2." in course("export --sheet sheet.csv -a week2")
+        assert [row["week1"] for row in rows(Path("sheet-filled.csv"))] == ["2", ""]
+    course("export --sheet sheet.csv -a week1 --unmarked-as-zero")
+    assert "left as it was in" not in course("export --sheet sheet.csv -a week2")
+    assert [row["week1"] for row in rows(Path("sheet-filled.csv"))] == ["2", "2"]
