@@ -142,8 +142,12 @@ def restore(
         from grader.views.publishing import publish
 
         record = existing_folder(folder)
-        restored, kept = record.restore(backup)
+        restored, kept, later = record.restore(backup)
         typer.echo(f"Restored {restored}. What was graded or marked after it must be done again.")
+        for name in later:
+            typer.echo(
+                f"{name} was released after it, and keeps its due date and penalty, but no extensions."
+            )
         if kept:
             typer.echo(f"The gradebook that it replaced is {kept}.")
         with record.locked("restore"):

@@ -4,6 +4,8 @@ import gzip
 import hashlib
 import tempfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -60,6 +62,14 @@ def restore(root: Path, path: Path, backup: Path | None) -> tuple[Path, Path | N
     return chosen, kept
 
 
+@contextmanager
+def opened(backup: Path) -> Iterator[Database]:
+    with tempfile.TemporaryDirectory() as scratch:
+        (unpacked := Path(scratch, "gradebook.db")).write_bytes(_content(backup))
+        with transaction(unpacked, writes=False) as db:
+            yield db
+
+
 def _now() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S.%f}"
 
@@ -77,10 +87,8 @@ def _is_whole(db: Database) -> bool:
 
 
 def _is_usable(backup: Path) -> bool:
-    with tempfile.TemporaryDirectory() as scratch:
-        (unpacked := Path(scratch, "gradebook.db")).write_bytes(_content(backup))
-        try:
-            with transaction(unpacked, writes=False) as db:
-                return has_table(db, "grade") and _is_whole(db)
-        except FolderError:
-            return False
+    try:
+        with opened(backup) as db:
+            return has_table(db, "grade") and _is_whole(db)
+    except FolderError:
+        return False

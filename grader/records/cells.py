@@ -34,6 +34,12 @@ def source_digest(path: Path) -> str:
     return hashlib.sha256(json.dumps(deciding).encode()).hexdigest()
 
 
+def assignment_row(db: Database, name: str) -> str:
+    """The id of its row in nbgrader's table, which is added if it is missing."""
+    db.execute("INSERT OR IGNORE INTO course VALUES (?)", [COURSE_ID])
+    return row_id(db, "assignment", {"course_id": COURSE_ID}, name=name)
+
+
 def save_assignment(db: Database, assignment: "Assignment", source: Path) -> None:
     """As `nbgrader generate_assignment` does, except that cells may come and go after collection.
 
@@ -43,8 +49,7 @@ def save_assignment(db: Database, assignment: "Assignment", source: Path) -> Non
 
     name, stem = assignment.assignment_name, assignment.notebook_name
     take_in(db, name)
-    db.execute("INSERT OR IGNORE INTO course VALUES (?)", [COURSE_ID])
-    parent = row_id(db, "assignment", {"course_id": COURSE_ID}, name=name)
+    parent = assignment_row(db, name)
     kernel = json.dumps(assignment.source.metadata.get("kernelspec", {}))
     notebook = row_id(db, "notebook", {"kernelspec": kernel}, name=stem, assignment_id=parent)
     if not assignment.is_ordinary:

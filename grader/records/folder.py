@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -15,7 +15,7 @@ from grader.notebooks.config import STEPS
 from grader.notebooks.document import Node, read_notebook
 from grader.notebooks.naming import CONFIG_NAME
 from grader.notebooks.seal import seal_path
-from grader.records import backups, cells, database, migration, old_gradebooks, releases
+from grader.records import backups, cells, database, deadlines, history, migration, old_gradebooks, releases
 from grader.records.database import RESTORE, Database, FolderError
 from grader.records.paths import Paths
 
@@ -78,12 +78,24 @@ class CourseFolder(Paths):
             if self.path.exists():
                 self.back_up(f"after-{command}")
 
-    def restore(self, backup: Path | None) -> tuple[Path, Path | None]:
-        """Returns the backup that was used, and where the gradebook that it replaced is kept."""
+    def restore(self, backup: Path | None) -> tuple[Path, Path | None, list[str]]:
+        """Returns the backup that was used, and where the gradebook that it replaced is kept.
+
+        Also the assignments released after that backup, which stay released and so keep their terms.
+        """
         with self._exclusively():
-            restored = backups.restore(self.root, self.path, backup)
+            used, replaced = backups.restore(self.root, self.path, backup)
             self._upgrade()
-        return restored
+            latest = _latest_terms([*filter(None, [replaced]), *reversed(backups.listed(self.root))])
+            with self.transaction() as db:
+                later = sorted(
+                    latest.keys() - {name for (name,) in db.execute("SELECT name FROM assignment")}
+                )
+                for name in later:
+                    cells.assignment_row(db, name)
+                    deadlines.open_terms(db, name)
+                    deadlines.set_terms(db, name, latest[name], history.this_user())
+        return used, replaced, later
 
     def create(self) -> None:
         """Makes whatever the course folder still lacks. Hold the lock."""
@@ -253,6 +265,16 @@ def pick(names: Sequence[str], wanted: str) -> str:
         if len(fits) == 1:
             return fits[0]
     raise ValueError(f"{wanted!r} does not name one of these: {', '.join(names)}.")
+
+
+def _latest_terms(gradebooks: Sequence[Path]) -> dict[str, deadlines.Terms]:
+    """By assignment that has a due date, its terms in the first of these gradebooks that can be read."""
+    for path in gradebooks:
+        with suppress(FolderError), backups.opened(path) as db:
+            if database.has_table(db, "course_setting") and database.setting(db, "format") == database.FORMAT:
+                dated = db.execute("SELECT name FROM assignment WHERE duedate NOT NULL").fetchall()
+                return {name: deadlines.terms(db, name) for (name,) in dated}
+    return {}
 
 
 def _digest(content: bytes) -> str:

@@ -12,9 +12,11 @@ from grader.grading import jobs, reading
 from grader.grading.jobs import do
 from grader.records import backups
 from grader.records.folder import FolderError
+from grader.teaching.release import hand_out
+from tests.support.quiz import Copy, quiz
 from tests.support.stock import stock_gradebook
 from tests.support.students import activated
-from tests.support.term import Term, brightspace, rows, work
+from tests.support.term import WEEKS, Term, brightspace, rows, work
 
 CLASS = {brightspace(1, 9): work("week1", why="Because."), brightspace(2, 12): work("week1")}
 FINAL = ["4.5", "1.6"]
@@ -224,3 +226,20 @@ def test_a_full_temporary_disk_is_an_error_that_is_tried_again(term, monkeypatch
     assert term.outcomes("week1") == {"1": ("error", None)}
     term.grade(download)
     assert term.outcomes("week1") == {"1": ("graded", 2)}
+
+
+@pytest.mark.parametrize("is_lost", [False, True])
+def test_a_week_released_after_the_backup_keeps_its_terms_and_an_older_one_goes_back(term, course, is_lost):
+    term.grade(CLASS)
+    before, week3 = backups.listed(term.root)[-1], quiz(("length",), "week3", "quiz")
+    with term.folder.locked():
+        hand_out(term.folder, week3, "2027-01-25", 20, "Asia/Tokyo")
+        hand_out(term.folder, WEEKS["week1"], "2027-01-31", None, None)
+    if is_lost:
+        term.folder.path.unlink()
+    told = course(f"restore --backup {before}")
+    assert "week3 was released after it" in told and "week1" not in told
+    assert term.outcomes("week1")["2"] == ("graded", 1.6)
+    term.grade({brightspace(1, 26): bytes(Copy(week3, why=None))}, "week3")
+    assert term.outcomes("week3") == {"1": ("graded", 1.6)}
+    assert "due 2027-01-25 23:59 JST" in term.notes("week3", "1")
