@@ -16,6 +16,7 @@ from grader.scoring.results import Doubt, ExerciseResult, Result, Status
 # With which nbgrader's exchange finds a submission's feedback.
 SECRET = "submission_secret.txt"
 NOT_THE_WORK = (".ipynb", ".pdf", ".html", ".docx", SECRET)
+IMPORTS = " imports"
 _ENCODER = json.JSONEncoder(
     default=lambda value: value.isoformat() if isinstance(value, datetime) else vars(value)
 )
@@ -112,7 +113,7 @@ class Scored:
     # The label under which details.db keeps its cards and answers.
     details: str = ""
     doubts: list[Doubt] = field(default_factory=list)
-    # A digest of the answer to each part.
+    # A digest of the answer to each part. Under the part's name plus IMPORTS, the words of its imports.
     answers: dict[str, str] = field(default_factory=dict)
     # By part, the lower mark that a regrade gave. `result` keeps the earlier one until it is accepted.
     falls: dict[str, float | None] = field(default_factory=dict)
@@ -127,6 +128,17 @@ class Attempt:
     upload: Upload
     scored: Scored | None
     class_doubts: list[Doubt] = field(default_factory=list)
+
+    def modules(self, imported: Collection[str]) -> dict[str, str]:
+        """The code beside its notebook that these names import. Those files may import any other module."""
+        near = {PurePosixPath(path): kept for path, kept in self.upload.beside_notebook.items()}
+        named = {
+            path
+            for path in near
+            if path.suffix in (".py", ".ipynb")
+            and any(word in imported for word in path.with_suffix("").parts)
+        }
+        return {str(path): near[path] for path in near if path in named or (named and path.suffix == ".py")}
 
 
 def scope(assignment: str | None, students: Collection[str] | None = None) -> tuple[str, list[str]]:

@@ -5,17 +5,19 @@ So they lie outside the gradebook, in .course/details.db, and its backups stay s
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from grader.records import database, figures
-from grader.records.attempts import Attempt, Scored
+from grader.records.attempts import IMPORTS, Attempt, Scored
 from grader.records.database import Database
 from grader.records.paths import Paths
 from grader.scoring.results import Scoresheet
 
+IMPORTING = re.compile(r"(?m)(?:^|[;:])[ \t]*(?:from|import|%run) (.*)")
 PICTURES = ("attachments", "figures")
 # The large columns come last, where SQLite need not read them. The part "" holds the rest of the scoresheet.
 TABLES = (
@@ -58,6 +60,9 @@ def save(db: Database, name: str, basis: str, scoresheet: Scoresheet) -> Scored:
         answer = dict(scoresheet.answers.get(part, {}))
         shown = json.dumps([answer.get("text"), answer.get("attachments")])
         digests[part] = hashlib.sha256(shown.encode()).hexdigest()[:16]
+        is_code = "question" not in answer
+        if is_code and (lines := IMPORTING.findall(answer.get("text", ""))):
+            digests[part + IMPORTS] = " ".join(sorted(set(re.findall(r"\w+", " ".join(lines)))))
         if "figures" in answer:
             answer["figures"] = list(map(figures.name_of, answer["figures"]))
         pictures = {field: answer.pop(field) for field in PICTURES if field in answer}

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from grader.records import attempts, decisions, gradebook, groups, history, marks
-from grader.records.attempts import Attempt, Key, Scored
+from grader.records.attempts import IMPORTS, Attempt, Key, Scored
 from grader.records.database import Database
 from grader.records.folder import CourseFolder
 from grader.records.marks import Mark
@@ -50,7 +50,11 @@ def save(db: Database, attempt: Attempt, new: Scored) -> None:
         manual = marks.read(db, attempt.key.assignment, [attempt.key.student]).get(attempt.key, {})
         for part, change in _changes(old, new, manual):
             history.add(db, attempt.key, GRADER, "regraded", {"attempt": attempt.id, **change}, part)
-        new = _holding_falls(old, new)
+        # Earlier versions kept no imports, and a regrade must not put their manual marks in doubt.
+        answers = {
+            name: own for name, own in new.answers.items() if name in old.answers or IMPORTS not in name
+        }
+        new = replace(_holding_falls(old, new), answers=answers)
         if total := _change_of_total(old.result, new.result, manual):
             history.add(db, attempt.key, GRADER, "regraded", {"attempt": attempt.id, **total}, TOTAL)
     attempts.save_scored(db, attempt.id, new)

@@ -264,7 +264,7 @@ def _doubts_on_marks(
         if mark.score is None or part not in notebook.points:
             continue
         earlier = by_id.get(mark.attempt or 0)
-        if _answer(earlier, part) != _answer(standing.counted, part):
+        if _is_changed(part, earlier, standing.counted):
             note = f"The answer to {part} has changed since it was marked by hand."
             yield flag("changed", mark.time, note, part, earlier)
         if not 0 <= mark.score <= notebook.points[part]:
@@ -272,6 +272,14 @@ def _doubts_on_marks(
                 f"The mark for {part} is {number(mark.score)}, outside 0 to {number(notebook.points[part])}."
             )
             yield flag("range", mark.score, note, part)
+
+
+def _is_changed(part: str, earlier: Attempt | None, now: Attempt | None) -> bool:
+    """The modules that an answer imports are part of it."""
+    if _answer(earlier, part) != _answer(now, part):
+        return True
+    imported = (_answer(earlier, part + attempts.IMPORTS) or "").split()
+    return bool(imported and earlier and now and earlier.modules(imported) != now.modules(imported))
 
 
 def _answer(attempt: Attempt | None, part: str) -> str | None:

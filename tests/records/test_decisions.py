@@ -101,3 +101,45 @@ def test_the_mark_of_a_part_that_is_dropped_returns_with_it(graded):
     assert graded.grade().results[0].score == 1.8
     source.write_text(original)
     assert graded.grade().results[0].score == graded.grade().results[0].score == 4.5
+
+
+def hand_in_with_modules(term, day, answer="from mine import length", **modules):
+    files = {"work.ipynb": work("week1", length=answer, why="Because.")}
+    files |= {
+        f"{name}.py": code.encode()
+        for name, code in ({"mine": "from inner import *", "inner": ""} | modules).items()
+    }
+    term.grade({brightspace(1, day, name): content for name, content in files.items()})
+
+
+def mark_both_parts(term):
+    with term.folder.transaction() as db:
+        for part in ("length", "why"):
+            decisions.set_mark(db, KEY, part, 1, "", "Kim")
+
+
+@pytest.mark.parametrize("module", ["mine", "inner"])
+def test_a_mark_waits_if_a_module_that_the_answer_imports_has_changed(term, course, module):
+    hand_in_with_modules(term, 8)
+    mark_both_parts(term)
+    hand_in_with_modules(term, 9, **{module: "length = len"})
+    assert [(doubt.kind, doubt.part) for doubt in standing(term).doubts] == [("changed", "length")]
+    assert "0 of 1 scores are final" in course("export")
+
+
+def test_a_regrade_does_not_doubt_a_mark_from_before_imports_were_kept(term):
+    hand_in_with_modules(term, 8)
+    mark_both_parts(term)
+    hand_in_with_modules(term, 9, mine="length = len")
+    with term.folder.transaction() as db:
+        db.execute("""UPDATE course_attempt SET scored = json_remove(scored, '$.answers."length imports"')""")
+    (term.folder.state / "details.db").unlink()
+    assert term.grade().graded == 2
+    assert standing(term).doubts == []
+
+
+def test_a_script_that_no_answer_imports_leaves_the_marks_alone(term):
+    hand_in_with_modules(term, 8, "import math")
+    mark_both_parts(term)
+    hand_in_with_modules(term, 9, "import math", mine="print(1)")
+    assert len(standing(term).attempts) == 2 and standing(term).doubts == []
