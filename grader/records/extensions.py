@@ -5,6 +5,7 @@ from datetime import datetime
 
 from grader.records import deadlines, students
 from grader.records.database import Database
+from grader.records.facts import FILE, kind_of, value_of
 from grader.records.students import Person, Teams
 from grader.wording import listed
 
@@ -34,6 +35,9 @@ def derive(db: Database, people: Mapping[str, Person], teams: Teams, renamed: Ma
     team_of = {(assignment, member): team for (assignment, _), team in teams.items() for member in team}
     now: dict[tuple[str, str], str] = {}
     for assignment, an_id, name, until in grants:
+        if an_id not in holders and kind_of(an_id) == FILE:  # the name has turned out to be several students'
+            confined = f"{FILE} {assignment}:{value_of(an_id)}"
+            an_id = confined if confined in holders else an_id
         fits = [people[holders[an_id]]] if an_id in holders else students.fitting(people, assignment, name)
         group = students.members_of(teams, assignment, name) if name else ()
         if len(fits) == 1 and not (group and an_id and fits[0].name != name):

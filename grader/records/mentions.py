@@ -7,7 +7,7 @@ and a download names a group just as it names a person.
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from grader.names import is_alike, loose_id, plain, spellings
+from grader.names import is_alike, is_same_name, loose_id, plain, spellings
 from grader.notebooks.naming import split_name
 from grader.records.facts import (
     ANONYMOUS,
@@ -45,6 +45,9 @@ class Mentions:
         self.sheets_of: dict[str, list[Sheet]] = defaultdict(list)
         # Pairs that an id may or may not link, with the reason.
         self.unclear: list[tuple[Mention, Mention, str]] = []
+        # The receipts that were picked out of another assignment's download in Moodle, each with the time in
+        # that one's worksheet. It is empty if none was given.
+        self.strays: dict[str, str] = {}
 
         by_assignment: dict[str, dict[str, Receipt]] = defaultdict(dict)
         for receipt_id, receipt in receipts.items():
@@ -53,11 +56,15 @@ class Mentions:
         for use in uses:
             given[use.assignment].setdefault(use.sheet, use.purpose)
         self._times_given = Counter(digest for own in given.values() for digest in own)
+        numbered_in = _numbered_elsewhere(by_assignment)
         for assignment in sorted((by_assignment.keys() | given.keys()) - {""}):
-            self._take_sheets(assignment, given[assignment], by_assignment[assignment].values())
-            self._take_authors(assignment, by_assignment[assignment])
+            own, elsewhere = by_assignment[assignment], numbered_in[assignment]
+            native = (receipt for receipt in own.values() if receipt.author not in elsewhere)
+            self._take_sheets(assignment, given[assignment], native)
+            self._take_authors(assignment, own, elsewhere)
         self._complete_usernames()
         self._take_rows()
+        self._confine_shared_names()
 
     def _take_sheets(self, assignment: str, given: Mapping[str, str], receipts: Iterable[Receipt]) -> None:
         """Leaves out a worksheet that numbers the students otherwise than this assignment does.
@@ -81,7 +88,9 @@ class Mentions:
                 numbered = {_id_of(row, MOODLE): Mention(row.ids, row.name) for row in sheet.rows} | numbered
         self.sheets_of[assignment] = [sheet for sheet in sheets if sheet.digest not in foreign]
 
-    def _take_authors(self, assignment: str, receipts: Mapping[str, Receipt]) -> None:
+    def _take_authors(
+        self, assignment: str, receipts: Mapping[str, Receipt], numbered_in: Mapping[Mention, str]
+    ) -> None:
         sheets = self.sheets_of[assignment]
         groups = _group_names(sheets)
         names = {plain(row.name) for sheet in sheets if groups for row in sheet.rows}
@@ -107,7 +116,33 @@ class Mentions:
                 and (is_named_as_group or has_anothers_number)
             ):
                 author = Mention((f"{GROUP} {assignment}:{number or plain(title)}",), title)
-            self.authors[receipt_id] = Mention(_within(assignment, author.ids), author.name)
+            numbering = assignment if rows else numbered_in.get(author, assignment)
+            if numbering != assignment:
+                self.strays[receipt_id] = self._time_in_worksheets(receipt)
+            self.authors[receipt_id] = Mention(_within(numbering, author.ids), author.name)
+
+    def _time_in_worksheets(self, receipt: Receipt) -> str:
+        """The earliest in the worksheets that it was given with."""
+        rows = (row for digest in self._sheets.keys() & receipt.sheets for row in self._sheets[digest].rows)
+        number = _id_of(receipt.author, MOODLE)
+        return min((row.time for row in rows if row.time and _id_of(row, MOODLE) == number), default="")
+
+    def _confine_shared_names(self) -> None:
+        """A file's name that several students bear may mean another of them in each assignment."""
+        files = {key: author for key, author in self.authors.items() if kind_of(author.ids[0]) == FILE}
+        if not files:
+            return
+        by_spelling = defaultdict(list)
+        for mention in {*self.authors.values(), *(row for rows in self.rows.values() for row in rows)}:
+            for spelling in spellings(mention.name):
+                by_spelling[spelling].append(mention)
+        for key, author in files.items():
+            label = value_of(author.ids[0])
+            alike = (other for spelling in spellings(label) for other in by_spelling.get(spelling, ()))
+            bearers = {other.ids[0] for other in alike if is_same_name(label, other.name)}
+            if len(bearers) > len(set(map(kind_of, bearers))):  # two ids of one kind are two people
+                assignment = split_name(self._receipts[key].notebook)[0]
+                self.authors[key] = Mention((f"{FILE} {assignment}:{label}", *author.ids[1:]), author.name)
 
     def _complete_usernames(self) -> None:
         """A Blackboard file's name may hold one of several usernames. Takes the one that somebody has."""
@@ -205,6 +240,38 @@ def _within(assignment: str, ids: Iterable[str]) -> tuple[str, ...]:
         f"{kind_of(an_id)} {assignment}:{value_of(an_id)}" if kind_of(an_id) in (MOODLE, ANONYMOUS) else an_id
         for an_id in ids
     )
+
+
+def _numbered_elsewhere(by_assignment: Mapping[str, Mapping[str, Receipt]]) -> dict[str, dict[Mention, str]]:
+    """By assignment, the authors whose number in Moodle is another assignment's, and which one's.
+
+    A download that was read for two assignments has the numbers of the one that most of its work is for,
+    or else of the one that has fewer other numbers.
+    """
+    authors: dict[str, set[Mention]] = defaultdict(set)
+    with_notebook: dict[str, set[Mention]] = defaultdict(set)
+    # An upload is known again by its download, or by its files.
+    uploads: dict[str, set[object]] = defaultdict(set)
+    for assignment, receipts in by_assignment.items():
+        for author, upload in ((receipt.author, receipt.upload) for receipt in receipts.values()):
+            if kind_of(author.ids[0]) == MOODLE:
+                authors[assignment].add(author)
+                uploads[assignment].add((author, upload.source, upload.saved))
+                if upload.file_name:
+                    with_notebook[assignment].add(author)
+                    uploads[assignment].add((author, *upload.files.values()))
+    found: dict[str, dict[Mention, str]] = defaultdict(dict)
+    for assignment, own in authors.items():
+        ranks = {
+            other: (len(own & authors[other] & with_notebook[other]), -len(authors[other]))
+            for other in sorted(authors)
+            if not uploads[assignment].isdisjoint(uploads[other])
+        }
+        for other in sorted(ranks, key=ranks.__getitem__):
+            shared = own & authors[other]
+            if ranks[other] > (len(shared & with_notebook[assignment]), -len(own)):
+                found[assignment] |= dict.fromkeys(shared, other)
+    return found
 
 
 def _revealed(receipts: Collection[Receipt]) -> dict[Mention, Mention]:

@@ -67,6 +67,11 @@ class Linking:
         # By an id as it is compared, the ways in which it was written.
         self.spelled: dict[str, set[str]] = defaultdict(set)
         self._holders: dict[str, list[Mention]] = defaultdict(list)
+        # The ids that the instructor's answers and the records of earlier formats have given an owner.
+        self._owned = {an_id for answer in answers for an_id in answer[:2]}
+        self._owned |= {
+            _loose(an_id) for own in mentions if kind_of(own.ids[0]) == RECORD for an_id in own.ids
+        }
         self._someone = {mention: self._alone(mention) for mention in mentions}
         self._parted = [(answer.one, answer.other) for answer in answers if not answer.is_same]
         self._asked = list(unclear)
@@ -96,13 +101,17 @@ class Linking:
                     yield one, other, _why_not_linked(one, other)
 
     def _key(self, an_id: str) -> str:
+        if an_id.startswith(f"{FILE} "):  # of one assignment, unless it was settled for the whole term
+            all_term = self._key(f"{FILE}:{value_of(an_id)}")
+            if all_term in self._owned:
+                return all_term
         return an_id if (loose := _loose(an_id)) in self._exact else loose
 
     def _alone(self, mention: Mention) -> Someone:
         ids: dict[str, set[str]] = {}
         for an_id in mention.ids:
             key = self._key(an_id)
-            ids.setdefault(kind_of(an_id), set()).add(key)
+            ids.setdefault(kind_of(key), set()).add(key)
             self.spelled[key].add(value_of(an_id))
             self._holders[key].append(mention)
         is_a_persons = mention.name and not mention.ids[0].startswith(GROUP)
@@ -175,7 +184,7 @@ class Linking:
 
     def _link_files(self, lists: Sequence[Collection[Mention]]) -> None:
         """A file's or folder's name is somebody's id, of any kind, or else somebody's name."""
-        files = sorted(key for key in self._holders if kind_of(key) == FILE)
+        files = sorted(key for key in self._holders if rank(kind_of(key)) == OF_A_FILE)
         if not files:
             return
         by_value, by_spelling = self._by_value(), self._by_spelling()

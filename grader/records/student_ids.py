@@ -8,7 +8,7 @@ from itertools import count
 from pathvalidate import sanitize_filename
 
 from grader.records.facts import EMAIL, FILE, RECORD, Mention, kind_of, value_of
-from grader.records.people import OF_A_ROW, OF_THE_LMS, Linking, Someone, moodle_order, rank
+from grader.records.people import OF_A_FILE, OF_A_ROW, OF_THE_LMS, Linking, Someone, moodle_order, rank
 
 
 def student_ids(
@@ -38,14 +38,18 @@ def _preferred(
     """The id that their work came under, if any. Of Moodle's numbers, that of their first assignment."""
     given = [an_id for mention in sorted(someone.mentions) for an_id in mention.ids]
     is_in_lms = any(an_id in in_downloads and rank(kind_of(an_id)) == OF_THE_LMS for an_id in given)
-    in_sheets = {value_of(an_id) for an_id in given if kind_of(an_id) != FILE}
+    in_sheets = {value_of(an_id) for an_id in given if rank(kind_of(an_id)) != OF_A_FILE}
     candidates = []
     for mention in someone.mentions:
         for column, an_id in enumerate(mention.ids):
             kind, value = kind_of(an_id), value_of(an_id)
             if kind == RECORD:
                 level = 0
-            elif kind == FILE:
+            elif rank(kind) == OF_A_FILE and FILE not in someone.ids:  # it holds for one assignment
+                confined = (own for key, own in linking.spelled.items() if key.startswith(f"{FILE} "))
+                uses = sum(value in own for own in confined)
+                level, value = 7, f"{value}-{kind.partition(' ')[2]}" if uses > 1 else value
+            elif rank(kind) == OF_A_FILE:
                 is_a_name = bool(someone.ids[FILE] & linking.named_files) and " " in value.strip()
                 level, column = 3 if is_in_lms or is_a_name else 1, int(value not in in_sheets)
             elif rank(kind) == OF_THE_LMS:

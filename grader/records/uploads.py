@@ -30,6 +30,8 @@ def uploads(
 ) -> Uploads:
     sent: dict[tuple[str, tuple[str, ...]], list[Credit]] = defaultdict(list)
     for credit in credits:
+        if credit.id in mentions.strays:
+            credit = _as_stray(credit, mentions.strays[credit.id])
         if credit.receipt.is_attempt:
             sent[credit.receipt.notebook, credit.senders].append(credit)
     worksheets = {
@@ -67,6 +69,13 @@ def uploads(
         for digest, upload in found[key].items():
             found[key][digest] = replace(upload, doubts=upload.doubts | {"team": DIFFERENT_WORK})
     return found
+
+
+def _as_stray(credit: Credit, time: str) -> Credit:
+    """It has no place in this assignment in Moodle, whose worksheet therefore does not tell its time."""
+    upload = replace(credit.receipt.upload, origin="", time=datetime.fromisoformat(time) if time else None)
+    is_attempt = credit.receipt.is_attempt and upload.failure != "missing"
+    return credit._replace(receipt=replace(credit.receipt, upload=upload, is_attempt=is_attempt))
 
 
 def _rows_by_student(

@@ -1,11 +1,13 @@
 """Ids decide who is who, a name links only where no id can, and the rest is asked."""
 
 import os
+import zipfile
 from pathlib import Path
 
 import pytest
 
 from grader.records import joining, students
+from grader.records.deriving import derive
 from grader.teaching.release import hand_out
 from tests.support.term import WEEKS, brightspace, rows, work
 
@@ -299,3 +301,73 @@ def test_a_private_file_stays_private_when_it_is_written_again(term):
     (table := term.root / "grades.csv").chmod(0o600)
     term.grade({"bob.ipynb": SOLVED})
     assert table.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(("roster", "score"), [(None, 2), (Path("timed.csv"), 1.6)])
+@pytest.mark.parametrize("is_week2_first", [True, False])
+def test_a_stray_from_moodle_counts_for_its_student(term, course, roster, score, is_week2_first):
+    grade_in_moodle(term, "week1", {1: "Ann Ash", 2: "Bo Berg"}, absent=[1])
+    text = "Identifier,Full name,Email address,Grade,Maximum Grade,Last modified (submission)\n"
+    files = {"Ann Ash_11_assignsubmission_file/old.ipynb": SOLVED}
+    for number, name in {11: "Ann Ash", 12: "Bo Berg"}.items():
+        files[f"{name}_{number}_assignsubmission_file/w.ipynb"] = work("week2")
+        address = f"{name.replace(' ', '.')}@x.org"
+        text += f'Participant {number},{name},{address},,8,"Tuesday, 12 January 2027, 12:00 PM"\n'
+    download, runs = term.download(files), [("week2", written("timed.csv", text)), ("week1", roster)]
+    for week, sheet in runs if is_week2_first else reversed(runs):
+        term.grade(download, week, roster=sheet)
+    assert "2 students on record.\nThere is no question" in course("students")
+    assert term.outcomes("week1") == {"1": ("graded", score), "2": ("graded", 2)}
+    assert term.outcomes("week2") == {"1": ("graded", 5), "2": ("graded", 5)}
+    course("export --sheet week1.csv -a week1")
+    with zipfile.ZipFile(term.root / "week1-moodle-feedback.zip") as packed:
+        assert sorted(name.split("_")[1] for name in packed.namelist()) == ["1", "2"]
+
+
+def test_two_numbers_with_one_name_in_an_assignments_own_download_stay_two_students(term, course):
+    for week, numbers in {"week1": (1, 2), "week2": (11, 12)}.items():
+        term.grade({f"Sam Lee_{number}_assignsubmission_file/w.ipynb": work(week) for number in numbers})
+    assert [list(term.outcomes(week)) for week in WEEKS] == [["1", "2"], ["11", "12"]]
+
+
+NAMESAKES = "id,name,week1,week2\n101,Sam Lee,,\n102,Sam Lee,,\n103,Bo Berg,,\n"
+
+
+def mail(term, week):
+    term.grade({"Sam Lee.ipynb": work(week), "Bo Berg.ipynb": work(week)}, roster=written("s.csv", NAMESAKES))
+
+
+def test_a_file_named_after_two_students_is_asked_about_in_each_assignment(term, course):
+    mail(term, "week1")
+    course("students --join 'Sam Lee' 101")
+    mail(term, "week1")
+    assert "no question" in course("students")
+    mail(term, "week2")
+    course("export --sheet s.csv -a week2")
+    assert marks("s") == ["", "", "5"]
+    assert "no question" in course("students --join 'Sam Lee-week2' 102")
+    for week in WEEKS:
+        course(f"export --sheet s.csv -a {week}")
+    assert (marks("s", -2), marks("s")) == (["2", "", "2"], ["", "5", "5"])
+
+
+def test_an_answer_that_was_stored_for_the_whole_term_still_holds(term, course):
+    for week in WEEKS:
+        mail(term, week)
+    with term.folder.transaction() as db:
+        db.execute(
+            "INSERT INTO course_answer_on_people VALUES (1, 'File:sam lee', 'id:101', 1, '', '', NULL)"
+        )
+        derive(db)
+    assert "no question" in course("students")
+    course("export --sheet s.csv -a week2")
+    assert marks("s") == ["5", "", "5"]
+
+
+def test_an_extension_stays_with_a_file_whose_name_turns_out_to_be_shared(term, course):
+    late = {"Sam Lee/w.ipynb": SOLVED, "Sam Lee/timestamp.txt": b"2027-01-12 12:00 UTC"}
+    term.grade(late | {"Bo Berg/w.ipynb": BLANK})
+    course("extend week1 'Sam Lee' 2027-01-12")
+    term.grade(roster=written("s.csv", NAMESAKES))
+    course("students --join 'Sam Lee' 102")
+    assert term.outcomes("week1")["102"] == ("graded", 2)
