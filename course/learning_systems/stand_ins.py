@@ -18,12 +18,9 @@ from course.style import GREEN, RED
 
 
 def knn_predict(X_train: np.ndarray, y_train: np.ndarray, X: np.ndarray, k: int) -> np.ndarray:
-    from sklearn.neighbors import KDTree
-    from sklearn.utils.extmath import weighted_mode
+    from sklearn.neighbors import KNeighborsClassifier
 
-    # In the plane, these two take about half the time of KNeighborsClassifier.
-    labels = np.take(y_train, KDTree(X_train, leaf_size=10).query(X, k, return_distance=False))
-    return weighted_mode(labels, 1, axis=1)[0].ravel().astype(labels.dtype)
+    return KNeighborsClassifier(k, algorithm="brute").fit(X_train, y_train).predict(X)
 
 
 def project(X: np.ndarray, w: np.ndarray) -> np.ndarray:
