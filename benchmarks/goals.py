@@ -71,9 +71,8 @@ def print_explorers(timings: Sequence[explorers.Timing]) -> None:
     by_chapter = defaultdict(list)
     for timing in timings:
         by_chapter[int(timing.chapter)].append(timing)
-    print(
-        f"\n| Chapter | Inputs | Empty, ms | Median ratio | Over {MOST_AGAINST_EMPTY} | Slowest | On the screen |"
-    )
+    titles = f"Inputs | Empty, ms | Median ratio | Over {MOST_AGAINST_EMPTY} | Slowest | On the screen"
+    print(f"\n| Chapter | {titles} |")
     print("|---|--:|--:|--:|--:|---|--:|")
     for chapter, own in by_chapter.items():
         empty = median(timing.empty_milliseconds for timing in own)

@@ -17,7 +17,7 @@ from textwrap import dedent
 from grader.answers.course_cells import PLACEHOLDER, CourseCells, Typed
 from grader.answers.pictures import PHOTOGRAPHS, AnswerPictures
 from grader.answers.question_line import asked_names, opens_with_question
-from grader.answers.reading import Cell, Notebook
+from grader.answers.reading import FINDS_THE_COURSE, Cell, Notebook
 from grader.answers.statements import statements
 from grader.checks.syntax import UNPARSABLE, nodes_in
 from grader.notebooks.cells import check_id
@@ -124,7 +124,7 @@ class _Finder:
         return [self._cells[index + 1] for index in places if index + 1 < len(self._cells)]
 
     def _is_added(self, cell: Cell) -> bool:
-        return cell not in self._course and cell not in self._answer_cells
+        return not (cell in self._course or cell in self._answer_cells or FINDS_THE_COURSE in cell.source)
 
     def _added_under(self, index: int) -> list[Cell]:
         return list(takewhile(self._is_added, self._cells[index + 1 :]))

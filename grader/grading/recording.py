@@ -183,7 +183,10 @@ class Recording:
             people = students.people(db)
             yield f"Not on the roster, but graded: {listed([str(people[student]) for student in strangers])}."
         if sheet.is_worksheet and any(students.is_foreign(db, sheet.digest, name) for name in assignments):
-            yield f"{sheet.file_name} is the worksheet of another assignment, so its times were not used."
+            yield (
+                f"{sheet.file_name} is the worksheet of another assignment, "
+                "so it gives times only to work from that one's download."
+            )
         elif outcome.is_from_moodle and not any(row.time for row in sheet.rows):
             yield from unused_times(roster.table, roster.rows)
         if self._list.gives_teams:

@@ -128,6 +128,7 @@ OLD_CODE = "# Old remark.\nx = 1"
         (start_here(None, f"# {WORDS}\nx = 2"), WORDS, "graded"),
         (start_here(brighten(above=f"# {NAME}: {WORDS}")), WORDS, "graded"),
         (start_here(brighten(above="# Convert first.")), "", "graded"),
+        (start_here().add("# Run this first.\ndef _find_course(): pass", "setup"), "", "graded"),
     ],
     ids=[
         *("old text", "old code", "old prediction"),
@@ -138,6 +139,7 @@ OLD_CODE = "# Old remark.\nx = 1"
         *("words in an added code cell", "an added comment", "added code"),
         *("words in quotes", "commented-out code", "words under such code", "words that are valid Python"),
         *("a comment above added code", "named in an exercise", "an exercise's own comment"),
+        "the handout's first cell",
     ],
 )
 def test_a_blank_answer_gets_0_only_if_no_cell_was_typed_into(shown, notebook, answer, status):
