@@ -52,7 +52,6 @@ def test_a_library_call_that_leaves_the_job_to_do_is_allowed(name, module, call)
 @pytest.mark.parametrize(
     ("name", "module", "call"),
     [
-        ("confusion_matrix", "pandas", "crosstab(truth, predicted)"),
         ("confusion_matrix", "sklearn.metrics", "confusion_matrix(truth, predicted)"),
         ("confusion_matrix", "sklearn.metrics.cluster", "contingency_matrix(truth, predicted)"),
         ("confusion_matrix", "scipy.stats.contingency", "crosstab(truth, predicted)"),

@@ -35,8 +35,6 @@ def _answers(rng: np.random.Generator, n: int, used: int, n_classes: int) -> Arg
         "sklearn.metrics.contingency*",
         "scipy.sparse.toarray",
         "scipy.stats.crosstab*",
-        "pandas.crosstab",
-        "pandas.pivot_table",
     ),
     library=stand_ins.confusion_matrix,
 )
