@@ -255,7 +255,8 @@ class Work:
             if located.origin == "student" and located.statement.kind == "assignment"
             for name in located.statement.changes
         }
-        return {stub for stub in stubs if stub.statement.binds <= written - completed}
+        kept = {stub for stub in stubs if stub.statement.kind == "class" and stub.statement.binds & completed}
+        return {stub for stub in stubs - kept if stub.statement.binds <= written}
 
     def _code(self, cell: Cell) -> str:
         if cell.kind == "code":

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from course import COURSE
 from grader.notebooks import ordinary
@@ -220,6 +220,7 @@ def test_a_half_written_function_gives_way_to_the_answer_in_another_cell(grade):
     source = {"answer_1": "x = 1", "answer": solution, "test": "assert count('a b') == 2"}
     untouched = f"{start}    # YOUR CODE HERE\n    raise NotImplementedError()"
     assert grade(source, answer_1=solution, answer=untouched) == [2]
+    assert grade(source, answer_1=f"{solution}\ncount.calls = 0", answer=untouched) == [2]
     assert grade(source, answer=untouched) == [0]
 
 
@@ -266,3 +267,23 @@ def test_a_class_that_is_completed_from_outside_stays_though_its_name_is_used_ag
         cells.append(new_code_cell("class Box: pass"))
 
     assert grade({"answer": solution, "test": "assert Box().size() == 1"}, edit=complete) == [2]
+
+
+def test_a_blank_written_answer_waits_only_if_text_was_typed_elsewhere(tmp_path, sandbox):
+    question, answer = new_markdown_cell("Why?"), new_markdown_cell("Because.")
+    question.metadata.nbgrader = {"grade_id": "ask", "locked": True}
+    answer.metadata.nbgrader = {"grade_id": "why", "solution": True, "grade": True, "points": 1}
+    (folder := tmp_path / "source" / "lab").mkdir(parents=True)
+    nbformat.write(new_notebook(cells=[question, answer, new_code_cell("x = 1")]), folder / "lab.ipynb")
+    nbformat.write(new_notebook(cells=[new_markdown_cell("Write your name.")]), tmp_path / "header.ipynb")
+    (tmp_path / "nbgrader_config.py").write_text("c.IncludeHeaderFooter.header = 'header.ipynb'")
+    (assignment,) = ordinary.assignments(tmp_path)
+
+    def score(edit):
+        edit((notebook := assignment.student_notebook()).cells)
+        key = AnswerKey.with_hidden_tests(assignment)
+        return score_notebook(json.dumps(notebook).encode(), {}, key, sandbox).result.exercises["why"].score
+
+    assert score(lambda cells: None) == score(at_the_end("y = 2")) == 0
+    assert score(lambda cells: cells.append(new_markdown_cell("My reason."))) is None
+    assert score(lambda cells: cells[1].update(source="Why? My reason.")) is None
