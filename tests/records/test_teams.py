@@ -66,7 +66,8 @@ def test_tutorial_groups_in_the_sheet_that_is_filled_regroup_nobody(term, course
 def test_namesakes_who_were_told_apart_in_a_roster_with_groups_stay_so_when_it_is_filled(term, course):
     (sheet := Path("mine.csv")).write_text("Name,Group,week1\nAl Ng,A,\nAl Ng,B,\nCy Li,B,\n")
     term.grade({"Al Ng.ipynb": SOLVED, "Cy Li.ipynb": BLANK}, roster=sheet)
-    course("students --join 'Al Ng' 'Al Ng-2'")
+    assert (answer := 'students --join "Al Ng-3" "Al Ng"') in course("students")
+    course(answer)
     course("export --sheet mine.csv")
     assert [row["week1"] for row in rows(Path("mine-filled.csv"))] == ["2", "", "0"]
 
