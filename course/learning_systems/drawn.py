@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 from unittest.mock import patch
 
+import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
@@ -30,6 +31,9 @@ Mark = tuple[str, np.ndarray]
 
 def _blank_axes() -> bytes:
     """Unpickling gives pyplot a new figure in a third of the time that building one takes."""
+    # A kernel has chosen its backend. In a command, pyplot would start a window toolkit for this figure.
+    if matplotlib.get_backend(auto_select=False) is None:
+        matplotlib.use("agg")
     with plt.ioff():
         figure, ax = plt.subplots()
     ax.set_prop_cycle(color=[BLUE])  # the same default colour under every style

@@ -19,8 +19,6 @@ pytestmark = [
 ]
 # Programs built with Rust import this, and Wine 8 lacks it.
 RANDOM_BYTES = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
-# Wine 8 itself crashes now and then. Such a command gets a second try, which a crash of ours would fail too.
-CRASH = b"wine: Unhandled page fault"
 
 
 @pytest.fixture
@@ -28,14 +26,13 @@ def wine(tmp_path):
     """Runs a Windows program with its output redirected, and returns that. "py" is Windows' Python."""
     prefix, python = tmp_path / "wine", tmp_path / "python"
     variables = os.environ | {"WINEPREFIX": str(prefix), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
+    variables["PYTHONFAULTHANDLER"] = "1"
     variables["WINEDLLOVERRIDES"] = "mscoree,mshtml,winedbg.exe=;ucrtbase=n,b"
 
     def wine(folder, program, *arguments, status=0):
         command = ["wine", python / "python.exe" if program == "py" else program, *arguments]
         options = {"cwd": folder, "env": variables, "input": b"", "capture_output": True, "timeout": 900}
         done = subprocess.run(command, **options)
-        if done.returncode != status and CRASH in done.stderr:
-            done = subprocess.run(command, **options)
         said, complained = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
         assert done.returncode == status, said[-2000:] + complained[-3000:]
         return said, complained
