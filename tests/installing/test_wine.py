@@ -29,8 +29,12 @@ def wine(tmp_path):
     variables["PYTHONFAULTHANDLER"] = "1"
     variables["WINEDLLOVERRIDES"] = "mscoree,mshtml,winedbg.exe=;ucrtbase=n,b"
 
+    # At a random address, Linux's heap now and then lies where Windows has a page of its own, and then
+    # the program does not start. Some containers forbid fixed addresses.
+    fixed = [] if subprocess.call(["setarch", "-R", "true"]) else ["setarch", "-R"]
+
     def wine(folder, program, *arguments, status=0):
-        command = ["wine", python / "python.exe" if program == "py" else program, *arguments]
+        command = [*fixed, "wine", python / "python.exe" if program == "py" else program, *arguments]
         options = {"cwd": folder, "env": variables, "input": b"", "capture_output": True, "timeout": 900}
         done = subprocess.run(command, **options)
         said, complained = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
@@ -58,7 +62,7 @@ def wine(tmp_path):
     shutil.rmtree(python / "lib")
     # Wine's services stay up between commands, and must not hold the pipes of any.
     prefix.mkdir()
-    for command in (["wineserver", "--persistent=60"], ["wine", "wineboot", "-i"]):
+    for command in (["wineserver", "--persistent=60"], [*fixed, "wine", "wineboot", "-i"]):
         subprocess.run(
             command, env=variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True
         )

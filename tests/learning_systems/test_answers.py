@@ -1,6 +1,9 @@
 """What the checks accept, refuse and say, beyond the proofs that every exercise passes."""
 
 import importlib
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import matplotlib.pyplot as plt
@@ -221,3 +224,16 @@ def test_a_letter_is_a_cross_also_after_the_font_has_changed():
 )
 def test_an_answer_that_is_right_only_on_easy_inputs_is_refused(name, body):
     assert verdict(name, body).status != "solved"
+
+
+@pytest.mark.parametrize(("chosen", "loaded"), [("", "agg"), ("svg", "svg")])
+def test_the_plotting_exercise_looks_for_no_window_toolkit_and_keeps_a_chosen_backend(chosen, loaded):
+    program = """
+import matplotlib.pyplot as plt
+switch, asked = plt.switch_backend, []
+plt.switch_backend = lambda name: (asked.append(name), switch(name))
+import course.learning_systems.drawn
+print(*set(asked))
+"""
+    said = subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"MPLBACKEND": chosen})
+    assert said.decode().split() == [loaded]
