@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -71,6 +72,7 @@ def _setting(root: Path, key: str) -> str:
 
 
 def _wait(process: subprocess.Popen[bytes]) -> int:
+    signal.signal(signal.SIGTERM, lambda *_: process.terminate())  # or a server would outlive run.py
     while True:
         with suppress(KeyboardInterrupt):  # JupyterLab gets the Ctrl+C too, and asks before it stops
             return process.wait()

@@ -27,6 +27,19 @@ def app(prog_name):
 """
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")
+def test_stopping_the_launcher_stops_its_command():
+    command = "import time; time.sleep(1); print('serving', flush=True); time.sleep(30); print('still here')"
+    program = (
+        "import subprocess, sys; from grader import launcher; "
+        f"launcher._wait(subprocess.Popen([sys.executable, '-c', {command!r}]))"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"serving\n"
+        process.terminate()
+        assert process.stdout.read() == b""
+
+
 def test_pips_settings_reach_uv_in_pips_order(tmp_path):
     listing = f"""\
 :env:.default-timeout='7.5'
