@@ -3,26 +3,24 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from grader.grading.class_list import ClassList, teams_taken
 from grader.grading.sorting import Arrival
 from grader.lms.moodle import unused_times
-from grader.lms.roster import Roster
-from grader.lms.tables import read_table
 from grader.names import plain
 from grader.notebooks.naming import split_name
 from grader.records import attempts, deadlines, extensions, facts, store, students
 from grader.records.attempts import Attempt, Key, Upload
 from grader.records.database import Database
 from grader.records.deriving import derive
-from grader.records.facts import MOODLE, Receipt, Sheet
+from grader.records.facts import MOODLE, Receipt
 from grader.records.file_digests import FileDigests
 from grader.records.folder import CourseFolder
 from grader.scoring.results import UNKNOWN_NOTEBOOK
 from grader.wording import counted, listed
 
-NO_TEAMS = "none"
 # Added to a file's time, in seconds, it makes the file count as saved just after another.
 A_MOMENT = 0.001
 TIMES_IN_AN_LMS = "With Moodle, give the grading worksheet as --roster; with Canvas, set it there."
@@ -30,48 +28,6 @@ TIMES_BY_HAND = (
     "To give a student's time, put their notebook into a folder named after them, beside a timestamp.txt "
     "that holds a line such as 2027-02-03 14:00 Europe/Helsinki, and grade again."
 )
-
-
-@dataclass(frozen=True)
-class ClassList:
-    """What --roster and --teams say."""
-
-    roster: Roster | None
-    sheet: Sheet | None
-    teams: str | None
-
-    @classmethod
-    def read(cls, path: Path | None, teams: str | None) -> "ClassList":
-        column = None if teams is None or teams.casefold() == NO_TEAMS else teams
-        if column is not None and not path:
-            raise ValueError("--teams names a column of the roster. Give that with --roster.")
-        try:
-            roster = Roster(read_table(path)) if path else None
-        except OSError as error:
-            raise ValueError(f"Cannot read {path}: {error.strerror}.") from error
-        return cls(roster, roster.sheet(column) if roster else None, teams if column else teams and NO_TEAMS)
-
-    @property
-    def gives_teams(self) -> bool:
-        return self.teams not in (None, NO_TEAMS)
-
-    def refuse_teams_for_several(self, arrivals: Sequence[Arrival]) -> None:
-        """A folder may hold the whole term, and nothing in it tells which assignments were team work."""
-        held = sorted({split_name(arrival.notebook)[0] for arrival in arrivals} - {UNKNOWN_NOTEBOOK})
-        if self.teams and len(held) > 1:
-            raise ValueError(
-                f"These submissions are of several assignments: {', '.join(held)}. "
-                "Say which one --teams is for, with --assignment."
-            )
-
-    def save(self, db: Database, assignments: Collection[str]) -> bool:
-        """Returns whether any of it is new."""
-        successor = self.sheet if self.gives_teams else None
-        changes = [facts.withdraw_teams(db, name, successor) for name in assignments if self.teams]
-        if self.sheet:
-            purpose: facts.Purpose = "teams" if self.gives_teams else "class"
-            changes.append(facts.save_sheet(db, self.sheet, assignments or [""], purpose))
-        return any(changes)
 
 
 class Recording:
@@ -93,6 +49,7 @@ class Recording:
             has_new_work = _save(db, receipts)
             if self._list.save(db, assignments) or has_new_work:
                 derive(db)
+            self._list.refuse_teams_of_one_name(db, assignments)
             outcome = _Outcome(db, receipts)
             keys = outcome.keys(self._listed(db), assignments) | own_copies
             notes = [
@@ -112,6 +69,7 @@ class Recording:
             assignments = on_record if len(on_record) == 1 else set()
             if self._list.save(db, assignments):
                 derive(db)
+            self._list.refuse_teams_of_one_name(db, assignments)
             keys = attempts.enrolled(db, assignment)
             return keys, [
                 *self._notes_on_sheet(db, assignments, _Outcome(db, [])),
@@ -191,7 +149,7 @@ class Recording:
             yield from unused_times(roster.table, roster.rows)
         if self._list.gives_teams:
             for assignment in assignments:
-                yield from _teams_taken(db, sheet, assignment)
+                yield from teams_taken(db, sheet, assignment)
         elif outcome.has_group_work:
             yield "Graded as group work."
         elif not sheet.is_worksheet and any(row.groups for row in sheet.rows) and outcome.students:
@@ -261,26 +219,6 @@ class _Outcome:
                     f"One student is called {name}, after their file. Name such a file <student>.ipynb, "
                     "or the next one counts as the same student's."
                 )
-
-
-def _teams_taken(db: Database, sheet: Sheet, assignment: str) -> Iterator[str]:
-    """Only the instructor can tell a team's name from a word for none, so all of them are shown."""
-    teams = {name: members for (its, name), members in students.teams(db).items() if its == assignment}
-    sizes = [f"{name} ({len(teams[name])})" for name in sorted(teams, key=lambda name: -len(teams[name]))]
-    yield (
-        f"The teams of {assignment}, with their sizes: {listed(sizes, len(sizes)) or 'there are none'}. "
-        f"If that is wrong, correct {sheet.file_name} and grade again. An empty cell means no team."
-    )
-    team_of = {member: name for name, members in teams.items() for member in members}
-    if overruled := [
-        row.name or student
-        for row, student in zip(sheet.rows, students.of_sheet(db, sheet.digest), strict=True)
-        if team_of.get(student) not in (row.groups or [None])
-    ]:
-        yield (
-            f"These keep the teams that another sheet gave them: {listed(overruled)}. "
-            f"To go by {sheet.file_name} alone, grade with --teams none first."
-        )
 
 
 def _class_assignments(receipts: Sequence[Receipt]) -> set[str]:

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from grader.grading import jobs as scoring
 from grader.grading.backlog import Backlog
+from grader.grading.class_list import ClassList
 from grader.grading.comparing import compare_class
 from grader.grading.pools import Pool, dask_pool, local_pool, usable_cores
 from grader.grading.reading import read_download
-from grader.grading.recording import ClassList, Recording
+from grader.grading.recording import Recording
 from grader.grading.sharing import in_processes
 from grader.grading.source_check import SourceCheck
 from grader.grading.variants import flag_shared_variants

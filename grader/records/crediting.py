@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grader.names import plain
 from grader.notebooks.naming import split_name
 from grader.records.facts import FILE, Mention, Receipt, Sheet, Use, kind_of, value_of
-from grader.records.mentions import Mentions, is_group
+from grader.records.mentions import GROUP, Mentions, is_group
 
 # By name, the members of each group or team.
 Groups = dict[str, tuple[str, ...]]
@@ -32,13 +32,12 @@ class Crediting:
         # By assignment: the groups in any of its sheets, and those in the sheets given with --teams.
         self.groups: dict[str, Groups] = defaultdict(dict)
         self.teams: dict[str, Groups] = defaultdict(dict)
+        authors = {author for author in mentions.authors.values() if is_group(author)}
         for assignment, sheets in mentions.sheets_of.items():
             of_teams = [sheet for sheet in sheets if Use(sheet.digest, assignment, "teams") in uses]
             self.teams[assignment] = self._members(of_teams)
-            # Two columns of one file are equally new, and then the one that --teams names decides.
-            self.groups[assignment] = self._members(
-                sorted(sheets, key=lambda sheet: (sheet.recency[:2], sheet in of_teams))
-            )
+            own = (author for author in authors if kind_of(author.ids[0]) == f"{GROUP} {assignment}")
+            self.groups[assignment] = self._members(_by_authority(sheets, of_teams, own))
 
     def credits(self, receipts: Mapping[str, Receipt], former_ids: Mapping[str, str]) -> list[Credit]:
         """`former_ids` gives the student who had each id in a folder of an earlier format."""
@@ -66,7 +65,7 @@ class Crediting:
         return _without_corrected(found)
 
     def _members(self, sheets: Iterable[Sheet]) -> Groups:
-        """For each student, the newest sheet that lists them and has groups decides."""
+        """For each student, the last sheet that lists them and has groups decides."""
         groups_of = {}
         for sheet in (sheet for sheet in sheets if any(row.groups for row in sheet.rows)):
             for row, mention in zip(sheet.rows, self._mentions.rows[sheet.digest], strict=True):
@@ -117,6 +116,23 @@ class _Names:
         if len(fits) > 1:
             fits = [group for group in fits if group.replace("_", " ") == name.replace("_", " ")]
         return self._groups[fits[0]] if len(fits) == 1 else ()
+
+
+def _by_authority(
+    sheets: Sequence[Sheet], of_teams: Sequence[Sheet], authors: Iterable[Mention]
+) -> list[Sheet]:
+    """The sheets in the order in which they overrule each other. `authors` are the download's groups.
+
+    A roster that names none of those is about other groups, such as tutorials, however new it is.
+    """
+    names = {plain(author.name) for author in authors}
+
+    def authority(sheet: Sheet) -> tuple[object, ...]:
+        names_one = any(plain(group) in names for row in sheet.rows for group in row.groups)
+        # Two columns of one file are equally new, and then the one that --teams names decides.
+        return names_one or sheet.is_worksheet or sheet in of_teams, sheet.recency[:2], sheet in of_teams
+
+    return sorted(sheets, key=authority)
 
 
 def _without_corrected(credits: list[Credit]) -> list[Credit]:

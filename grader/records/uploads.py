@@ -90,7 +90,8 @@ def _of_senders(
     """What one student or group sent, by digest."""
     sightings = _by_attempt(credits)
     found = {
-        digest: _merged([_as_attempt(credit, terms) for credit in own]) for digest, own in sightings.items()
+        digest: _merged(_with_corrected_times([_as_attempt(credit, terms) for credit in own]))
+        for digest, own in sightings.items()
     }
     if len(found) > 1:
         found = _with_spares_no_newer(_with_first_times(found))
@@ -135,6 +136,24 @@ def _by_attempt(credits: Sequence[Credit]) -> dict[str, list[Credit]]:
             credit
         )
     return found
+
+
+def _with_corrected_times(sightings: Sequence[Upload]) -> list[Upload]:
+    """A time that was typed into a folder replaces those that were typed there before for the same files."""
+    typed = sorted(filter(_has_typed_time, sightings), key=lambda upload: upload.saved)
+    times = {upload.source: upload.time for upload in typed}
+    return [
+        replace(upload, time=times[upload.source], last_time=times[upload.source])
+        if _has_typed_time(upload)
+        else upload
+        for upload in sightings
+    ]
+
+
+def _has_typed_time(upload: Upload) -> bool:
+    """Even one that could not be read. nbgrader's exchange writes microseconds, and people do not."""
+    is_typed = not upload.time.microsecond if upload.time else "time" in upload.doubts
+    return is_typed and bool(upload.source) and not upload.origin
 
 
 def _content(upload: Upload) -> tuple[str, ...]:

@@ -229,6 +229,31 @@ def test_a_typed_time_is_read_as_it_is_meant_or_else_asked_about(term, tmp_path,
     assert term.outcomes("week1")["zoe"] == outcome
 
 
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [
+            ("2027-01-09 14:00", "graded", 5),
+            ("2027-01-11 14:00", "graded", 4.5),
+            ("2027-01-09 14:00", "graded", 5),
+        ],
+        [("2027-01-11 14:00", "graded", 4.5), ("11/01/2027 14:00", "needs_review", 5)],
+        [("11/01/2027 14:00", "needs_review", 5), ("2027-01-11 14:00", "graded", 4.5)],
+        [("2027-01-09 14:00:00.000123 UTC", "graded", 5), ("2027-01-11 14:00:00.000456 UTC", "graded", 5)],
+    ],
+    ids=["later and back", "to an unclear time", "from an unclear time", "sent twice through the exchange"],
+)
+def test_a_typed_time_can_be_corrected_and_the_manual_mark_stays(term, tmp_path, steps):
+    mail = hand_in(tmp_path / "mail", {"zoe": {"week1.ipynb": SOLVED}})
+    for number, (stamp, *outcome) in enumerate(steps):
+        (mail / "zoe" / "timestamp.txt").write_text(stamp)
+        if not number:
+            term.grade(mail)
+            term.mark("week1", "zoe", 3)
+        term.grade(mail)
+        assert term.outcomes("week1")["zoe"] == tuple(outcome)
+
+
 def test_the_total_names_a_group_whose_members_it_does_not_know(term, course):
     term.grade({moodle("Team A", 3): SOLVED})
     term.grade({moodle("Ana Aalto", 21): work("week2"), moodle("Bo Berg", 22): work("week2")})

@@ -108,6 +108,34 @@ def test_each_sections_file_keeps_its_teams(term):
 
 
 @pytest.mark.parametrize(
+    ("people", "teams", "right"), [("cy di", "BB", [2, 2, 0, 0]), ("al bo cy di", "AAAA", [0, 0, 0, 0])]
+)
+def test_two_files_with_teams_of_one_name_are_asked_about(term, people, teams, right):
+    term.grade({"al.ipynb": SOLVED}, roster=roster("one.csv", PEOPLE[:2], Team="AA"), teams="Team")
+    with pytest.raises(ValueError, match="Is A in two.csv the same team as A in one.csv"):
+        term.grade({"di.ipynb": BLANK}, roster=roster("two.csv", PEOPLE[2:], Team="AA"), teams="Team")
+    assert scores(term) == [2, 2, None, None]
+    term.grade({"di.ipynb": BLANK}, roster=roster("two.csv", people.split(), Team=teams), teams="Team")
+    assert scores(term) == right
+
+
+def test_a_second_file_adds_a_member_to_a_team_of_which_it_names_another(term):
+    term.grade({"al.ipynb": SOLVED}, roster=roster("one.csv", PEOPLE[:2], Team="AA"), teams="Team")
+    term.grade({"al.ipynb": SOLVED}, roster=roster("two.csv", ["bo", "cy"], Team="AA"), teams="Team")
+    assert scores(term) == [2, 2, 2, None]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_roster_of_tutorial_groups_takes_nobody_out_of_the_downloads_groups(term, order):
+    download = {"G1_1_assignsubmission_file/w.ipynb": SOLVED, "G2_2_assignsubmission_file/w.ipynb": BLANK}
+    projects = roster("projects.csv", saved=1000, Group=["G1", "G1", "G2", "G2"])
+    tutorials = roster("tutorials.csv", saved=2000, Group=["Mon", "Tue", "Mon", "Tue"])
+    for sheet in [projects, tutorials][::order]:
+        term.grade(download, roster=sheet)
+    assert scores(term) == [2, 2, 0, 0]
+
+
+@pytest.mark.parametrize(
     ("teams", "right", "said"),
     [
         (["Team A", "team  a", "0", "0"], [2, 2, 0, None], "Team A (2)."),
