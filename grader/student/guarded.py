@@ -78,7 +78,7 @@ class Guarded:
         except BaseException as error:
             run.lacking += (lacking := skipped.lacking(skipped.undefined(error)))
             remark = skipped.advice(lacking) if lacking else runs.undrawable(self.name, self.fault, error)
-            note = CodeUsed(self.name, self, f"a library stand-in for `{self.name}`", remark=remark)
+            note = CodeUsed(self.name, self, remark=remark)
             return self._hand_over(run, note, arguments, options)
         run.notes[self._note] = None
         run.spent[self.name] += seconds

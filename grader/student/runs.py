@@ -21,8 +21,8 @@ class CodeUsed(NamedTuple):
     name: str
     # What `yours.name` was at the time.
     found: Function
-    # Completes "Running …".
-    whose: str
+    # Completes "Running …". It is empty for a stand-in that needs no reason.
+    whose: str = ""
     is_own: bool = False
     # What the check says against the student's function.
     fault: str = ""
@@ -70,7 +70,11 @@ class Run:
         return without(blamed) if error else None
 
     def line(self) -> str:
-        phrases = dict.fromkeys(note.whose for note in self.notes)
+        phrases = list(dict.fromkeys(note.whose for note in self.notes if note.whose))
+        if stood_in := list(dict.fromkeys(f"`{note.name}`" for note in self.notes if not note.whose)):
+            *others, last = stood_in
+            several = f"library stand-ins for {', '.join(others)} and {last}"
+            phrases.append(several if others else f"a library stand-in for {last}")
         return f"Running {', '.join(phrases)}." if phrases else ""
 
     def remarks(self) -> list[str]:

@@ -45,7 +45,7 @@ class Yours:
             advice = "" if run.lacking else " Write it and run its cell first."
             raise Unusable(run.set_aside.get(name, f"This needs your {name}.{advice}"))
         if not isinstance(found, Guarded):
-            run.notes[CodeUsed(name, found, f"a library stand-in for `{name}`")] = None
+            run.notes[CodeUsed(name, found)] = None
         return found
 
     def written(self, name: str) -> bool:

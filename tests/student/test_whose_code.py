@@ -151,3 +151,10 @@ def test_only_the_functions_that_a_figure_fails_with_are_blamed(unfit):
     assert set(run.set_aside) == unfit - {"the data"}
     assert bool(remaining) == ("the data" in unfit)
     assert remaining or {note.name for note in run.notes} == set("abc") - unfit
+
+
+def test_stand_ins_are_named_together_after_the_students_own_code():
+    own = runs.CodeUsed("b", print, "your `b`", is_own=True)
+    notes = [runs.CodeUsed("a", print), own, runs.CodeUsed("c", print), runs.CodeUsed("d", print)]
+    line = runs.Run(notes=dict.fromkeys(notes)).line()
+    assert line == "Running your `b`, library stand-ins for `a`, `c` and `d`."
