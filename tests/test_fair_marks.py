@@ -56,6 +56,11 @@ def test_a_library_call_that_leaves_the_job_to_do_is_allowed(name, module, call)
         ("confusion_matrix", "sklearn.metrics.cluster", "contingency_matrix(truth, predicted)"),
         ("confusion_matrix", "scipy.stats.contingency", "crosstab(truth, predicted)"),
         ("confusion_matrix", "scipy.sparse", "csr_matrix((truth * 0 + 1, (truth, predicted))).todense()"),
+        ("confusion_matrix", "pandas", "crosstab(truth, predicted)"),
+        ("nearest_prototype", "sklearn.neighbors", "KDTree(prototypes).query(X)"),
+        ("nearest_prototype", "sklearn.neighbors", "BallTree(prototypes).query(X)"),
+        ("knn_predict", "sklearn.neighbors", "KDTree([[0.0]]).query([[1.0]])"),
+        ("knn_predict", "sklearn.neighbors", "BallTree([[0.0]]).query([[1.0]])"),
         ("precision_recall", "sklearn.metrics", "recall_score([0, 1], [0, 1])"),
         ("wilson_interval", "scipy.stats", "binomtest(1, n)"),
         ("k_folds", "sklearn.model_selection", "KFold(k)"),
@@ -117,6 +122,20 @@ NEARLY_RIGHT = {
 @pytest.mark.parametrize("name", NEARLY_RIGHT)
 def test_an_answer_that_holds_only_within_a_limit_fails_both_kinds_of_cases(name):
     assert statuses(name, *NEARLY_RIGHT[name]) <= {"wrong", "mistake"}
+
+
+@pytest.mark.parametrize(
+    "risks", ["(posteriors @ loss.T).round(4)", "posteriors.round(4) @ loss.T"], ids=["risks", "posteriors"]
+)
+def test_a_decision_from_rounded_numbers_fails_both_kinds_of_cases(risks):
+    posteriors = "posteriors = likelihoods * priors / (likelihoods @ priors)[:, None]"
+    assert statuses("bayes_decide", posteriors, f"return ({risks}).argmin(1)") <= {"wrong", "mistake"}
+
+
+def test_a_decision_that_allows_for_floating_point_ties_is_right():
+    risks = "risks = (likelihoods * priors) @ loss.T"
+    first_of_the_least = "return np.isclose(risks, risks.min(1, keepdims=True)).argmax(1)"
+    assert statuses("bayes_decide", risks, first_of_the_least) == {"solved"}
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,8 @@ def _prototypes(
     ),
     forbid=(
         "sklearn.neighbors",
+        "sklearn.neighbors.KDTree",
+        "sklearn.neighbors.BallTree",
         "sklearn.metrics.pairwise_distances_argmin*",
         "scipy.cluster.vq",
         "scipy.interpolate.NearestNDInterpolator",

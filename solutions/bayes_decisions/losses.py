@@ -178,6 +178,16 @@ def _problem(rng: Rng, loss: np.ndarray) -> tuple[np.ndarray, ...]:
     return draws.likelihoods(rng, 31, loss.shape[1]), draws.priors(rng, loss.shape[1]), loss
 
 
+def _rare_and_costly(rng: Rng) -> tuple[np.ndarray, ...]:
+    """One posterior and all the risks are tiny, so rounding either changes the decisions."""
+    likelihoods, priors, loss = _problem(rng, draws.losses(rng, 2))
+    risks = (likelihoods * priors) @ loss.T
+    # Near ties are left out, so that an answer may treat them as ties.
+    is_clear = risks.max(axis=1) > 1.5 * risks.min(axis=1)
+    priors = priors * [1, 1e-5]
+    return likelihoods[is_clear], priors / priors.sum(), loss * [1e-5, 1]
+
+
 @exercise(
     points=3,
     example=(np.array([[0.4, 0.05], [0.2, 0.2], [0.05, 0.4]]), np.array([0.8, 0.2]), _CLINIC_LOSS),
@@ -186,6 +196,7 @@ def _problem(rng: Rng, loss: np.ndarray) -> tuple[np.ndarray, ...]:
         "many classes": lambda rng: _problem(rng, draws.losses(rng, 4)),
         "right decisions count too": lambda rng: _problem(rng, draws.losses(rng, 3, free=False)),
         "a reject row": lambda rng: _problem(rng, draws.losses(rng, 3, reject=True)),
+        "a rare class that is costly to miss": _rare_and_costly,
     },
     hints=(
         "Go from likelihoods to posteriors, from posteriors to risks, and from risks to a decision.",

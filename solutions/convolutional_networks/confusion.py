@@ -35,6 +35,7 @@ def _answers(rng: np.random.Generator, n: int, used: int, n_classes: int) -> Arg
         "sklearn.metrics.contingency*",
         "scipy.sparse.toarray",
         "scipy.stats.crosstab*",
+        "pandas.crosstab",
     ),
     library=stand_ins.confusion_matrix,
 )

@@ -40,7 +40,7 @@ def _case(rng: np.random.Generator, k: int, labels: list[int], features: int = 2
         "`np.argsort` gives the indices from nearest to farthest. `np.bincount` counts labels, and `argmax` "
         "returns the first of several equal counts.",
     ),
-    forbid=("sklearn.neighbors",),
+    forbid=("sklearn.neighbors", "sklearn.neighbors.KDTree", "sklearn.neighbors.BallTree"),
     library=stand_ins.knn_predict,
     picture=feedback.neighbour_regions,
 )
