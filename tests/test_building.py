@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from course import COURSE
 from course.cli import app
-from grader.authoring import building
+from grader.authoring import building, consistency
 from grader.notebooks import catalogue
 from grader.notebooks.cells import prediction_cell
 
@@ -40,6 +40,12 @@ def test_a_build_notices_an_edit_and_keeps_a_notebook_that_was_worked_in(tmp_pat
     building.generate(copy, chapter, write=True)
     assert "my notes" in path.with_suffix(".ipynb.saved-1").read_text(encoding="utf-8")
     assert building.generate(copy, chapter, write=False) == []
+
+
+def test_a_rule_may_name_a_call_in_a_library_that_only_students_have(monkeypatch):
+    monkeypatch.setattr(consistency, "find_spec", lambda name: None)
+    assert not consistency._why_unknown("pandas.crosstab")
+    assert consistency._why_unknown("pd.crosstab")
 
 
 def test_a_prediction_needs_one_right_option_and_every_reason():

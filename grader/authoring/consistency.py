@@ -21,6 +21,9 @@ from grader.notebooks.assignment import Assignment
 from grader.settings import Course
 from grader.student.yours import Yours
 
+# A rule may name a call in one of these, although the author has not installed it.
+STUDENTS_MAY_HAVE = {"cv2", "jax", "pandas", "statsmodels", "tensorflow", "torch"}
+
 DIRECTIVE = re.compile(r'(?m)^(?:```|<!--).*\b(?:answer|solution|test)="([^"]+)"')
 
 
@@ -47,7 +50,7 @@ def refuse_inconsistent(course: Course, chapter: Assignment) -> None:
 def _why_unknown(rule: str) -> str:
     """A package that is not installed may be forbidden as a whole, unless its name looks like a typo."""
     top = rule.partition(".")[0]
-    if hasattr(builtins, top) or (top.isidentifier() and find_spec(top)):
+    if top in STUDENTS_MAY_HAVE or hasattr(builtins, top) or (top.isidentifier() and find_spec(top)):
         return ""
     is_call = get_close_matches(top, dir(builtins), cutoff=0.8) or top in {*dir(np), *dir(list), *dir(str)}
     is_typo = top != rule or keyword.iskeyword(top) or is_call
