@@ -46,10 +46,7 @@ class Recording:
         assignments = _class_assignments(receipts)
         with self._folder.transaction() as db:
             receipts, own_copies = _without_own_copies(db, receipts)
-            has_new_work = _save(db, receipts)
-            if self._list.save(db, assignments) or has_new_work:
-                derive(db)
-            self._list.refuse_teams_of_one_name(db, assignments)
+            self._apply_list(db, assignments, has_new_work=_save(db, receipts))
             outcome = _Outcome(db, receipts)
             keys = outcome.keys(self._listed(db), assignments) | own_copies
             notes = [
@@ -67,14 +64,18 @@ class Recording:
             if is_of_one and len(on_record) != 1:
                 raise ValueError("Say which graded assignment that is for, with --assignment.")
             assignments = on_record if len(on_record) == 1 else set()
-            if self._list.save(db, assignments):
-                derive(db)
-            self._list.refuse_teams_of_one_name(db, assignments)
+            self._apply_list(db, assignments, has_new_work=False)
             keys = attempts.enrolled(db, assignment)
             return keys, [
                 *self._notes_on_sheet(db, assignments, _Outcome(db, [])),
                 *_open_matters(db, self._folder, keys),
             ]
+
+    def _apply_list(self, db: Database, assignments: Collection[str], has_new_work: bool) -> None:
+        """Saves the roster, and works out who is who again if it or the work is new."""
+        if self._list.save(db, assignments) or has_new_work:
+            derive(db)
+        self._list.refuse_teams_of_one_name(db, assignments)
 
     def _keep_files(self, arrivals: Sequence[Arrival]) -> dict[Path, str]:
         """Returns the name in attempts/ of each file."""
