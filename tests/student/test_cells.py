@@ -61,7 +61,8 @@ def test_the_courses_cells_outlive_a_wrong_answer_and_the_students_own_show_thei
     )
     assert too_early.startswith("NameError")
     assert "Figure 10.5" in restored and "Your `wiener_filter` gives no result that can be shown" in restored
-    assert "and `wiener_filter`." in restored and "stand-ins" in restored and "your `wiener" not in restored
+    stand_ins = "library stand-ins for `inverse_filter`, `pseudoinverse_filter` and `wiener_filter`."
+    assert stand_ins in restored and "your `wiener" not in restored
     assert restored.count("here\n") == 1
     assert "an earlier result of your `dft_matrix`, which fails its check" in dependent
     assert own.startswith("AttributeError")
